@@ -1,0 +1,116 @@
+//! A target as the loops see it: something that proposes pairs and gives the rectangles for ids.
+
+use crate::geometry::{Body, Vec2};
+use crate::index::{Boxes, Group, Refine, Region, Search, Traffic};
+use crate::lanes::Lanes;
+use crate::{Collider, RectIndex};
+
+#[derive(Clone, Copy, Debug)]
+pub enum RectRows<'a> {
+    Aligned([&'a [f32]; 4]),
+    Rotated([&'a [f32]; 6]),
+}
+
+impl RectRows<'_> {
+    #[inline]
+    pub(super) fn len(&self) -> usize {
+        let (Self::Aligned([first, ..]) | Self::Rotated([first, ..])) = self;
+        first.len()
+    }
+
+    #[inline(always)]
+    fn bodies<L: Lanes>(&self, rows: &[u32]) -> Body<L> {
+        match self {
+            Self::Aligned(columns) => Body::aligned(L::gather_columns(*columns, rows)),
+            Self::Rotated(columns) => Body::rotated(L::gather_columns(*columns, rows)),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Scene<'a> {
+    /// Circle *i* meets rectangle *i*.
+    RowByRow(RectRows<'a>),
+    /// The only circle meets every rectangle.
+    EveryRow(RectRows<'a>),
+    One(Collider),
+    Level {
+        index: &'a RectIndex,
+        layers: Option<u32>,
+    },
+}
+
+/// For how long the colliders move, and where that takes those of a level.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Drift<'a> {
+    pub dt: f32,
+    pub traffic: Option<&'a Traffic>,
+}
+
+impl Scene<'_> {
+    /// Calls `work` with the drift of a step of `dt`, for a batch of `rows` circles.
+    pub(super) fn drifting<R>(&self, dt: f32, rows: usize, work: impl FnOnce(Drift<'_>) -> R) -> R {
+        match self {
+            Self::Level { index, .. } if self.moves() => {
+                work(Drift { dt, traffic: Some(&Traffic::new(index, dt, rows)) })
+            }
+            _ => work(Drift { dt, traffic: None }),
+        }
+    }
+
+    /// Has `sink` refine the candidates of a tile whose first row is row `first` of the batch.
+    pub(super) fn search<L: Lanes>(
+        &self,
+        search: &mut Search,
+        first: usize,
+        boxes: Boxes<'_>,
+        drift: Drift<'_>,
+        sink: &mut dyn Refine,
+    ) {
+        match self {
+            Self::RowByRow(_) => search.propose((0..boxes.len()).map(|row| (row, first + row)), sink),
+            Self::EveryRow(rects) => search.propose((0..rects.len()).map(|id| (0, id)), sink),
+            Self::One(one) => {
+                search.around::<L>(&Region::swept(&one.shape(), 0.0, one.velocity(), drift.dt), boxes, sink)
+            }
+            Self::Level { index, .. } => search.through::<L>(index, drift.traffic, boxes, sink),
+        }
+    }
+
+    /// Whether any collider has a velocity.
+    #[inline(always)]
+    pub(super) fn moves(&self) -> bool {
+        match self {
+            Self::RowByRow(_) | Self::EveryRow(_) => false,
+            Self::One(collider) => collider.moves(),
+            Self::Level { index, .. } => !index.store.movers().is_empty(),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn bodies<L: Lanes>(&self, ids: &[u32]) -> Body<L> {
+        match self {
+            Self::RowByRow(rects) | Self::EveryRow(rects) => rects.bodies(ids),
+            Self::One(collider) => Body::splat(&collider.shape().body()),
+            Self::Level { index, .. } => index.store.bodies(ids),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn velocities<L: Lanes>(&self, ids: &[u32]) -> Vec2<L> {
+        match self {
+            Self::One(collider) => Vec2::splat(collider.velocity()),
+            Self::Level { index, .. } if self.moves() => index.store.velocities(ids),
+            _ => Vec2::zero(),
+        }
+    }
+
+    /// A bit for each pair whose collider is on the layers asked for.
+    #[inline(always)]
+    pub(super) fn visible(&self, group: Group<'_>) -> u32 {
+        match *self {
+            Self::Level { index, layers: Some(layers) } => index.store.on_layers(group.ids, layers),
+            _ => u32::MAX,
+        }
+    }
+}

@@ -1,0 +1,50 @@
+//! The branchless abs / clamp / distance-squared test.
+//!
+//! Clamp the centre to the rectangle, take the gap along each axis, and compare the squared distance with the squared
+//! radius. In a rotated rectangle's frame the edges are `±half`, where the gap `|p - clamp(p)|` is the textbook
+//! `max(|p| - half, 0)` to the bit.
+//!
+//! Bad input needs no test of its own. A NaN centre reaches the comparison through the subtraction, and a NaN
+//! rectangle through its upper edges, which `clamp` takes last. An infinite centre gives an infinite or NaN gap.
+//! Squaring the radius as `r * |r|` keeps a negative one negative.
+
+use super::{Body, Vec2};
+use crate::lanes::Lanes;
+
+/// A circle a lane.
+#[derive(Clone, Copy)]
+pub(crate) struct Disc<L> {
+    pub center: Vec2<L>,
+    pub radius: L,
+}
+
+impl<L: Lanes> Disc<L> {
+    #[inline(always)]
+    pub fn new(x: L, y: L, radius: L) -> Self {
+        Self { center: Vec2::new(x, y), radius }
+    }
+
+    #[inline(always)]
+    pub fn touches(self, body: &Body<L>) -> L::Mask {
+        Self { center: body.local_point(self.center), ..self }.touches_locally(body)
+    }
+
+    /// For a circle that is already in the rectangle's frame.
+    #[inline(always)]
+    pub fn touches_locally(self, body: &Body<L>) -> L::Mask {
+        let gap = (self.center - body.clamp(self.center)).abs();
+        gap.dot(gap).le(self.radius * self.radius.abs())
+    }
+
+    /// Whether this is a circle at all: a finite centre, and a radius that is neither negative nor NaN.
+    #[inline(always)]
+    pub fn valid(self) -> L::Mask {
+        self.center.finite() & self.radius.ge(L::splat(0.0))
+    }
+
+    /// Whether this is a circle, and `velocity` a velocity.
+    #[inline(always)]
+    pub fn can_move(self, velocity: Vec2<L>) -> L::Mask {
+        self.valid() & velocity.turnable()
+    }
+}

@@ -1,0 +1,139 @@
+//! A point or vector a lane.
+
+use core::ops::{Add, Mul, Neg, Sub};
+
+use crate::lanes::Lanes;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Vec2<L> {
+    pub x: L,
+    pub y: L,
+}
+
+impl<L: Lanes> Vec2<L> {
+    #[inline(always)]
+    pub fn new(x: L, y: L) -> Self {
+        Self { x, y }
+    }
+
+    #[inline(always)]
+    pub fn both(value: L) -> Self {
+        Self::new(value, value)
+    }
+
+    #[inline(always)]
+    pub fn splat([x, y]: [f32; 2]) -> Self {
+        Self::new(L::splat(x), L::splat(y))
+    }
+
+    #[inline(always)]
+    pub fn zero() -> Self {
+        Self::splat([0.0; 2])
+    }
+
+    #[inline(always)]
+    pub fn dot(self, other: Self) -> L {
+        self.x * other.x + self.y * other.y
+    }
+
+    /// Turned a quarter turn, from +x toward +y.
+    #[inline(always)]
+    pub fn perp(self) -> Self {
+        Self::new(-self.y, self.x)
+    }
+
+    #[inline(always)]
+    pub fn abs(self) -> Self {
+        Self::new(self.x.abs(), self.y.abs())
+    }
+
+    /// The larger coordinate's magnitude: a length that cannot overflow.
+    #[inline(always)]
+    pub fn magnitude(self) -> L {
+        self.x.abs().larger(self.y.abs())
+    }
+
+    /// The unit vector and the length in units of [`magnitude`](Self::magnitude), for a vector of any finite size.
+    #[inline(always)]
+    pub fn direction(self) -> (Self, L) {
+        let scaled = self.over(self.magnitude());
+        let length = scaled.dot(scaled).sqrt();
+        (scaled.over(length), length)
+    }
+
+    #[inline(always)]
+    pub fn over(self, divisor: L) -> Self {
+        Self::new(self.x / divisor, self.y / divisor)
+    }
+
+    /// Whether the vector is finite, with room to be rotated.
+    #[inline(always)]
+    pub fn turnable(self) -> L::Mask {
+        (self.x.abs() + self.y.abs()).le(L::splat(f32::MAX))
+    }
+
+    #[inline(always)]
+    pub fn finite(self) -> L::Mask {
+        self.x.finite() & self.y.finite()
+    }
+
+    #[inline(always)]
+    pub fn nonzero(self) -> L::Mask {
+        self.magnitude().gt(L::splat(0.0))
+    }
+
+    #[inline(always)]
+    pub fn select(mask: L::Mask, yes: Self, no: Self) -> Self {
+        Self::new(L::select(mask, yes.x, no.x), L::select(mask, yes.y, no.y))
+    }
+}
+
+impl<L: Lanes> Add for Vec2<L> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn add(self, other: Self) -> Self {
+        Self::new(self.x + other.x, self.y + other.y)
+    }
+}
+
+impl<L: Lanes> Sub for Vec2<L> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn sub(self, other: Self) -> Self {
+        Self::new(self.x - other.x, self.y - other.y)
+    }
+}
+
+impl<L: Lanes> Mul<L> for Vec2<L> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn mul(self, factor: L) -> Self {
+        Self::new(self.x * factor, self.y * factor)
+    }
+}
+
+impl<L: Lanes> Neg for Vec2<L> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn neg(self) -> Self {
+        Self::new(-self.x, -self.y)
+    }
+}
+
+impl From<[f32; 2]> for Vec2<f32> {
+    #[inline]
+    fn from([x, y]: [f32; 2]) -> Self {
+        Self { x, y }
+    }
+}
+
+impl From<Vec2<f32>> for [f32; 2] {
+    #[inline]
+    fn from(vector: Vec2<f32>) -> Self {
+        [vector.x, vector.y]
+    }
+}

@@ -1,0 +1,121 @@
+//! Choosing the grids for a level, so that there is no cell size to tune.
+//!
+//! The first grid suits the typical rectangle, and nearly always takes them all. Those that are far larger get a second
+//! grid that suits them. The last grid is so coarse that it takes anything, also from later edits.
+
+use alloc::vec::Vec;
+
+use super::grid::{Grid, MOST_CELLS, fits};
+use super::lattice::Lattice;
+use super::region::{NOWHERE, Size, finite_hull, union};
+use super::{Region, Store};
+use crate::lanes::Quad;
+use crate::{Error, memory};
+
+/// What a fitted grid may spend for each of its rectangles.
+const BYTES_PER_RECT: usize = 80;
+/// What each fitted grid may spend on top, and what the last grid may. Together they stay under 1 MiB.
+const FITTED_ALLOWANCES: [usize; 2] = [640 << 10, 200 << 10];
+const LAST_ALLOWANCE: usize = 128 << 10;
+/// Keeps cell numbers and list positions within their bits.
+const MOST_BYTES: usize = 400 << 20;
+/// A list entry, with room for edits.
+const ENTRY_BYTES: f32 = 5.0;
+
+/// What to grow the rectangles by. `spacing` is the typical distance from a rectangle to the next.
+///
+/// The default is generous for particles, and still small beside the rectangles and the gaps between them. A reach far
+/// above that would put whole neighbourhoods in every list, so such circles are better off looking at several cells.
+pub(super) fn reach(store: &Store, spacing: f32, given: Option<f32>) -> f32 {
+    let thickness = sampled_median(store.ids(), store.len(), |id| {
+        let size = Region::new(&store.shape(id), 0.0).size();
+        size.width.min(size.height)
+    });
+    let default = (spacing / 14.0).max(thickness / 4.0);
+    let limit = if store.len() > 16 { default * 12.0 } else { f32::MAX };
+    given.map_or(default, |given| given.min(limit)).min(1e18)
+}
+
+pub(super) fn grids(store: &Store, reach: f32, mut spacing: f32) -> Result<Vec<Grid>, Error> {
+    let mut grids = Vec::new();
+    memory::reserve_tightly(&mut grids, FITTED_ALLOWANCES.len() + 1)?;
+    let mut left = memory::collect(store.len(), store.ids())?;
+    let region = |&id: &u32| Region::new(&store.shape(id), reach);
+    let with_region = |id: &u32| (*id, region(id));
+
+    let mut level_hull = None;
+    for allowance in FITTED_ALLOWANCES {
+        let footprints = memory::collect(left.len(), left.iter().map(region).map(|r| (r.size(), r.bounds)))?;
+        let Some(Fit { lattice, hull, bytes }) = fit(footprints, reach, spacing, allowance) else { break };
+        let taken = left.iter().map(with_region).filter(|(_, region)| fits(&lattice, region));
+        let grid = Grid::new(lattice, bytes, taken)?;
+        if grid.len == left.len() {
+            left.clear();
+        }
+        left.retain(|id| !fits(&lattice, &region(id)));
+        grids.push(grid);
+        level_hull.get_or_insert(hull);
+        spacing = 0.0;
+    }
+    let hull = level_hull.unwrap_or_else(|| finite_hull(left.iter().map(|id| region(id).bounds)));
+    let across = libm::sqrtf(store.len() as f32).clamp(4.0, 24.0);
+    grids.push(Grid::new(Lattice::coarse(hull, across), LAST_ALLOWANCE, left.iter().map(with_region))?);
+    Ok(grids)
+}
+
+struct Fit {
+    lattice: Lattice,
+    hull: Quad,
+    bytes: usize,
+}
+
+/// Starts from the smallest cell that is of any use, and enlarges it until the grid is within its budget.
+fn fit(footprints: Vec<(Size, Quad)>, reach: f32, spacing: f32, allowance: usize) -> Option<Fit> {
+    let count = footprints.len();
+    // A cell at which the rectangle covers a few dozen of them.
+    let finest =
+        |(size, _): &(Size, Quad)| (libm::sqrtf(size.width) * libm::sqrtf(size.height) / 6.0).max(size.rim / 64.0);
+    // Small levels can afford more cells, and still have their bitmap in the fastest cache.
+    let cells_per_rect = (16_384.0 / count as f32).clamp(16.0, 64.0);
+    let mut cell =
+        sampled_median(footprints.iter(), count, finest).max(spacing / libm::sqrtf(cells_per_rect)).max(reach);
+
+    let mut finest_affordable = None;
+    while count > 0 && cell < 1e37 {
+        let (mut taken, mut entries, mut hull, per_unit) = (0, 0.0, NOWHERE, 1.0 / cell);
+        for &(size, bounds) in &footprints {
+            let cells = size.cells(per_unit);
+            if cells <= MOST_CELLS {
+                (taken, entries, hull) = (taken + 1, entries + f64::from(cells), union(hull, bounds));
+            }
+        }
+        let bytes = (BYTES_PER_RECT.saturating_mul(taken)).min(MOST_BYTES) + allowance;
+        let list_bytes = entries as f32 * ENTRY_BYTES;
+        if taken > 0 && list_bytes <= bytes as f32 * 0.6 {
+            let room = (bytes as f32 - list_bytes) / Grid::CELL_BYTES as f32;
+            let lattice = Lattice::over(hull, cell);
+            let excess = lattice.cells() as f32 / room;
+            if excess <= 1.0 {
+                return Some(Fit { lattice, hull, bytes });
+            }
+            // Somewhat larger cells are cheaper than shared ones. Much larger cells would be crowded.
+            if cell * libm::sqrtf(excess) > 3.0 * *finest_affordable.get_or_insert(cell) {
+                let cells = 1 << (room.min(entries as f32 * 16.0) as u32).ilog2();
+                return Some(Fit { lattice: lattice.wrapped(cells), hull, bytes });
+            }
+        }
+        cell *= 1.15;
+    }
+    None
+}
+
+/// The median measure of up to 255 of the `count` items, taken at even steps. Zero if there are none.
+pub(super) fn sampled_median<T>(items: impl Iterator<Item = T>, count: usize, measure: impl Fn(T) -> f32) -> f32 {
+    let (mut sample, mut len) = ([0.0; 255], 0);
+    // An odd step does not fall in with levels that alternate two kinds of rectangle.
+    for item in items.step_by(count.div_ceil(sample.len()) | 1).take(sample.len()) {
+        sample[len] = measure(item);
+        len += 1;
+    }
+    if len == 0 { 0.0 } else { *sample[..len].select_nth_unstable_by((len - 1) / 2, f32::total_cmp).1 }
+}

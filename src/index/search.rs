@@ -1,0 +1,273 @@
+//! From a tile of circles to candidate pairs.
+//!
+//! Asked about one circle at a time, a grid spends its time on mispredicted branches: is the cell empty, how long is
+//! its list, is this a hit? So a tile goes through one stage at a time, and no stage branches on a circle:
+//!
+//! 1. Find each centre's bit in the bitmap, and keep the circles whose bit is set.
+//! 2. Copy the list of each one's cell, as a whole vector whatever its length.
+//! 3. Hand the pairs to the caller's kernel.
+//!
+//! A circle somewhat past the reach looks at the few cells around it. Anything else asks the tree. A pair may be
+//! proposed twice, and pairs are in order only if one grid's first stage found them all.
+
+use super::grid::{Grid, Span};
+use super::lattice::{Dots, cell_bits};
+use super::region::generous;
+use super::{Candidates, RectIndex, Region, Traffic};
+use crate::geometry::Vec2;
+use crate::lanes::{Ints, Lanes, MAX_WIDTH, set_bits};
+
+/// The rows that go through the stages together: enough to hide each loop's exit, few enough to stay in the fastest
+/// cache.
+pub(crate) const TILE: usize = 512;
+
+/// A box that covers more cells than this is cheaper to answer from the tree.
+const MOST_CELLS_A_BOX: usize = 25;
+
+/// A box around each row of a tile. One with a NaN size meets nothing.
+#[derive(Clone, Copy)]
+pub(crate) struct Boxes<'a> {
+    pub center: [&'a [f32]; 2],
+    pub half: [&'a [f32]; 2],
+}
+
+impl Boxes<'_> {
+    #[inline(always)]
+    pub fn len(&self) -> usize {
+        self.center[0].len()
+    }
+
+    /// The centres and half sizes from `at` on.
+    #[inline(always)]
+    pub fn load<L: Lanes>(&self, at: usize) -> (Vec2<L>, Vec2<L>) {
+        let [x, y, half_x, half_y] = L::load_columns([self.center[0], self.center[1], self.half[0], self.half[1]], at);
+        (Vec2::new(x, y), Vec2::new(half_x, half_y))
+    }
+}
+
+/// The ground that a circle covers, which for a fast one is far less than its box.
+#[derive(Clone, Copy)]
+pub(crate) struct Path {
+    pub start: [f32; 2],
+    pub velocity: [f32; 2],
+    pub radius: f32,
+    pub duration: f32,
+}
+
+/// The kernel that decides on candidates.
+pub(crate) trait Refine {
+    /// Decides on the pairs, and empties the list.
+    fn refine(&mut self, candidates: &mut Candidates);
+
+    /// The part of a row's path that can still change its answer. `None` if the row is invalid or settled.
+    fn path(&self, row: usize) -> Option<Path>;
+}
+
+/// A set of the rows of a tile.
+#[derive(Default)]
+pub(super) struct RowSet([u64; TILE / 64]);
+
+impl RowSet {
+    /// Adds `at + i` for each bit `i` of `lanes`. `at` is a multiple of the number of lanes.
+    #[inline(always)]
+    pub fn insert_lanes(&mut self, at: usize, lanes: u32) {
+        self.0[at % TILE / 64] |= u64::from(lanes) << (at % 64);
+    }
+
+    pub fn insert_first(&mut self, rows: usize) {
+        (0..rows).for_each(|row| self.insert_lanes(row, 1));
+    }
+
+    fn iter(&self) -> impl Iterator<Item = usize> {
+        self.0.iter().enumerate().flat_map(|(at, &word)| set_bits(word).map(move |bit| at * 64 + bit))
+    }
+}
+
+/// The lists between the stages, kept from tile to tile.
+pub(crate) struct Search {
+    cells: Candidates,
+    candidates: Candidates,
+}
+
+impl Search {
+    pub const fn new() -> Self {
+        Self { cells: Candidates::new(), candidates: Candidates::new() }
+    }
+
+    /// Gives `sink` these pairs of a row and an id.
+    pub fn propose(&mut self, pairs: impl Iterator<Item = (usize, usize)>, sink: &mut dyn Refine) {
+        for (row, id) in pairs {
+            if self.candidates.room() == 0 {
+                sink.refine(&mut self.candidates);
+            }
+            self.candidates.push(row, id as u32);
+        }
+        sink.refine(&mut self.candidates);
+    }
+
+    /// Gives `sink` the boxes that meet the bounds of `region`, each paired with the id 0.
+    pub fn around<L: Lanes>(&mut self, region: &Region, boxes: Boxes<'_>, sink: &mut dyn Refine) {
+        L::enter(
+            #[inline(always)]
+            || {
+                let (mut candidates, [min_x, min_y, max_x, max_y]) = (self.candidates.appender(), region.bounds);
+                for at in (0..boxes.len()).step_by(L::WIDTH) {
+                    let (center, half) = boxes.load::<L>(at);
+                    let half = generous_box(half);
+                    let (low, high) = (center - half, center + half);
+                    // A box that has overflowed has NaN edges, and may meet anything.
+                    let apart = low.x.gt(L::splat(max_x))
+                        | low.y.gt(L::splat(max_y))
+                        | high.x.lt(L::splat(min_x))
+                        | high.y.lt(L::splat(min_y));
+                    candidates.push_lanes(
+                        L::bits(!apart & half.y.gt(L::splat(0.0))),
+                        L::Ints::ramp(at),
+                        L::Ints::splat(0),
+                    );
+                }
+            },
+        );
+        sink.refine(&mut self.candidates);
+    }
+
+    /// Gives `sink` every pair of a box and a rectangle of `index` that meet, and some that do not.
+    pub fn through<L: Lanes>(
+        &mut self,
+        index: &RectIndex,
+        traffic: Option<&Traffic>,
+        boxes: Boxes<'_>,
+        sink: &mut dyn Refine,
+    ) {
+        let mut for_tree = RowSet::default();
+        if index.grids.is_empty() {
+            for_tree.insert_first(boxes.len());
+        }
+        for grid in index.grids.iter().filter(|grid| grid.len > 0) {
+            let mut stages = Stages { grid, reach: index.reach, lists: self, for_tree: &mut for_tree, sink };
+            if stages.find_cells::<L>(boxes) {
+                stages.find_cells_around::<L>(boxes);
+            }
+            stages.copy_lists::<L>();
+        }
+        if let Some(traffic) = traffic {
+            traffic.flag::<L>(boxes, &mut for_tree);
+        }
+        if for_tree.0 != [0; TILE / 64] {
+            sink.refine(&mut self.candidates);
+            index.tree.propose::<L>(
+                for_tree.iter(),
+                traffic.map_or(0.0, |traffic| traffic.dt),
+                &mut self.candidates,
+                sink,
+            );
+        }
+        sink.refine(&mut self.candidates);
+    }
+}
+
+#[inline(always)]
+fn generous_box<L: Lanes>(half: Vec2<L>) -> Vec2<L> {
+    let size = half.x.larger(half.y);
+    Vec2::new(generous(half.x, size), generous(half.y, size))
+}
+
+/// One grid at work on one tile.
+struct Stages<'a> {
+    grid: &'a Grid,
+    reach: f32,
+    lists: &'a mut Search,
+    for_tree: &'a mut RowSet,
+    sink: &'a mut dyn Refine,
+}
+
+impl Stages<'_> {
+    /// Lists the cell of each box that is within the reach and near a rectangle. Returns whether any is past the reach.
+    fn find_cells<L: Lanes>(&mut self, boxes: Boxes<'_>) -> bool {
+        let (grid, reach, cells) = (self.grid, self.reach, &mut self.lists.cells);
+        L::enter(
+            #[inline(always)]
+            move || {
+                let (lattice, bitmap, reach) = (grid.lattice, &grid.bitmap[..], L::splat(reach));
+                let (mut cells, mut largest) = (cells.appender(), L::splat(0.0));
+                for at in (0..boxes.len()).step_by(L::WIDTH) {
+                    let (center, half) = boxes.load::<L>(at);
+                    let (bit, size) = (lattice.bit(center), half.x.larger(half.y));
+                    largest = size.larger(largest);
+                    cells.push_lanes(bit.look_up(bitmap) & L::bits(size.le(reach)), L::Ints::ramp(at), bit >> 4);
+                }
+                L::any(largest.gt(reach))
+            },
+        )
+    }
+
+    /// Lists the cells of the boxes that are past the reach. The rectangles are grown by the reach already, so each box
+    /// is shrunk by it.
+    fn find_cells_around<L: Lanes>(&mut self, boxes: Boxes<'_>) {
+        L::enter(
+            #[inline(always)]
+            || {
+                let (lattice, bitmap) = (self.grid.lattice, &self.grid.bitmap[..]);
+                let (reach, zero) = (L::splat(self.reach), L::splat(0.0));
+                for at in (0..boxes.len()).step_by(L::WIDTH) {
+                    let (center, half) = boxes.load::<L>(at);
+                    let (size, excess) = (half.x.larger(half.y), generous_box(half) - Vec2::both(reach));
+                    let excess = Vec2::new(excess.x.larger(zero), excess.y.larger(zero));
+                    let (low, high) = (center - excess, center + excess);
+                    let (left, right) = (lattice.dot(low.x, 0).spill(), lattice.dot(high.x, 0).spill());
+                    let (bottom, top) = (lattice.dot(low.y, 1).spill(), lattice.dot(high.y, 1).spill());
+                    let bounded = L::bits(low.finite() & high.finite());
+                    for lane in set_bits(L::bits(size.gt(reach))) {
+                        let dots = Dots { x: [left[lane], right[lane]], y: [bottom[lane], top[lane]] };
+                        if bounded >> lane & 1 == 0 || dots.cells() > MOST_CELLS_A_BOX as u64 {
+                            self.for_tree.insert_lanes(at + lane, 1);
+                            continue;
+                        }
+                        if self.lists.cells.room() < MOST_CELLS_A_BOX {
+                            self.copy_lists::<L>();
+                        }
+                        let mut cells = self.lists.cells.appender();
+                        lattice.cover_dots(dots, |cell, bits| {
+                            cells.push_if(cell_bits(bitmap, cell) & bits != 0, at + lane, cell as u32)
+                        });
+                    }
+                }
+            },
+        );
+    }
+
+    /// Turns the listed cells into candidates.
+    fn copy_lists<L: Lanes>(&mut self) {
+        let Self { grid, lists: Search { cells, candidates }, for_tree, sink, .. } = self;
+        L::enter(
+            #[inline(always)]
+            || {
+                let (spans, pool) = (&grid.lists.spans[..], &grid.lists.pool[..]);
+                let mut end = candidates.len;
+                for (row, cell) in cells.take() {
+                    let span = spans[cell as usize];
+                    let (start, len) = (span.start(), span.len());
+                    if len <= MAX_WIDTH && end <= TILE - MAX_WIDTH {
+                        candidates.rows[end..end + MAX_WIDTH].fill(row);
+                        candidates.ids[end..end + MAX_WIDTH].copy_from_slice(&pool[start..start + MAX_WIDTH]);
+                        end += len;
+                    } else if len == Span::CROWDED {
+                        for_tree.insert_lanes(row as usize, 1);
+                    } else {
+                        candidates.len = end;
+                        if candidates.room() < len + MAX_WIDTH {
+                            sink.refine(candidates);
+                        }
+                        end = candidates.len;
+                        for at in (0..len).step_by(MAX_WIDTH) {
+                            candidates.rows[end + at..][..MAX_WIDTH].fill(row);
+                            candidates.ids[end + at..][..MAX_WIDTH].copy_from_slice(&pool[start + at..][..MAX_WIDTH]);
+                        }
+                        end += len;
+                    }
+                }
+                candidates.len = end;
+            },
+        );
+    }
+}

@@ -1,0 +1,128 @@
+//! Which lanes run, and the one place where that choice becomes a type.
+
+use core::fmt;
+
+#[cfg(runtime_avx2)]
+use super::avx2::Avx2;
+use super::{Lanes, portable};
+
+/// Work that can run on any lanes.
+pub(crate) trait Kernel {
+    type Output;
+
+    fn run<L: Lanes>(self) -> Self::Output;
+}
+
+/// A way to run the batch calls: an instruction set, on one thread or several. All of them give the same bits.
+///
+/// The free functions use [`Backend::detect`]. Name a backend to check results against the scalar path, to compare
+/// speeds, or to use threads.
+///
+/// ```
+/// use circle_rect as cr;
+///
+/// let circles: cr::Circles = (0..100).map(|i| cr::Circle::new([i as f32, 0.0], 0.5)).collect();
+/// let wall = cr::Rect::from_xywh(10.0, -1.0, 5.0, 2.0);
+/// for backend in cr::Backend::available() {
+///     let mut hits = cr::HitMask::new();
+///     backend.intersect(&circles, &wall, &mut hits)?;
+///     assert!(hits.iter_hits().eq(10..=15), "{}", backend.name());
+/// }
+/// # Ok::<(), cr::Error>(())
+/// ```
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Backend {
+    instructions: Instructions,
+    parallel: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Instructions {
+    Scalar,
+    Portable,
+    #[cfg(runtime_avx2)]
+    Avx2(Avx2),
+}
+
+impl Backend {
+    /// The reference path, which takes one circle at a time.
+    pub const SCALAR: Self = Self::on_one_thread(Instructions::Scalar);
+    const PORTABLE: Self = Self::on_one_thread(Instructions::Portable);
+
+    const fn on_one_thread(instructions: Instructions) -> Self {
+        Self { instructions, parallel: false }
+    }
+
+    /// The fastest backend that this processor supports, on the calling thread.
+    #[inline]
+    pub fn detect() -> Self {
+        #[cfg(runtime_avx2)]
+        if let Some(proof) = Avx2::detect() {
+            return Self::on_one_thread(Instructions::Avx2(proof));
+        }
+        Self::PORTABLE
+    }
+
+    /// Every backend that this processor supports, slowest first, on the calling thread.
+    pub fn available() -> impl Iterator<Item = Self> + Clone {
+        let detected = Some(Self::detect()).filter(|&backend| backend != Self::PORTABLE);
+        [Self::SCALAR, Self::PORTABLE].into_iter().chain(detected)
+    }
+
+    /// The instruction set: `scalar`, `avx2`, or a name that starts with `wide`, such as `wide-sse2` or `wide-neon`.
+    pub const fn name(self) -> &'static str {
+        match self.instructions {
+            Instructions::Scalar => "scalar",
+            Instructions::Portable => portable::NAME,
+            #[cfg(runtime_avx2)]
+            Instructions::Avx2(_) => "avx2",
+        }
+    }
+
+    /// The same instructions on the current rayon pool: the global one, or the one whose `install` the call is in.
+    ///
+    /// The bits and their order are those of one thread. Small batches stay on the calling thread. A call that does use
+    /// threads allocates a little.
+    ///
+    /// ```
+    /// use circle_rect as cr;
+    ///
+    /// let circles: cr::Circles = (0..1_000_000).map(|i| cr::Circle::new([i as f32, 0.0], 0.25)).collect();
+    /// let mut hits = cr::HitMask::new();
+    /// cr::Backend::detect().parallel().intersect(&circles, &cr::Rect::from_xywh(0.0, 0.0, 9.0, 1.0), &mut hits)?;
+    /// assert_eq!(hits.count(), 10);
+    /// # Ok::<(), cr::Error>(())
+    /// ```
+    #[cfg(feature = "parallel")]
+    #[must_use]
+    pub const fn parallel(self) -> Self {
+        Self { parallel: true, ..self }
+    }
+
+    #[inline]
+    pub(crate) const fn is_parallel(self) -> bool {
+        cfg!(feature = "parallel") && self.parallel
+    }
+
+    #[inline]
+    pub(crate) fn dispatch<K: Kernel>(self, kernel: K) -> K::Output {
+        match self.instructions {
+            Instructions::Scalar => kernel.run::<f32>(),
+            Instructions::Portable => kernel.run::<portable::Portable>(),
+            #[cfg(runtime_avx2)]
+            Instructions::Avx2(proof) => proof.run(kernel),
+        }
+    }
+}
+
+impl Default for Backend {
+    fn default() -> Self {
+        Self::detect()
+    }
+}
+
+impl fmt::Debug for Backend {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Backend").field("name", &self.name()).field("parallel", &self.parallel).finish()
+    }
+}

@@ -1,0 +1,106 @@
+//! One lane: the reference that the others must equal, and the path of the rows that do not fill a vector.
+
+use core::num::Wrapping;
+
+use super::{Ints, Lanes, Quad};
+
+impl Lanes for f32 {
+    const WIDTH: usize = 1;
+    type Mask = bool;
+    type Ints = Wrapping<u32>;
+
+    #[inline(always)]
+    fn splat(value: f32) -> Self {
+        value
+    }
+
+    #[inline(always)]
+    fn from_fn(lane: impl Fn(usize) -> f32) -> Self {
+        lane(0)
+    }
+
+    #[inline(always)]
+    fn load(values: &[f32]) -> Self {
+        values[0]
+    }
+
+    #[inline(always)]
+    fn store(self, values: &mut [f32]) {
+        values[0] = self;
+    }
+
+    #[inline(always)]
+    fn from_quads<'a>(lane: impl Fn(usize) -> &'a Quad) -> [Self; 4] {
+        *lane(0)
+    }
+
+    #[inline(always)]
+    fn store_quads(fields: [Self; 4], quads: &mut [Quad]) {
+        quads[0] = fields;
+    }
+
+    #[inline(always)]
+    fn abs(self) -> Self {
+        f32::abs(self)
+    }
+
+    #[inline(always)]
+    fn sqrt(self) -> Self {
+        #[cfg(feature = "std")]
+        return f32::sqrt(self);
+        #[cfg(not(feature = "std"))]
+        return libm::sqrtf(self);
+    }
+
+    #[inline(always)]
+    fn truncate(self) -> Self::Ints {
+        Wrapping((self as i32).cast_unsigned())
+    }
+
+    #[inline(always)]
+    fn lt(self, other: Self) -> bool {
+        self < other
+    }
+
+    #[inline(always)]
+    fn le(self, other: Self) -> bool {
+        self <= other
+    }
+
+    #[inline(always)]
+    fn select(mask: bool, yes: Self, no: Self) -> Self {
+        if mask { yes } else { no }
+    }
+
+    #[inline(always)]
+    fn bits(mask: bool) -> u32 {
+        mask.into()
+    }
+}
+
+impl Ints for Wrapping<u32> {
+    #[inline(always)]
+    fn splat(value: u32) -> Self {
+        Self(value)
+    }
+
+    #[inline(always)]
+    fn load(values: &[u32]) -> Self {
+        Self(values[0])
+    }
+
+    #[inline(always)]
+    fn store(self, values: &mut [u32]) {
+        values[0] = self.0;
+    }
+
+    #[inline(always)]
+    fn pack(self, _keep: u32) -> Self {
+        self
+    }
+
+    #[inline(always)]
+    fn look_up(self, bitmap: &[u32]) -> u32 {
+        bitmap[self.0 as usize / 32] >> (self.0 % 32) & 1
+    }
+}

@@ -1,0 +1,95 @@
+//! One circle, and its tests against one rectangle.
+
+use super::{AnyRect, Contact, Impact, is_amount};
+use crate::geometry::{Approach, Disc, Separation, Vec2};
+
+/// A solid circle. Radius 0 is a point. One with a NaN or infinite centre, or a NaN or negative radius, hits nothing.
+///
+/// The methods give the same bits as the batch calls.
+///
+/// ```
+/// use circle_rect as cr;
+///
+/// let floor = cr::Rect::from_xywh(0.0, -1.0, 10.0, 1.0);
+/// let ball = cr::Circle::new([5.0, 2.0], 0.5);
+/// assert!(!ball.intersects(&floor));
+/// assert_eq!(ball.distance(&floor), 1.5);
+///
+/// let landing = ball.sweep([0.0, -3.0], 1.0, &floor).unwrap();
+/// assert_eq!((landing.time, landing.normal), (0.5, [0.0, 1.0]));
+/// ```
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Circle {
+    center: [f32; 2],
+    radius: f32,
+}
+
+impl Circle {
+    /// The circle with this centre and radius.
+    #[inline]
+    pub const fn new(center: [f32; 2], radius: f32) -> Self {
+        Self { center, radius }
+    }
+
+    /// The centre.
+    #[inline]
+    pub const fn center(&self) -> [f32; 2] {
+        self.center
+    }
+
+    /// The radius.
+    #[inline]
+    pub const fn radius(&self) -> f32 {
+        self.radius
+    }
+
+    /// Whether the two overlap or touch.
+    #[inline]
+    pub fn intersects(&self, rect: &impl AnyRect) -> bool {
+        self.disc().touches(&rect.to_shape().body())
+    }
+
+    /// Where and how deeply the two overlap, if they do. Both ids of the record are 0.
+    #[inline]
+    pub fn contact(&self, rect: &impl AnyRect) -> Option<Contact> {
+        self.intersects(rect).then(|| {
+            let (normal, point, depth) = self.disc().contact(&rect.to_shape().body());
+            Contact { circle: 0, rect: 0, normal: normal.into(), point: point.into(), depth }
+        })
+    }
+
+    /// The gap between the two, or minus the depth of their overlap. NaN if either shape is invalid.
+    #[inline]
+    pub fn distance(&self, rect: &impl AnyRect) -> f32 {
+        let body = rect.to_shape().body();
+        let separation = Separation::of(body.local_point(self.center.into()), &body);
+        if self.disc().valid() { separation.distance - self.radius } else { f32::NAN }
+    }
+
+    /// The first impact within `dt` when the circle moves at `velocity`. Both ids of the record are 0.
+    ///
+    /// A circle that starts in contact has an impact at time 0 if it moves inward, and none if it slides or leaves.
+    /// There is none either if the velocity is not finite, or `dt` is negative or not finite.
+    pub fn sweep(&self, velocity: [f32; 2], dt: f32, rect: &impl AnyRect) -> Option<Impact> {
+        let (body, velocity) = (rect.to_shape().body(), Vec2::from(velocity));
+        let touch = Approach::new(self.center.into(), velocity, dt, &body).first_touch(self.radius, false, &body);
+        (touch.found && self.disc().can_move(velocity) && is_amount(dt)).then(|| Impact {
+            circle: 0,
+            rect: 0,
+            normal: touch.normal.into(),
+            point: touch.point.into(),
+            time: touch.time,
+            speed: touch.speed,
+        })
+    }
+
+    #[inline]
+    pub(super) const fn center_ref(&self) -> &[f32; 2] {
+        &self.center
+    }
+
+    #[inline]
+    fn disc(&self) -> Disc<f32> {
+        Disc { center: self.center.into(), radius: self.radius }
+    }
+}

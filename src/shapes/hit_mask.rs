@@ -1,0 +1,214 @@
+//! One bit a row.
+
+use alloc::vec::Vec;
+use core::ops::{BitAnd, BitAndAssign, BitOr, BitOrAssign, BitXor, BitXorAssign, Not};
+
+use super::Impact;
+use crate::lanes::set_bits;
+use crate::{Error, memory};
+
+/// A yes or no for each row, packed 64 to a word: the fastest output of [`batch_intersect`](crate::batch_intersect).
+///
+/// Rows past the end read as misses, so masks of unequal length can be combined; the result has the greater length.
+/// `&=`, `|=`, `^=`, [`and_not`](Self::and_not) and [`invert`](Self::invert) work in place. `&`, `|`, `^` and `!` on
+/// references make a new mask.
+///
+/// ```
+/// use circle_rect as cr;
+///
+/// let before: cr::HitMask = [true, false, false].into_iter().collect();
+/// let mut entered: cr::HitMask = [true, true, false, true].into_iter().collect();
+/// entered.and_not(&before);
+/// assert!(entered.iter_hits().eq([1, 3]));
+///
+/// let mut ages = vec![10, 11, 12, 13];
+/// entered.remove_from(&mut ages);
+/// assert_eq!(ages, [10, 12]);
+/// ```
+#[derive(Debug, Default, PartialEq, Eq, Hash)]
+pub struct HitMask {
+    words: Vec<u64>,
+    len: usize,
+}
+
+impl HitMask {
+    /// A mask with no rows.
+    pub const fn new() -> Self {
+        Self { words: Vec::new(), len: 0 }
+    }
+
+    /// The number of rows, hit or not.
+    pub const fn len(&self) -> usize {
+        self.len
+    }
+
+    /// Whether there are no rows. For "no hits", see [`any`](Self::any).
+    pub const fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
+    /// Whether `row` is a hit.
+    #[inline]
+    pub fn get(&self, row: usize) -> bool {
+        self.words.get(row / 64).is_some_and(|word| word >> (row % 64) & 1 == 1)
+    }
+
+    /// Makes `row` a hit or a miss. The mask grows to include it.
+    #[inline]
+    pub fn set(&mut self, row: usize, hit: bool) {
+        self.grow_to(row.saturating_add(1));
+        let word = &mut self.words[row / 64];
+        *word = *word & !(1 << (row % 64)) | u64::from(hit) << (row % 64);
+    }
+
+    /// Replaces the contents with a hit for each circle that has an impact. The mask ends at the last of them.
+    pub fn set_from_impacts(&mut self, impacts: &[Impact]) {
+        self.clear();
+        impacts.iter().for_each(|impact| self.set(impact.circle as usize, true));
+    }
+
+    /// Removes every row, and keeps the memory.
+    pub fn clear(&mut self) {
+        self.words.clear();
+        self.len = 0;
+    }
+
+    /// The number of hits.
+    pub fn count(&self) -> usize {
+        self.words.iter().map(|word| word.count_ones() as usize).sum()
+    }
+
+    /// Whether any row is a hit.
+    pub fn any(&self) -> bool {
+        self.words.iter().any(|&word| word != 0)
+    }
+
+    /// The rows that are hits, in ascending order.
+    pub fn iter_hits(&self) -> impl Iterator<Item = usize> + Clone {
+        self.words.iter().enumerate().flat_map(|(at, &word)| set_bits(word).map(move |bit| at * 64 + bit))
+    }
+
+    /// The bits: row `i` is bit `i % 64` of word `i / 64`. Bits past the last row are zero.
+    pub fn words(&self) -> &[u64] {
+        &self.words
+    }
+
+    /// Clears the rows that are hits in `other`. With last frame's mask, that leaves what entered in this one.
+    pub fn and_not(&mut self, other: &Self) {
+        self.combine(other, |ours, theirs| ours & !theirs);
+    }
+
+    /// Turns the hits into misses and the misses into hits, up to [`len`](Self::len).
+    pub fn invert(&mut self) {
+        self.words.iter_mut().for_each(|word| *word = !*word);
+        if let Some(last) = self.words.last_mut() {
+            *last &= u64::MAX >> (self.len.wrapping_neg() % 64);
+        }
+    }
+
+    /// Removes the rows that are hits from one of the caller's columns, and keeps the others in order.
+    pub fn remove_from<T: Copy>(&self, column: &mut Vec<T>) {
+        let (len, mut kept) = (column.len(), 0);
+        for (first, &hits) in (0..len).step_by(64).zip(&self.words) {
+            let end = len.min(first + 64);
+            if hits == 0 {
+                column.copy_within(first..end, kept);
+                kept += end - first;
+                continue;
+            }
+            // Hits are unpredictable, so every row is copied and only the count depends on them.
+            for row in first..end {
+                column[kept] = column[row];
+                kept += (!hits >> (row - first) & 1) as usize;
+            }
+        }
+        column.drain(kept..len.min(self.words.len() * 64));
+    }
+
+    /// Removes the rows that are hits in time proportional to their number, by moving the last rows into their places.
+    /// Columns of equal length end up in the same order as each other.
+    pub fn swap_remove_from<T>(&self, column: &mut Vec<T>) {
+        for (at, &word) in self.words.iter().enumerate().rev() {
+            for row in set_bits(word.reverse_bits()).map(|from_top| at * 64 + 63 - from_top) {
+                if row < column.len() {
+                    column.swap_remove(row);
+                }
+            }
+        }
+    }
+
+    /// Sets the length, for a caller that then overwrites every word and leaves the tail zero.
+    #[inline]
+    pub(crate) fn words_to_overwrite(&mut self, rows: usize) -> Result<&mut [u64], Error> {
+        memory::resize(&mut self.words, rows.div_ceil(64))?;
+        self.len = rows;
+        Ok(&mut self.words)
+    }
+
+    #[inline]
+    fn grow_to(&mut self, rows: usize) {
+        self.len = self.len.max(rows);
+        self.words.resize(self.len.div_ceil(64), 0);
+    }
+
+    fn combine(&mut self, other: &Self, operation: impl Fn(u64, u64) -> u64) {
+        self.grow_to(other.len);
+        let (shared, beyond) = self.words.split_at_mut(other.words.len());
+        shared.iter_mut().zip(&other.words).for_each(|(ours, &theirs)| *ours = operation(*ours, theirs));
+        beyond.iter_mut().for_each(|ours| *ours = operation(*ours, 0));
+    }
+}
+
+/// By hand, so that `clone_from` reuses the memory when a mask is kept from frame to frame.
+impl Clone for HitMask {
+    fn clone(&self) -> Self {
+        Self { words: self.words.clone(), len: self.len }
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        self.words.clone_from(&source.words);
+        self.len = source.len;
+    }
+}
+
+impl FromIterator<bool> for HitMask {
+    fn from_iter<I: IntoIterator<Item = bool>>(hits: I) -> Self {
+        let mut mask = Self::new();
+        hits.into_iter().enumerate().for_each(|(row, hit)| mask.set(row, hit));
+        mask
+    }
+}
+
+macro_rules! operator {
+    ($operator:ident $method:ident, $in_place:ident $in_place_method:ident) => {
+        impl $in_place<&HitMask> for HitMask {
+            fn $in_place_method(&mut self, other: &HitMask) {
+                self.combine(other, u64::$method);
+            }
+        }
+
+        impl $operator for &HitMask {
+            type Output = HitMask;
+
+            fn $method(self, other: Self) -> HitMask {
+                let mut result = self.clone();
+                result.$in_place_method(other);
+                result
+            }
+        }
+    };
+}
+
+operator!(BitAnd bitand, BitAndAssign bitand_assign);
+operator!(BitOr bitor, BitOrAssign bitor_assign);
+operator!(BitXor bitxor, BitXorAssign bitxor_assign);
+
+impl Not for &HitMask {
+    type Output = HitMask;
+
+    fn not(self) -> HitMask {
+        let mut result = self.clone();
+        result.invert();
+        result
+    }
+}

@@ -1,0 +1,50 @@
+//! The records that the batch calls write.
+
+use bytemuck::{Pod, Zeroable};
+
+/// The most rows that one batch call takes, so that every id fits a `u32`.
+pub const MAX_ROWS: usize = u32::MAX as usize;
+
+/// A circle and a rectangle that overlap or touch.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable)]
+#[repr(C)]
+pub struct Pair {
+    /// The circle's row in the batch that was passed.
+    pub circle: u32,
+    /// The rectangle's id in an index, its row in a row-by-row target, or 0 for a single one.
+    pub rect: u32,
+}
+
+/// Where and how deeply a circle overlaps a rectangle.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub struct Contact {
+    /// The circle's row, as in [`Pair`].
+    pub circle: u32,
+    /// The rectangle's id, as in [`Pair`].
+    pub rect: u32,
+    /// The unit vector from the rectangle toward the circle. A centre inside leaves by the nearest face.
+    pub normal: [f32; 2],
+    /// The point of the rectangle's boundary that is nearest to the centre.
+    pub point: [f32; 2],
+    /// Moving the circle by `normal * depth` leaves it touching.
+    pub depth: f32,
+}
+
+/// A moving circle reaching a rectangle.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub struct Impact {
+    /// The circle's row, as in [`Pair`].
+    pub circle: u32,
+    /// The rectangle's id, as in [`Pair`].
+    pub rect: u32,
+    /// The unit vector from the rectangle toward the circle.
+    pub normal: [f32; 2],
+    /// Where the two touch: on the rectangle's boundary, in the world, at that moment.
+    pub point: [f32; 2],
+    /// The time since the start of the step, in `0..=dt`.
+    pub time: f32,
+    /// The speed of approach along the normal, relative to the rectangle. Never negative.
+    pub speed: f32,
+}

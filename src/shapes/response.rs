@@ -1,0 +1,97 @@
+//! What a particle does when it hits.
+
+use super::is_amount;
+use crate::Error;
+
+/// What [`batch_step`](crate::batch_step) does with a particle that hits something.
+///
+/// A setting out of its range is refused when the response is used.
+///
+/// ```
+/// use circle_rect as cr;
+///
+/// const SPARKS: cr::Response = cr::Response::new(0.6, 0.1).with_rest_speed(15.0);
+/// const BULLETS: cr::Response = cr::Response::STOP;
+/// assert_eq!(SPARKS.max_bounces(), 8);
+/// assert!(BULLETS.stops());
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Response {
+    restitution: f32,
+    friction: f32,
+    rest_speed: f32,
+    max_bounces: u8,
+    stops: bool,
+}
+
+impl Response {
+    /// A particle halts at its first impact, with zero velocity. One that starts in overlap has an impact at time 0
+    /// and is not pushed out. The other settings have no effect.
+    pub const STOP: Self = Self { stops: true, ..Self::new(0.0, 0.0) };
+
+    /// A particle bounces and goes on for the time that is left.
+    ///
+    /// `restitution`, in `0..=1`, is the share of the approach speed that it leaves with. `friction`, finite and not
+    /// negative, is Coulomb's coefficient: the impulse along the surface is at most `friction` times the normal one.
+    pub const fn new(restitution: f32, friction: f32) -> Self {
+        Self { restitution, friction, rest_speed: 0.0, max_bounces: 8, stops: false }
+    }
+
+    /// An impact slower than `speed` neither bounces nor is reported; friction still acts. The default is 0. Under
+    /// gravity `g`, anything a little above `g * dt` lets particles settle.
+    #[must_use]
+    pub const fn with_rest_speed(self, speed: f32) -> Self {
+        Self { rest_speed: speed, ..self }
+    }
+
+    /// The most impacts that a particle has in one step, counting those below the rest speed. After the last it stays
+    /// at that contact, with the velocity that it left it with. At least 1; the default is 8.
+    #[must_use]
+    pub const fn with_max_bounces(self, bounces: u8) -> Self {
+        Self { max_bounces: bounces, ..self }
+    }
+
+    /// The share of the approach speed that a particle leaves with.
+    pub const fn restitution(&self) -> f32 {
+        self.restitution
+    }
+
+    /// Coulomb's coefficient of friction.
+    pub const fn friction(&self) -> f32 {
+        self.friction
+    }
+
+    /// The speed below which an impact neither bounces nor is reported.
+    pub const fn rest_speed(&self) -> f32 {
+        self.rest_speed
+    }
+
+    /// The most impacts that a particle has in one step.
+    pub const fn max_bounces(&self) -> u8 {
+        self.max_bounces
+    }
+
+    /// Whether particles halt at their first impact, as with [`Response::STOP`].
+    pub const fn stops(&self) -> bool {
+        self.stops
+    }
+
+    pub(crate) fn check(&self) -> Result<(), Error> {
+        const AMOUNT: &str = "finite and not negative";
+        let settings = [
+            ("restitution", self.restitution, (0.0..=1.0).contains(&self.restitution), "in 0..=1"),
+            ("friction", self.friction, is_amount(self.friction), AMOUNT),
+            ("rest speed", self.rest_speed, is_amount(self.rest_speed), AMOUNT),
+            ("bounce limit", self.max_bounces.into(), self.max_bounces > 0, "at least 1"),
+        ];
+        let invalid = settings.into_iter().find(|(_, _, valid, _)| !valid);
+        invalid.map_or(Ok(()), |(setting, value, _, expected)| Err(Error::InvalidResponse { setting, value, expected }))
+    }
+}
+
+impl Default for Response {
+    /// Particles slide along what they hit, with no bounce and no friction.
+    fn default() -> Self {
+        Self::new(0.0, 0.0)
+    }
+}
