@@ -222,13 +222,16 @@ impl<L: Lanes> Encounter<L> {
     fn impact(&self, rule: Rule) -> (L::Mask, L, Finding<L>) {
         let (Self { skin, flight, .. }, radius) = (*self, self.flight.disc.radius);
         let trapped = if rule == Rule::Stop { self.starts_within(radius) } else { L::everywhere(false) };
-        let touch = self.approach.first_touch(skin.impact_radius(radius), trapped, &self.body);
-        let Touch { mut found, normal, point, time, speed, .. } = touch;
-        let mut rank = time;
+        let mut touch = self.approach.first_touch(skin.impact_radius(radius), trapped, &self.body);
+        if rule != Rule::Sweep {
+            touch.normal = skin.bridge(touch.normal, radius);
+        }
+        let (normal, point, speed) = self.approach.impact(&touch, &self.body);
+        let (Touch { mut found, time, .. }, mut rank) = (touch, touch.time);
         if rule != Rule::Sweep {
             // A graze changes nothing, and would only use up a bounce.
             found = found & (speed.gt(L::splat(0.0)) | trapped);
-            rank = skin.precedence(&touch, radius);
+            rank = skin.precedence(&touch, speed, radius);
         }
         if rule == Rule::BounceOrPush {
             let needs_push = self.needs_push();

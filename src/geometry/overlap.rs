@@ -33,7 +33,7 @@ impl<L: Lanes> Disc<L> {
     #[inline(always)]
     pub fn touches_locally(self, body: &Body<L>) -> L::Mask {
         let gap = (self.center - body.clamp(self.center)).abs();
-        gap.dot(gap).le(self.radius * self.radius.abs())
+        (gap.dot(gap) - self.radius * self.radius.abs()).le(L::splat(0.0))
     }
 
     /// Whether this is a circle at all: a finite centre, and a radius that is neither negative nor NaN.

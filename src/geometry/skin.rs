@@ -89,11 +89,20 @@ impl<L: Lanes> Skin<L> {
         L::select((stop * speed).gt(arrival.0), stop, zero)
     }
 
+    /// Gives a touch within a unit of a face the normal of that face. Rounding leaves cracks of an ulp between tiles,
+    /// and a particle that lands on one must not be deflected.
+    #[inline(always)]
+    pub fn bridge(self, normal: Vec2<L>, radius: L) -> Vec2<L> {
+        let (zero, size) = (L::splat(0.0), normal.abs());
+        let face = Vec2::select(size.x.gt(size.y), Vec2::new(normal.x.sign(), zero), Vec2::new(zero, normal.y.sign()));
+        Vec2::select((size.x.smaller(size.y) * radius).le(self.0), face, normal)
+    }
+
     /// The order of a particle's impacts. A corner yields to a face that is reached within a unit of it, because at a
     /// seam between tiles only rounding puts the corner first.
     #[inline(always)]
-    pub fn precedence(self, touch: &Touch<L>, radius: L) -> L {
-        let delay = self.0.smaller(radius * L::splat(0.5)) / touch.speed;
+    pub fn precedence(self, touch: &Touch<L>, speed: L, radius: L) -> L {
+        let delay = self.0.smaller(radius * L::splat(0.5)) / speed;
         let later = (Self::look_ahead(touch.time) + delay).smaller(L::splat(f32::MAX));
         L::select(touch.on_corner, later, touch.time)
     }

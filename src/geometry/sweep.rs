@@ -28,9 +28,9 @@ struct Track<L> {
 impl<L: Lanes> Track<L> {
     #[inline(always)]
     fn new(start: L, velocity: L, min: L, max: L) -> Self {
-        let (one, mirrored) = (L::splat(1.0), velocity.lt(L::splat(0.0)));
+        let mirrored = velocity.lt(L::splat(0.0));
         Self {
-            sign: L::select(mirrored, -one, one),
+            sign: velocity.sign(),
             speed: velocity.abs(),
             near: L::select(mirrored, start - max, min - start),
             far: L::select(mirrored, start - min, max - start),
@@ -68,15 +68,13 @@ pub(crate) struct Approach<L> {
     y: Track<L>,
 }
 
-/// A first touch, in the world. The other fields mean nothing where `found` is false.
+/// A first touch, in the rectangle's frame. The other fields mean nothing where `found` is false.
 #[derive(Clone, Copy)]
 pub(crate) struct Touch<L: Lanes> {
     pub found: L::Mask,
     pub on_corner: L::Mask,
     pub time: L,
-    pub speed: L,
     pub normal: Vec2<L>,
-    pub point: Vec2<L>,
 }
 
 impl<L: Lanes> Approach<L> {
@@ -110,14 +108,15 @@ impl<L: Lanes> Approach<L> {
             touch.time = L::select(in_contact, zero, touch.time);
             touch.normal = Vec2::select(in_contact, separation.normal, touch.normal);
         }
-        let center = self.start + self.velocity * touch.time;
-        Touch {
-            found: touch.found & self.may_touch(radius) & touch.time.le(self.duration),
-            speed: (-touch.normal.dot(self.velocity)).larger(zero),
-            normal: body.world_vector(touch.normal),
-            point: body.world_point(body.boundary_point(touch.normal, center)),
-            ..touch
-        }
+        Touch { found: touch.found & self.may_touch(radius) & touch.time.le(self.duration), ..touch }
+    }
+
+    /// The normal and the point of a touch, both in the world, and the speed of approach.
+    #[inline(always)]
+    pub fn impact(&self, touch: &Touch<L>, body: &Body<L>) -> (Vec2<L>, Vec2<L>, L) {
+        let point = body.boundary_point(touch.normal, self.start + self.velocity * touch.time);
+        let speed = (-touch.normal.dot(self.velocity)).larger(L::splat(0.0));
+        (body.world_vector(touch.normal), body.world_point(point), speed)
     }
 
     /// The time and local normal at which a circle that starts clear arrives, however late.
@@ -154,6 +153,6 @@ impl<L: Lanes> Approach<L> {
             normal = Vec2::select(on_corner, round, normal);
         }
         let normal = Vec2::new(normal.x * x.sign, normal.y * y.sign);
-        Touch { found, on_corner, time, speed: zero, normal, point: Vec2::zero() }
+        Touch { found, on_corner, time, normal }
     }
 }

@@ -86,6 +86,12 @@ pub(crate) trait Lanes:
         other.le(self)
     }
 
+    /// -1 below zero, else 1.
+    #[inline(always)]
+    fn sign(self) -> Self {
+        Self::select(self.lt(Self::splat(0.0)), Self::splat(-1.0), Self::splat(1.0))
+    }
+
     #[inline(always)]
     fn finite(self) -> Self::Mask {
         self.abs().le(Self::splat(f32::MAX))

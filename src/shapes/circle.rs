@@ -72,14 +72,11 @@ impl Circle {
     /// There is none either if the velocity is not finite, or `dt` is negative or not finite.
     pub fn sweep(&self, velocity: [f32; 2], dt: f32, rect: &impl AnyRect) -> Option<Impact> {
         let (body, velocity) = (rect.to_shape().body(), Vec2::from(velocity));
-        let touch = Approach::new(self.center.into(), velocity, dt, &body).first_touch(self.radius, false, &body);
-        (touch.found && self.disc().can_move(velocity) && is_amount(dt)).then(|| Impact {
-            circle: 0,
-            rect: 0,
-            normal: touch.normal.into(),
-            point: touch.point.into(),
-            time: touch.time,
-            speed: touch.speed,
+        let approach = Approach::new(self.center.into(), velocity, dt, &body);
+        let touch = approach.first_touch(self.radius, false, &body);
+        (touch.found && self.disc().can_move(velocity) && is_amount(dt)).then(|| {
+            let (normal, point, speed) = approach.impact(&touch, &body);
+            Impact { circle: 0, rect: 0, normal: normal.into(), point: point.into(), time: touch.time, speed }
         })
     }
 

@@ -1,0 +1,163 @@
+//! Every backend gives the same bits, on every platform. These are the tests that also run on other processors.
+
+mod common;
+
+use circle_rect::*;
+use common::brute_force::{Expected, assert_same};
+use common::random::Random;
+use common::scenes::{DT, KINDS, Kind, Scene};
+use common::swarm::{Swarm, spark};
+
+fn hostile_swarm(random: &mut Random, len: usize) -> Swarm {
+    (0..len).map(|_| spark(random.hostile_point(), random.hostile_point(), random.hostile())).collect()
+}
+
+#[test]
+fn no_backend_is_missing() {
+    let names: Vec<_> = Backend::available().map(Backend::name).collect();
+    assert!(names[0] == "scalar" && names[1].starts_with("wide"));
+    assert_eq!(Backend::available().last(), Some(Backend::detect()));
+    #[cfg(all(target_arch = "x86_64", feature = "std"))]
+    assert_eq!(Backend::detect().name().ends_with("avx2"), std::is_x86_feature_detected!("avx2"));
+    // Read at compile time, because WebAssembly has no environment.
+    if let Some(expected) = option_env!("CIRCLE_RECT_EXPECTED_BACKEND") {
+        assert_eq!(Backend::detect().name(), expected);
+    }
+}
+
+#[test]
+fn rows_of_every_length_with_hostile_floats() {
+    let random = &mut Random::new(3);
+    for len in 0..=130 {
+        let swarm = hostile_swarm(random, len);
+        let aligned: Rects = (0..len).map(|_| random.hostile_rect()).collect();
+        let rotated: RotatedRects = (0..len).map(|_| random.hostile_rotated()).collect();
+        let (one, one_rotated) = (random.hostile_rect(), random.hostile_rotated());
+        let expect = |of_row: &dyn Fn(usize) -> (usize, Collider)| {
+            Expected::new(&swarm, 1.0, |row| [of_row(row)].into_iter().map(|(id, collider)| (id as u32, collider)))
+        };
+        for backend in Backend::available() {
+            expect(&|row| (row, aligned.get(row).unwrap().into())).check(backend, &swarm, &aligned, "rows");
+            expect(&|row| (row, rotated.get(row).unwrap().into())).check(backend, &swarm, &rotated, "rotated rows");
+            expect(&|_| (0, one.into())).check(backend, &swarm, &one, "one");
+            expect(&|_| (0, one_rotated.into())).check(backend, &swarm, &one_rotated, "one rotated");
+        }
+    }
+}
+
+#[test]
+fn one_circle_meets_every_row() {
+    fn check(backend: Backend, swarm: &Swarm, rows: &impl Target, shapes: Vec<Collider>) {
+        let (circle, expected) = (swarm.circles().get(0).unwrap(), Expected::new(swarm, 1.0, |_| (0..).zip(shapes.clone())));
+        let (mut mask, mut contacts, mut impacts) = (HitMask::new(), Vec::new(), Vec::new());
+        backend.intersect(&circle, rows, &mut mask).unwrap();
+        backend.contacts(&circle, rows, &mut contacts).unwrap();
+        backend.sweep(&circle, swarm.velocity(), 1.0, rows, &mut impacts).unwrap();
+        assert_eq!(mask, shapes.iter().map(|collider| circle.intersects(&collider.shape())).collect());
+        assert_same(&contacts, &expected.contacts, backend.name());
+        assert_same(&impacts, &expected.impacts.unwrap(), backend.name());
+    }
+    let random = &mut Random::new(4);
+    for len in (0..=130).chain([1500]) {
+        let swarm = hostile_swarm(random, 1);
+        let aligned: Rects = (0..len).map(|_| random.hostile_rect()).collect();
+        let rotated: RotatedRects = (0..len).map(|_| random.hostile_rotated()).collect();
+        for backend in Backend::available() {
+            check(backend, &swarm, &aligned, aligned.iter().map(Collider::new).collect());
+            check(backend, &swarm, &rotated, rotated.iter().map(Collider::new).collect());
+        }
+    }
+}
+
+#[test]
+fn unaligned_slices_and_a_uniform_radius() {
+    let (swarm, rect) = (hostile_swarm(&mut Random::new(5), 700), Rect::from_xywh(0.0, 0.0, 1.0, 1.0));
+    let (index, mut mask) = (RectIndex::new([rect]).unwrap(), HitMask::new());
+    for (backend, skip) in Backend::available().flat_map(|backend| (0..9).map(move |skip| (backend, skip))) {
+        let (x, y, radius) = (&swarm.x[skip..][..600], &swarm.y[9 - skip..][..600], &swarm.radius[skip / 2..][..600]);
+        for circles in [CircleSlices::new(x, y, radius).unwrap(), CircleSlices::uniform(x, y, 0.75).unwrap()] {
+            let expected: HitMask = (0..600).map(|row| circles.get(row).unwrap().intersects(&rect)).collect();
+            backend.intersect(&circles, &rect, &mut mask).unwrap();
+            assert_eq!(mask, expected);
+            backend.intersect(&circles, &index, &mut mask).unwrap();
+            assert_eq!(mask, expected);
+        }
+    }
+}
+
+#[test]
+fn hostile_levels() {
+    let random = &mut Random::new(6);
+    for round in 0..150 {
+        let collider = |_| if random.one_in(3) { Collider::new(random.hostile_rotated()) } else { random.hostile_rect().into() };
+        let mut colliders: Vec<_> = (0..round % 40).map(collider).filter(|c| !c.shape().bounds().min()[0].is_nan()).collect();
+        let (swarm, dt) = (hostile_swarm(random, 100), random.pick(&[0.0, 1e-30, 1.0, 1.0, 1e30]));
+        let index = RectIndex::with_reach(&colliders, random.pick(&[0.0, 1.0, 1e30])).unwrap();
+        let expected = Expected::new(&swarm, dt, |_| index.iter());
+        Backend::available().for_each(|backend| expected.check(backend, &swarm, &index, "hostile level"));
+
+        if let Some(mover) = colliders.first_mut() {
+            *mover = mover.with_velocity([random.pick(&[1.0, 1e-40, -3e38]), random.pick(&[0.0, -2.0, 1e30])]);
+        }
+        let (index, response) = (RectIndex::new(&colliders).unwrap(), random.pick(&[Response::STOP, Response::new(1.0, 1e30)]));
+        let mut reference = swarm.clone();
+        let impacts = reference.step_on(Backend::SCALAR, dt, &index, response);
+        for backend in Backend::available() {
+            let mut moved = swarm.clone();
+            assert_same(&moved.step_on(backend, dt, &index, response), &impacts, backend.name());
+            assert_eq!(moved.motion_bits(), reference.motion_bits());
+        }
+        for (before, after) in swarm.sparks().zip(reference.sparks()) {
+            let motion = |spark: common::swarm::Spark| [spark.position, spark.velocity].concat();
+            if motion(before).iter().all(|value| value.is_finite()) && before.radius >= 0.0 {
+                assert!(motion(after).iter().all(|value| value.is_finite()), "{before:?} became {after:?}");
+            } else {
+                assert_same(&motion(after), &motion(before), "an invalid particle");
+            }
+        }
+    }
+}
+
+#[test]
+fn steps_on_every_kind_of_level_at_any_reach() {
+    for kind in KINDS {
+        let scene = Scene::new(kind, 200, 700, 7).with_outliers(7).with_movers(5, 400.0);
+        let run = |backend, reach| {
+            let (mut swarm, index) = (scene.swarm.clone(), scene.index(reach));
+            let responses = [Response::new(0.5, 0.2), Response::new(0.0, 0.0), Response::STOP];
+            let impacts = responses.map(|response| swarm.step_on(backend, 4.0 * DT, &index, response)).concat();
+            (swarm.motion_bits(), impacts)
+        };
+        let (motion, impacts) = run(Backend::SCALAR, 0.0);
+        assert!(impacts.len() > 50);
+        for (backend, reach) in Backend::available().cycle().zip([50.0, 2.5, 6.0, 1.0, 0.0]) {
+            let (other_motion, other_impacts) = run(backend, reach);
+            assert_same(&other_impacts, &impacts, &format!("{kind:?}, {backend:?}, reach {reach}"));
+            assert!(other_motion == motion, "{kind:?}, {backend:?}, reach {reach}");
+        }
+    }
+}
+
+/// A change to this hash is a change to users' replays: make it only for a corrected result.
+const PINNED_HASH: u64 = 0;
+
+#[test]
+fn a_long_mixed_simulation_has_a_pinned_hash() {
+    for backend in Backend::available() {
+        let Scene { mut colliders, mut swarm, .. } = Scene::new(Kind::Tiles, 300, 600, 8);
+        colliders.extend(Scene::new(Kind::Rotated, 60, 0, 9).with_movers(6, 25.0).colliders);
+        let mut level = RectIndex::new(colliders).unwrap();
+        let mut hash: u64 = 0xCBF2_9CE4_8422_2325;
+        let mut mix = |words: &[u32]| words.iter().for_each(|&word| hash = (hash ^ u64::from(word)).wrapping_mul(0x100_0000_01B3));
+        for frame in 0..400 {
+            swarm.accelerate([if frame % 100 < 50 { 2.0 } else { -2.0 }, -5.0]);
+            let response = if frame == 200 { Response::STOP } else { Response::new(0.7, 0.1).with_rest_speed(8.0) };
+            mix(common::bits(&swarm.step_on(backend, DT, &level, response)));
+            mix(&swarm.motion_bits());
+            for (id, mover) in level.clone().iter().filter(|(_, collider)| collider.velocity() != [0.0; 2]) {
+                level.set_shape(id, common::shifted(mover.shape(), mover.velocity().map(|speed| speed * DT))).unwrap();
+            }
+        }
+        assert_eq!(hash, PINNED_HASH, "{backend:?}: {hash:#018X}");
+    }
+}

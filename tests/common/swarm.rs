@@ -1,0 +1,102 @@
+//! Particles in columns, as a user would keep them.
+
+use circle_rect::{Backend, Circle, CircleSlices, Impact, Particle, Particles, Response, StepTarget};
+
+#[derive(Clone, Debug, Default)]
+pub struct Swarm {
+    pub x: Vec<f32>,
+    pub y: Vec<f32>,
+    pub vx: Vec<f32>,
+    pub vy: Vec<f32>,
+    pub radius: Vec<f32>,
+}
+
+/// One particle as a struct.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Spark {
+    pub position: [f32; 2],
+    pub velocity: [f32; 2],
+    pub radius: f32,
+}
+
+pub fn spark(position: [f32; 2], velocity: [f32; 2], radius: f32) -> Spark {
+    Spark { position, velocity, radius }
+}
+
+impl Particle for Spark {
+    fn circle(&self) -> Circle {
+        Circle::new(self.position, self.radius)
+    }
+
+    fn velocity(&self) -> [f32; 2] {
+        self.velocity
+    }
+
+    fn set_motion(&mut self, position: [f32; 2], velocity: [f32; 2]) {
+        (self.position, self.velocity) = (position, velocity);
+    }
+}
+
+impl Swarm {
+    pub fn len(&self) -> usize {
+        self.x.len()
+    }
+
+    pub fn sparks(&self) -> impl Iterator<Item = Spark> + Clone {
+        (0..self.len()).map(|i| spark([self.x[i], self.y[i]], [self.vx[i], self.vy[i]], self.radius[i]))
+    }
+
+    pub fn circles(&self) -> CircleSlices<'_> {
+        CircleSlices::new(&self.x, &self.y, &self.radius).unwrap()
+    }
+
+    pub fn velocity(&self) -> [&[f32]; 2] {
+        [&self.vx, &self.vy]
+    }
+
+    pub fn particles(&mut self) -> Particles<'_> {
+        Particles::new([&mut self.x, &mut self.y], [&mut self.vx, &mut self.vy], &self.radius).unwrap()
+    }
+
+    pub fn accelerate(&mut self, [dvx, dvy]: [f32; 2]) {
+        self.vx.iter_mut().for_each(|vx| *vx += dvx);
+        self.vy.iter_mut().for_each(|vy| *vy += dvy);
+    }
+
+    pub fn step(&mut self, dt: f32, target: &impl StepTarget, response: Response) -> Vec<Impact> {
+        self.step_on(Backend::detect(), dt, target, response)
+    }
+
+    pub fn step_on(&mut self, backend: Backend, dt: f32, target: &impl StepTarget, response: Response) -> Vec<Impact> {
+        let mut impacts = Vec::new();
+        backend.step(&mut self.particles(), dt, target, response, &mut impacts).unwrap();
+        impacts
+    }
+
+    /// The bits of every position and velocity.
+    pub fn motion_bits(&self) -> Vec<u32> {
+        [&self.x, &self.y, &self.vx, &self.vy].into_iter().flatten().map(|value| value.to_bits()).collect()
+    }
+
+    /// Takes on the positions and velocities of a swarm of the same size.
+    pub fn reset_to(&mut self, other: &Self) {
+        self.x.copy_from_slice(&other.x);
+        self.y.copy_from_slice(&other.y);
+        self.vx.copy_from_slice(&other.vx);
+        self.vy.copy_from_slice(&other.vy);
+    }
+}
+
+impl FromIterator<Spark> for Swarm {
+    fn from_iter<I: IntoIterator<Item = Spark>>(sparks: I) -> Self {
+        let mut swarm = Self::default();
+        for Spark { position: [x, y], velocity: [vx, vy], radius } in sparks {
+            swarm.x.push(x);
+            swarm.y.push(y);
+            swarm.vx.push(vx);
+            swarm.vy.push(vy);
+            swarm.radius.push(radius);
+        }
+        swarm
+    }
+}
