@@ -74,7 +74,8 @@ impl Bounces {
             #[inline(always)]
             move || {
                 let (scene, dt, zero, mut any_flying) = (**scene, L::splat(flights.end), L::splat(0.0), false);
-                for (group, at) in hits.drain::<L>().zip((0..).step_by(L::WIDTH)) {
+                let count = hits.len;
+for group @ Group { at, .. } in hits.groups::<L>() {
                     let (flight, hit) = (flights.gather::<L>(group.rows), findings.gather::<L>(group.rows));
                     let surface = Surface { normal: hit.normal, velocity: scene.velocities(group.ids) };
                     let lively = hit.speed.ge(L::splat(response.rest_speed())) | L::everywhere(response.stops());
@@ -109,7 +110,7 @@ impl Bounces {
                     let end = next.after(dt - next.elapsed);
                     let ends = L::spill_quads([end.x, end.y, next.velocity.x, next.velocity.y]);
                     let (times, reported) = ((flight.elapsed + hit.time).smaller(dt).spill(), L::bits(lively));
-                    for lane in 0..group.len.min(MAX_WIDTH) {
+                    for lane in 0..L::WIDTH.min(count - at) {
                         let (slot, rect) = (group.rows[lane], group.ids[lane]);
                         let before =
                             if first { Memory { row: slot, rect, time: 0.0 } } else { memories[slot as usize % TILE] };

@@ -56,6 +56,13 @@ pub(super) struct Tile<'a> {
 }
 
 impl Tile<'_> {
+    /// The same, in a form from which the compiler can see that the columns are equally long.
+    #[inline(always)]
+    fn trimmed(self) -> Self {
+        let [x, y, radius] = self.columns;
+        Self { columns: [x, &y[..x.len()], &radius[..x.len()]], ..self }
+    }
+
     #[inline(always)]
     fn discs<L: Lanes>(&self, rows: &[u32]) -> Disc<L> {
         let [x, y, radius] = L::gather_columns(self.columns, rows);
@@ -81,14 +88,14 @@ fn collect<L: Lanes>(
     rows: Range<usize>,
     collector: &mut impl Collector,
 ) {
-    let (mut search, mut hits, mut radii) = (Search::new(), Candidates::new(), RadiusColumn::new());
+    let (mut search, mut radii) = (Search::new(), RadiusColumn::new());
     for rows in runs(rows, TILE) {
         let own = if matches!(scene, Scene::EveryRow(_)) { 0..1 } else { rows.clone() };
         let (first, view) = (own.start, circles.slice(own));
         let columns @ [x, y, radius] = [view.x, view.y, radii.of(view.radii, view.len())];
         let tile = Tile { columns, first, scene };
         if let Scene::Level { .. } = scene {
-            let mut test = ExactTest::<L, _> { tile, hits: &mut hits, collector, lanes: core::marker::PhantomData };
+            let mut test = ExactTest::<L, _> { tile, collector, lanes: core::marker::PhantomData };
             scene.search::<L>(
                 &mut search,
                 first,
@@ -97,8 +104,8 @@ fn collect<L: Lanes>(
                 &mut test,
             );
         } else {
-            list_hit_bits::<L>(circles, scene, rows.clone(), &mut hits);
-            collector.take::<L>(&mut hits, tile);
+            list_hit_bits::<L>(circles, scene, rows.clone(), &mut search.candidates);
+            collector.take::<L>(&mut search.candidates, tile);
         }
         collector.end_tile(rows.len());
     }
@@ -122,26 +129,20 @@ fn list_hit_bits<L: Lanes>(circles: &CircleSlices<'_>, scene: &Scene<'_>, rows: 
 /// Refines candidates with the overlap test.
 struct ExactTest<'a, L, C> {
     tile: Tile<'a>,
-    hits: &'a mut Candidates,
     collector: &'a mut C,
     lanes: core::marker::PhantomData<L>,
 }
 
 impl<L: Lanes, C: Collector> Refine for ExactTest<'_, L, C> {
     fn refine(&mut self, candidates: &mut Candidates) {
-        let (tile, hits) = (self.tile, &mut *self.hits);
-        L::enter(
-            #[inline(always)]
-            move || {
-                let scene = *tile.scene;
-                let mut hits = hits.appender();
-                for group in candidates.drain::<L>() {
-                    let touching = tile.discs::<L>(group.rows).touches(&scene.bodies(group.ids));
-                    hits.push_group::<L>(L::bits(touching) & scene.visible(group), group);
-                }
-            },
-        );
-        self.collector.take::<L>(self.hits, self.tile);
+        let tile = self.tile;
+        L::enter(#[inline(always)] || {
+            let (scene, tile) = (*tile.scene, tile.trimmed());
+            candidates.retain::<L>(#[inline(always)] |group| {
+                L::bits(tile.discs::<L>(group.rows).touches(&scene.bodies(group.ids))) & scene.visible(group)
+            });
+        });
+        self.collector.take::<L>(candidates, tile);
     }
 
     fn path(&self, row: usize) -> Option<Path> {
@@ -243,15 +244,16 @@ impl Record for Contact {
         L::enter(
             #[inline(always)]
             move || {
-                let scene = *tile.scene;
-                for group in hits.drain::<L>() {
+                let (scene, tile, len) = (*tile.scene, tile.trimmed(), hits.len);
+                for group in hits.groups::<L>() {
                     let (normal, point, depth) = tile.discs::<L>(group.rows).contact(&scene.bodies(group.ids));
                     let (places, depth) = (L::spill_quads([normal.x, normal.y, point.x, point.y]), depth.spill());
-                    out.extend((0..group.len).map(|lane| {
+                    out.extend((0..L::WIDTH.min(len - group.at)).map(|lane| {
                         let ([nx, ny, x, y], circle) = (places[lane], tile.first as u32 + group.rows[lane]);
                         Self { circle, rect: group.ids[lane], normal: [nx, ny], point: [x, y], depth: depth[lane] }
                     }));
                 }
+                hits.len = 0;
             },
         );
     }

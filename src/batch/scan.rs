@@ -65,31 +65,44 @@ impl Findings {
 
     /// Lists those of the first `len` flights whose rank is in `low..high`, each with the id of what it found.
     pub fn list<L: Lanes>(&self, len: usize, [low, high]: [f32; 2], list: &mut Candidates) {
-        L::enter(
-            #[inline(always)]
-            || {
-                let mut list = list.appender();
-                for at in (0..len.min(TILE)).step_by(L::WIDTH) {
-                    let rank = self.ranks::<L>(at);
-                    let keep = L::bits(rank.ge(L::splat(low)) & rank.lt(L::splat(high)));
-                    list.push_lanes(keep, L::Ints::ramp(at), L::Ints::load(&self.ids[at..]));
-                }
-            },
-        );
+        L::enter(#[inline(always)] || {
+            list.select::<L>(len, #[inline(always)] |at| {
+                let rank = self.ranks::<L>(at);
+                (L::Ints::load(&self.ids[at..]), L::bits(rank.ge(L::splat(low)) & rank.lt(L::splat(high))))
+            });
+        });
     }
 
+    /// Keeps those of the offers for `pairs` that beat what their flights have.
     #[inline(always)]
-    fn offer<L: Lanes>(&mut self, group: Group<'_>, found: L::Mask, rank: L, finding: Finding<L>) {
-        let Finding { normal, point, time, speed, skin } = finding;
-        let (places, ranks) = (L::spill_quads([normal.x, normal.y, point.x, point.y]), rank.spill());
-        let measures = L::spill_quads([time, speed, skin.0, rank]);
-        for lane in set_bits(L::bits(found) & group.live()) {
-            let (slot, id, rank) = (group.rows[lane] as usize % TILE, group.ids[lane], ranks[lane]);
+    fn take(&mut self, offers: &mut Offers, rows: &[u32], ids: &[u32]) {
+        for at in set_bits(core::mem::take(&mut offers.found)) {
+            let (slot, id, rank) = (rows[at] as usize % TILE, ids[at], offers.measures[at][3]);
             if rank < self.ranks[slot] || (rank == self.ranks[slot] && id < self.ids[slot]) {
                 (self.ranks[slot], self.ids[slot]) = (rank, id);
-                (self.places[slot], self.measures[slot]) = (places[lane], measures[lane]);
+                (self.places[slot], self.measures[slot]) = (offers.places[at], offers.measures[at]);
             }
         }
+    }
+}
+
+/// The findings for a run of candidates. They are compared with the best so far in a loop of their own, whose branches
+/// would otherwise wait for the long formulas.
+struct Offers {
+    found: u64,
+    places: [Quad; Self::LEN],
+    measures: [Quad; Self::LEN],
+}
+
+impl Offers {
+    const LEN: usize = 64;
+
+    #[inline(always)]
+    fn set<L: Lanes>(&mut self, at: usize, found: L::Mask, rank: L, finding: Finding<L>) {
+        let Finding { normal, point, time, speed, skin } = finding;
+        self.found |= u64::from(L::bits(found)) << at;
+        L::store_quads([normal.x, normal.y, point.x, point.y], &mut self.places[at..]);
+        L::store_quads([time, speed, skin.0, rank], &mut self.measures[at..]);
     }
 }
 
@@ -102,7 +115,6 @@ pub(super) struct Scanner<'a> {
     /// Whether any rank of the last scan is negative.
     pub any_negative: bool,
     search: Search,
-    near: Candidates,
 }
 
 impl<'a> Scanner<'a> {
@@ -110,18 +122,18 @@ impl<'a> Scanner<'a> {
     pub const fn new(scene: &'a Scene<'a>, drift: Drift<'a>) -> Self {
         let findings =
             Findings { ranks: [0.0; TILE], ids: [0; TILE], places: [[0.0; 4]; TILE], measures: [[0.0; 4]; TILE] };
-        let (flights, search, near) = (Flights::new(), Search::new(), Candidates::new());
-        Self { scene, drift, flights, findings, any_negative: false, search, near }
+        let (flights, search) = (Flights::new(), Search::new());
+        Self { scene, drift, flights, findings, any_negative: false, search }
     }
 
     /// Replaces the findings. `first` is the row of the first flight, which only a row-by-row scene needs.
     pub fn scan<L: Lanes>(&mut self, rule: Rule, first: usize) {
-        let Self { scene, flights, findings, near, any_negative, .. } = self;
+        let Self { scene, flights, findings, any_negative, .. } = self;
         // Pushing out happens at time 0, where the grids know of every collider.
         let drift = if matches!(rule, Rule::Shove | Rule::Deepest) { Drift::default() } else { self.drift };
         findings.ranks[..flights.len.next_multiple_of(L::WIDTH)].fill(f32::INFINITY);
         *any_negative = false;
-        let mut scan = Scan::<L> { rule, scene, flights, findings, near, any_negative, lanes: PhantomData };
+        let mut scan = Scan::<L> { rule, scene, flights, findings, any_negative, lanes: PhantomData };
         scene.search::<L>(&mut self.search, first, flights.boxes(), drift, &mut scan);
     }
 }
@@ -131,7 +143,6 @@ struct Scan<'a, L> {
     scene: &'a Scene<'a>,
     flights: &'a Flights,
     findings: &'a mut Findings,
-    near: &'a mut Candidates,
     any_negative: &'a mut bool,
     lanes: PhantomData<L>,
 }
@@ -139,28 +150,27 @@ struct Scan<'a, L> {
 impl<L: Lanes> Refine for Scan<'_, L> {
     fn refine(&mut self, candidates: &mut Candidates) {
         let (rule, scene, flights) = (self.rule, *self.scene, self.flights);
-        L::enter(
-            #[inline(always)]
-            || {
-                let mut near = self.near.appender();
-                for group in candidates.drain::<L>() {
+        L::enter(#[inline(always)] || {
+            candidates.retain::<L>(#[inline(always)] |group| {
+                L::bits(Encounter::<L>::new(rule, &scene, flights, group).is_near(rule)) & scene.visible(group)
+            });
+        });
+        if candidates.len == 0 {
+            return;
+        }
+        let mut offers = Offers { found: 0, places: [[0.0; 4]; _], measures: [[0.0; 4]; _] };
+        for first in (0..candidates.len).step_by(Offers::LEN) {
+            L::enter(#[inline(always)] || {
+                for group in candidates.groups::<L>().skip(first / L::WIDTH).take(Offers::LEN / L::WIDTH) {
                     let encounter = Encounter::<L>::new(rule, &scene, flights, group);
-                    near.push_group::<L>(L::bits(encounter.is_near(rule)) & scene.visible(group), group);
-                }
-            },
-        );
-        L::enter(
-            #[inline(always)]
-            || {
-                for group in self.near.drain::<L>() {
-                    let encounter = Encounter::<L>::new(rule, &scene, flights, group);
-                    let (found, rank, finding) =
-                        if rule == Rule::Deepest { encounter.contact() } else { encounter.impact(rule) };
+                    let (found, rank, finding) = if rule == Rule::Deepest { encounter.contact() } else { encounter.impact(rule) };
                     *self.any_negative |= L::any(found & rank.lt(L::splat(0.0)));
-                    self.findings.offer(group, found, rank, finding);
+                    offers.set(group.at % Offers::LEN, found, rank, finding);
                 }
-            },
-        );
+                self.findings.take(&mut offers, &candidates.rows[first..], &candidates.ids[first..]);
+            });
+        }
+        candidates.len = 0;
     }
 
     fn path(&self, slot: usize) -> Option<Path> {

@@ -7,32 +7,29 @@ use crate::lanes::{Ints, Lanes, MAX_WIDTH};
 ///
 /// A stage writes a whole vector and then counts only the lanes that it keeps, so it never branches on the data. The
 /// places past the tile's size are for the lanes that spill over.
+///
+/// Deciding and packing are separate loops. Where a packed vector goes depends on every decision before it, and a
+/// processor that does not let loads pass such stores, as on many cloud machines, would run the decisions one by one.
 pub(crate) struct Candidates {
     pub rows: [u32; TILE + MAX_WIDTH],
     pub ids: [u32; TILE + MAX_WIDTH],
     pub len: usize,
+    /// For each vector, a bit for each lane to keep.
+    keep: [u8; TILE],
 }
 
 /// One vector's worth of [`Candidates`].
 #[derive(Clone, Copy)]
 pub(crate) struct Group<'a> {
+    /// The position of the first lane in the list.
+    pub at: usize,
     pub rows: &'a [u32],
     pub ids: &'a [u32],
-    /// How many lanes hold a pair. The others repeat the last one.
-    pub len: usize,
-}
-
-impl Group<'_> {
-    /// A bit for each lane that holds a pair.
-    #[inline(always)]
-    pub fn live(&self) -> u32 {
-        (1 << self.len) - 1
-    }
 }
 
 impl Candidates {
     pub const fn new() -> Self {
-        Self { rows: [0; _], ids: [0; _], len: 0 }
+        Self { rows: [0; _], ids: [0; _], len: 0, keep: [0; _] }
     }
 
     /// How many more pairs fit.
@@ -43,12 +40,52 @@ impl Candidates {
 
     #[inline(always)]
     pub fn push(&mut self, row: usize, id: u32) {
-        self.appender().push_if(true, row, id);
+        self.push_if(true, row, id);
     }
 
     #[inline(always)]
-    pub fn appender(&mut self) -> Appender<'_> {
-        Appender { len: self.len, list: self }
+    pub fn push_if(&mut self, keep: bool, row: usize, id: u32) {
+        (self.rows[self.len], self.ids[self.len]) = (row as u32, id);
+        self.len += usize::from(keep);
+    }
+
+    /// Adds the lanes whose bit is set in `keep`.
+    #[inline(always)]
+    pub fn push_lanes<I: Ints>(&mut self, keep: u32, rows: I, ids: I) {
+        self.len = self.put_packed(self.len, keep, rows, ids);
+    }
+
+    /// Replaces the contents with some of the first `rows` rows. `choose` gives the ids of the vector that starts at a
+    /// row, and a bit for each lane to keep.
+    #[inline(always)]
+    pub fn select<L: Lanes>(&mut self, rows: usize, mut choose: impl FnMut(usize) -> (L::Ints, u32)) {
+        let vectors = rows.min(TILE).div_ceil(L::WIDTH);
+        for vector in 0..vectors {
+            let (ids, keep) = choose(vector * L::WIDTH);
+            ids.store(&mut self.ids[vector * L::WIDTH..]);
+            self.keep[vector] = keep as u8;
+        }
+        self.pack::<L>(vectors, #[inline(always)] |_, at| L::Ints::ramp(at));
+    }
+
+    /// Keeps the pairs for which `test` sets the bit of their lane.
+    #[inline(always)]
+    pub fn retain<L: Lanes>(&mut self, mut test: impl FnMut(Group<'_>) -> u32) {
+        let vectors = self.pad::<L>();
+        for vector in 0..vectors {
+            self.keep[vector] = test(self.group::<L>(vector)) as u8;
+        }
+        if !self.len.is_multiple_of(L::WIDTH) {
+            self.keep[vectors - 1] &= (1 << (self.len % L::WIDTH)) - 1;
+        }
+        self.pack::<L>(vectors, #[inline(always)] |list, at| L::Ints::load(&list.rows[at..]));
+    }
+
+    /// The pairs a vector at a time. Lanes past the end repeat the last pair.
+    #[inline(always)]
+    pub fn groups<L: Lanes>(&mut self) -> impl Iterator<Item = Group<'_>> {
+        let (vectors, list) = (self.pad::<L>(), &*self);
+        (0..vectors).map(#[inline(always)] move |vector| list.group::<L>(vector))
     }
 
     /// Empties the list, and yields the pairs that it held.
@@ -58,53 +95,40 @@ impl Candidates {
         self.rows[..len].iter().zip(&self.ids[..len]).map(|(&row, &id)| (row, id))
     }
 
-    /// The same a vector at a time.
+    /// Fills the last vector with copies of the last pair, and returns the number of vectors.
     #[inline(always)]
-    pub fn drain<L: Lanes>(&mut self) -> impl Iterator<Item = Group<'_>> {
-        let len = core::mem::take(&mut self.len);
+    fn pad<L: Lanes>(&mut self) -> usize {
+        let len = self.len.min(TILE);
         if let Some(last) = len.checked_sub(1) {
-            let (row, id) = (self.rows[last], self.ids[last]);
-            self.rows[len..][..L::WIDTH].fill(row);
-            self.ids[len..][..L::WIDTH].fill(id);
+            L::Ints::splat(self.rows[last]).store(&mut self.rows[len..]);
+            L::Ints::splat(self.ids[last]).store(&mut self.ids[len..]);
         }
-        let end = len.next_multiple_of(L::WIDTH);
-        let groups = self.rows[..end].chunks_exact(L::WIDTH).zip(self.ids[..end].chunks_exact(L::WIDTH));
-        groups.enumerate().map(move |(at, (rows, ids))| Group { rows, ids, len: (len - at * L::WIDTH).min(L::WIDTH) })
-    }
-}
-
-/// Adds to a list with the length in a register, and stores that when dropped.
-pub(crate) struct Appender<'a> {
-    list: &'a mut Candidates,
-    len: usize,
-}
-
-impl Appender<'_> {
-    #[inline(always)]
-    pub fn push_if(&mut self, keep: bool, row: usize, id: u32) {
-        (self.list.rows[self.len], self.list.ids[self.len]) = (row as u32, id);
-        self.len += usize::from(keep);
+        len.div_ceil(L::WIDTH)
     }
 
-    /// Adds the lanes whose bit is set in `keep`.
     #[inline(always)]
-    pub fn push_lanes<I: Ints>(&mut self, keep: u32, rows: I, ids: I) {
-        assert!(self.len <= TILE);
-        rows.pack(keep).store(&mut self.list.rows[self.len..]);
-        ids.pack(keep).store(&mut self.list.ids[self.len..]);
-        self.len += keep.count_ones() as usize;
+    fn group<L: Lanes>(&self, vector: usize) -> Group<'_> {
+        let at = vector * L::WIDTH;
+        Group { at, rows: &self.rows[at..][..L::WIDTH], ids: &self.ids[at..][..L::WIDTH] }
     }
 
-    /// Adds the pairs of `group` whose bit is set in `keep`.
     #[inline(always)]
-    pub fn push_group<L: Lanes>(&mut self, keep: u32, group: Group<'_>) {
-        self.push_lanes(keep & group.live(), L::Ints::load(group.rows), L::Ints::load(group.ids));
+    fn pack<L: Lanes>(&mut self, vectors: usize, rows: impl Fn(&Self, usize) -> L::Ints) {
+        let mut len = 0;
+        for vector in 0..vectors {
+            let at = vector * L::WIDTH;
+            len = self.put_packed(len, self.keep[vector].into(), rows(self, at), L::Ints::load(&self.ids[at..]));
+        }
+        self.len = len;
     }
-}
 
-impl Drop for Appender<'_> {
+    /// Writes the kept lanes at `at`, and returns where they end.
     #[inline(always)]
-    fn drop(&mut self) {
-        self.list.len = self.len;
+    fn put_packed<I: Ints>(&mut self, at: usize, keep: u32, rows: I, ids: I) -> usize {
+        assert!(at <= TILE);
+        let ([rows, ids], count) = I::pack([rows, ids], keep);
+        rows.store(&mut self.rows[at..]);
+        ids.store(&mut self.ids[at..]);
+        at + count
     }
 }

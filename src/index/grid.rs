@@ -16,7 +16,7 @@ pub(super) const MOST_CELLS: f32 = 1024.0;
 
 /// Where a cell's list is in the pool: its start in the high 26 bits, and its length in the low 6.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Span(u32);
+pub(super) struct Span(pub u32);
 
 impl Span {
     /// The length of a cell that has given up its list, because that grew too long or had no room. The tree answers for

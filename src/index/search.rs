@@ -37,6 +37,13 @@ impl Boxes<'_> {
         self.center[0].len()
     }
 
+    /// The same, in a form from which the compiler can see that the columns are equally long.
+    #[inline(always)]
+    pub fn trimmed(self) -> Self {
+        let len = self.len();
+        Self { center: [self.center[0], &self.center[1][..len]], half: [&self.half[0][..len], &self.half[1][..len]] }
+    }
+
     /// The centres and half sizes from `at` on.
     #[inline(always)]
     pub fn load<L: Lanes>(&self, at: usize) -> (Vec2<L>, Vec2<L>) {
@@ -86,7 +93,7 @@ impl RowSet {
 /// The lists between the stages, kept from tile to tile.
 pub(crate) struct Search {
     cells: Candidates,
-    candidates: Candidates,
+    pub candidates: Candidates,
 }
 
 impl Search {
@@ -107,27 +114,18 @@ impl Search {
 
     /// Gives `sink` the boxes that meet the bounds of `region`, each paired with the id 0.
     pub fn around<L: Lanes>(&mut self, region: &Region, boxes: Boxes<'_>, sink: &mut dyn Refine) {
-        L::enter(
-            #[inline(always)]
-            || {
-                let (mut candidates, [min_x, min_y, max_x, max_y]) = (self.candidates.appender(), region.bounds);
-                for at in (0..boxes.len()).step_by(L::WIDTH) {
-                    let (center, half) = boxes.load::<L>(at);
-                    let half = generous_box(half);
-                    let (low, high) = (center - half, center + half);
-                    // A box that has overflowed has NaN edges, and may meet anything.
-                    let apart = low.x.gt(L::splat(max_x))
-                        | low.y.gt(L::splat(max_y))
-                        | high.x.lt(L::splat(min_x))
-                        | high.y.lt(L::splat(min_y));
-                    candidates.push_lanes(
-                        L::bits(!apart & half.y.gt(L::splat(0.0))),
-                        L::Ints::ramp(at),
-                        L::Ints::splat(0),
-                    );
-                }
-            },
-        );
+        L::enter(#[inline(always)] || {
+            let (boxes, [min_x, min_y, max_x, max_y]) = (boxes.trimmed(), region.bounds);
+            let (min, max) = (Vec2::<L>::splat([min_x, min_y]), Vec2::<L>::splat([max_x, max_y]));
+            self.candidates.select::<L>(boxes.len(), #[inline(always)] |at| {
+                let (center, half) = boxes.load::<L>(at);
+                let half = generous_box(half);
+                let (low, high) = (center - half, center + half);
+                // A box that has overflowed has NaN edges, and may meet anything.
+                let apart = low.x.gt(max.x) | low.y.gt(max.y) | high.x.lt(min.x) | high.y.lt(min.y);
+                (L::Ints::splat(0), L::bits(!apart & half.y.gt(L::splat(0.0))))
+            });
+        });
         sink.refine(&mut self.candidates);
     }
 
@@ -189,14 +187,14 @@ impl Stages<'_> {
             #[inline(always)]
             move || {
                 let (lattice, bitmap, reach) = (grid.lattice, &grid.bitmap[..], L::splat(reach));
-                let (mut cells, mut largest) = (cells.appender(), L::splat(0.0));
-                for at in (0..boxes.len()).step_by(L::WIDTH) {
-                    let (center, half) = boxes.load::<L>(at);
-                    let (bit, size) = (lattice.bit(center), half.x.larger(half.y));
-                    largest = size.larger(largest);
-                    cells.push_lanes(bit.look_up(bitmap) & L::bits(size.le(reach)), L::Ints::ramp(at), bit >> 4);
-                }
-                L::any(largest.gt(reach))
+                let (boxes, mut largest) = (boxes.trimmed(), L::splat(0.0));
+            cells.select::<L>(boxes.len(), #[inline(always)] |at| {
+                let (center, half) = boxes.load::<L>(at);
+                let (bit, size) = (lattice.bit(center), half.x.larger(half.y));
+                largest = size.larger(largest);
+                (bit >> 4, bit.look_up(bitmap) & L::bits(size.le(reach)))
+            });
+            L::any(largest.gt(reach))
             },
         )
     }
@@ -226,7 +224,7 @@ impl Stages<'_> {
                         if self.lists.cells.room() < MOST_CELLS_A_BOX {
                             self.copy_lists::<L>();
                         }
-                        let mut cells = self.lists.cells.appender();
+                        let cells = &mut self.lists.cells;
                         lattice.cover_dots(dots, |cell, bits| {
                             cells.push_if(cell_bits(bitmap, cell) & bits != 0, at + lane, cell as u32)
                         });
@@ -243,9 +241,11 @@ impl Stages<'_> {
             #[inline(always)]
             || {
                 let (spans, pool) = (&grid.lists.spans[..], &grid.lists.pool[..]);
+                // Fetched in a loop of their own, the spans of a large level miss the cache together rather than in turn.
+                cells.ids[..cells.len].iter_mut().for_each(|cell| *cell = spans[*cell as usize].0);
                 let mut end = candidates.len;
-                for (row, cell) in cells.take() {
-                    let span = spans[cell as usize];
+                for (row, span) in cells.take() {
+                    let span = Span(span);
                     let (start, len) = (span.start(), span.len());
                     if len <= MAX_WIDTH && end <= TILE - MAX_WIDTH {
                         candidates.rows[end..end + MAX_WIDTH].fill(row);

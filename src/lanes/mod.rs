@@ -112,27 +112,23 @@ pub(crate) trait Lanes:
     #[inline(always)]
     fn load_columns<const N: usize>(columns: [&[f32]; N], at: usize) -> [Self; N] {
         let len = columns[0].len();
-        if len >= Self::WIDTH && at <= len - Self::WIDTH {
-            return vectors(
-                #[inline(always)]
-                |column| Self::load(&columns[column][..len][at..]),
-            );
+        if at + Self::WIDTH <= len {
+            return vectors(#[inline(always)] |column| Self::load(&columns[column][..len][at..at + Self::WIDTH]));
         }
-        vectors(
-            #[inline(always)]
-            |column| Self::load(&padded(&columns[column][at..])),
-        )
+        let padded = |column: usize, lane| columns[column].get(at + lane).copied().unwrap_or(f32::NAN);
+        vectors(#[inline(always)] |column| Self::from_fn(#[inline(always)] |lane| padded(column, lane)))
     }
 
     /// Writes from `at` on, leaving out the lanes past the end.
     #[inline(always)]
     fn store_clipped(self, values: &mut [f32], at: usize) {
-        match values.get_mut(at..at + Self::WIDTH) {
-            Some(full) => self.store(full),
-            None => {
-                let (lanes, tail) = (self.spill(), &mut values[at..]);
-                tail.copy_from_slice(&lanes[..tail.len()]);
-            }
+        if let Some(full) = values.get_mut(at..at + Self::WIDTH) {
+            return self.store(full);
+        }
+        // A loop that the compiler can see is a copy becomes a call, which spills every vector in the caller's loop.
+        let lanes = self.spill();
+        for lane in set_bits((1_u32 << (values.len() - at)) - 1) {
+            values[at + lane] = lanes[lane];
         }
     }
 
@@ -198,8 +194,8 @@ pub(crate) trait Ints:
     fn splat(value: u32) -> Self;
     fn load(values: &[u32]) -> Self;
     fn store(self, values: &mut [u32]);
-    /// Moves the lanes whose bit is set in `keep` to the front, in order. The rest are arbitrary.
-    fn pack(self, keep: u32) -> Self;
+    /// Moves the lanes whose bit is set in `keep` to the front of both vectors, in order, and counts them.
+    fn pack(vectors: [Self; 2], keep: u32) -> ([Self; 2], usize);
     /// Takes each lane as a position in `bitmap`, which must hold it. Bit `i` of the result is the bit at lane `i`.
     fn look_up(self, bitmap: &[u32]) -> u32;
 
@@ -226,11 +222,6 @@ pub(crate) fn vectors<L: Lanes, const N: usize>(vector: impl Fn(usize) -> L) -> 
         *place = vector(at);
     }
     vectors
-}
-
-#[cold]
-fn padded(tail: &[f32]) -> [f32; MAX_WIDTH] {
-    core::array::from_fn(|lane| tail.get(lane).copied().unwrap_or(f32::NAN))
 }
 
 /// The positions of the set bits, lowest first.

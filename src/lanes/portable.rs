@@ -128,9 +128,10 @@ impl Ints for u32x8 {
     }
 
     #[inline(always)]
-    fn pack(self, keep: u32) -> Self {
+    fn pack([a, b]: [Self; 2], keep: u32) -> ([Self; 2], usize) {
         let order = &PACK_ORDER[keep as u8 as usize];
-        self.shuffle_wrapping(u32x8::from(array::from_fn(|place| order[place].into())))
+        let order = u32x8::from(array::from_fn(|place| order[place].into()));
+        ([a.shuffle_wrapping(order), b.shuffle_wrapping(order)], keep.count_ones() as usize)
     }
 
     #[inline(always)]

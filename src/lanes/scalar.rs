@@ -95,8 +95,8 @@ impl Ints for Wrapping<u32> {
     }
 
     #[inline(always)]
-    fn pack(self, _keep: u32) -> Self {
-        self
+    fn pack(vectors: [Self; 2], keep: u32) -> ([Self; 2], usize) {
+        (vectors, keep as usize)
     }
 
     #[inline(always)]

@@ -44,7 +44,7 @@ impl Tree {
                         }
                         for at in (0..FANOUT).step_by(L::WIDTH) {
                             let keep = met >> at & ((1 << L::WIDTH) - 1);
-                            candidates.appender().push_lanes(
+                            candidates.push_lanes(
                                 keep,
                                 L::Ints::splat(row as u32),
                                 L::Ints::load(&node.children[at..]),
