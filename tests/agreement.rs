@@ -48,7 +48,8 @@ fn rows_of_every_length_with_hostile_floats() {
 #[test]
 fn one_circle_meets_every_row() {
     fn check(backend: Backend, swarm: &Swarm, rows: &impl Target, shapes: Vec<Collider>) {
-        let (circle, expected) = (swarm.circles().get(0).unwrap(), Expected::new(swarm, 1.0, |_| (0..).zip(shapes.clone())));
+        let (circle, expected) =
+            (swarm.circles().get(0).unwrap(), Expected::new(swarm, 1.0, |_| (0..).zip(shapes.clone())));
         let (mut mask, mut contacts, mut impacts) = (HitMask::new(), Vec::new(), Vec::new());
         backend.intersect(&circle, rows, &mut mask).unwrap();
         backend.contacts(&circle, rows, &mut contacts).unwrap();
@@ -89,8 +90,10 @@ fn unaligned_slices_and_a_uniform_radius() {
 fn hostile_levels() {
     let random = &mut Random::new(6);
     for round in 0..150 {
-        let collider = |_| if random.one_in(3) { Collider::new(random.hostile_rotated()) } else { random.hostile_rect().into() };
-        let mut colliders: Vec<_> = (0..round % 40).map(collider).filter(|c| !c.shape().bounds().min()[0].is_nan()).collect();
+        let collider =
+            |_| if random.one_in(3) { Collider::new(random.hostile_rotated()) } else { random.hostile_rect().into() };
+        let mut colliders: Vec<_> =
+            (0..round % 40).map(collider).filter(|c| !c.shape().bounds().min()[0].is_nan()).collect();
         let (swarm, dt) = (hostile_swarm(random, 100), random.pick(&[0.0, 1e-30, 1.0, 1.0, 1e30]));
         let index = RectIndex::with_reach(&colliders, random.pick(&[0.0, 1.0, 1e30])).unwrap();
         let expected = Expected::new(&swarm, dt, |_| index.iter());
@@ -99,7 +102,8 @@ fn hostile_levels() {
         if let Some(mover) = colliders.first_mut() {
             *mover = mover.with_velocity([random.pick(&[1.0, 1e-40, -3e38]), random.pick(&[0.0, -2.0, 1e30])]);
         }
-        let (index, response) = (RectIndex::new(&colliders).unwrap(), random.pick(&[Response::STOP, Response::new(1.0, 1e30)]));
+        let (index, response) =
+            (RectIndex::new(&colliders).unwrap(), random.pick(&[Response::STOP, Response::new(1.0, 1e30)]));
         let mut reference = swarm.clone();
         let impacts = reference.step_on(Backend::SCALAR, dt, &index, response);
         for backend in Backend::available() {
@@ -148,7 +152,9 @@ fn a_long_mixed_simulation_has_a_pinned_hash() {
         colliders.extend(Scene::new(Kind::Rotated, 60, 0, 9).with_movers(6, 25.0).colliders);
         let mut level = RectIndex::new(colliders).unwrap();
         let mut hash: u64 = 0xCBF2_9CE4_8422_2325;
-        let mut mix = |words: &[u32]| words.iter().for_each(|&word| hash = (hash ^ u64::from(word)).wrapping_mul(0x100_0000_01B3));
+        let mut mix = |words: &[u32]| {
+            words.iter().for_each(|&word| hash = (hash ^ u64::from(word)).wrapping_mul(0x100_0000_01B3))
+        };
         for frame in 0..400 {
             swarm.accelerate([if frame % 100 < 50 { 2.0 } else { -2.0 }, -5.0]);
             let response = if frame == 200 { Response::STOP } else { Response::new(0.7, 0.1).with_rest_speed(8.0) };

@@ -23,7 +23,8 @@ fn every_kind_of_level_at_any_reach() {
         let expected = Expected::new(&scene.swarm, DT, |_| (0..).zip(scene.colliders.iter().copied()));
         assert!(expected.contacts.len() > 100);
         for index in [0.0, 1.0, 2.5, 40.0, 1e30].map(|reach| scene.index(reach)).iter().chain([&unhinted]) {
-            Backend::available().for_each(|backend| expected.check(backend, &scene.swarm, index, &format!("{kind:?}, {index:?}")));
+            Backend::available()
+                .for_each(|backend| expected.check(backend, &scene.swarm, index, &format!("{kind:?}, {index:?}")));
         }
     }
 }
@@ -36,7 +37,8 @@ fn borderline_pairs_at_every_magnitude() {
         let size = random.scale(1e-18, 1e14);
         let offset = random.pick(&[0.0, 1e2, 1e4, 1e6]) * size.min(1e11);
         let offset = random.vector(offset);
-        let place = |random: &mut Random| shifted(shifted(random.shape(size), random.point(-9.0 * size, 9.0 * size)), offset);
+        let place =
+            |random: &mut Random| shifted(shifted(random.shape(size), random.point(-9.0 * size, 9.0 * size)), offset);
         let shapes: Vec<_> = (0..40).map(|_| place(random)).collect();
         let reach = size * random.scale(0.01, 2.0);
         let borderline = |_| {
@@ -57,11 +59,14 @@ fn borderline_pairs_at_every_magnitude() {
 fn random_edits_keep_ids_and_answers() {
     for (seed, kind) in (20..).zip(KINDS) {
         let (random, scene) = (&mut Random::new(seed), Scene::new(kind, 300, 300, seed).with_outliers(seed));
-        let spares = [kind, kind, Kind::Planks, Kind::EndlessWalls, Kind::TwoScales].map(|kind| Scene::new(kind, 40, 0, 1).colliders).concat();
+        let spares = [kind, kind, Kind::Planks, Kind::EndlessWalls, Kind::TwoScales]
+            .map(|kind| Scene::new(kind, 40, 0, 1).colliders)
+            .concat();
         let mut model: Vec<_> = scene.colliders.iter().copied().map(Some).collect();
         let mut index = RectIndex::new(&scene.colliders).unwrap();
         for edit in 0..1500 {
-            let (id, new) = (random.below(model.len()) as u32, random.pick(&spares).with_layers(random.below(4) as u32));
+            let (id, new) =
+                (random.below(model.len()) as u32, random.pick(&spares).with_layers(random.below(4) as u32));
             match (model[id as usize], random.below(4)) {
                 (None, _) | (_, 0) => {
                     let id = index.insert(new).unwrap() as usize;
@@ -83,7 +88,8 @@ fn random_edits_keep_ids_and_answers() {
             if edit % 250 == 20 {
                 let live = || (0..).zip(&model).filter_map(|(id, collider)| Some((id, (*collider)?)));
                 assert!(index.iter().eq(live()) && index.len() == live().count());
-                let (backend, label) = (random.pick(&Vec::from_iter(Backend::available())), format!("{kind:?}, edit {edit}"));
+                let (backend, label) =
+                    (random.pick(&Vec::from_iter(Backend::available())), format!("{kind:?}, edit {edit}"));
                 Expected::new(&scene.swarm, DT, |_| live()).check(backend, &scene.swarm, &index, &label);
                 let on_layer = |_| live().filter(|(_, collider)| collider.layers() & 2 != 0);
                 Expected::new(&scene.swarm, DT, on_layer).check(backend, &scene.swarm, &index.on_layers(2), &label);
@@ -95,7 +101,9 @@ fn random_edits_keep_ids_and_answers() {
 #[test]
 fn a_level_grows_from_nothing_and_empties_again() {
     let (scene, mut index) = (Scene::new(Kind::Rotated, 400, 200, 13).with_outliers(13), RectIndex::default());
-    let check = |index: &RectIndex| Expected::new(&scene.swarm, DT, |_| index.iter()).check(Backend::detect(), &scene.swarm, index, "");
+    let check = |index: &RectIndex| {
+        Expected::new(&scene.swarm, DT, |_| index.iter()).check(Backend::detect(), &scene.swarm, index, "")
+    };
     for _ in 0..2 {
         for (count, collider) in scene.colliders.iter().enumerate() {
             if count < 12 || count % 50 == 0 {
@@ -116,7 +124,8 @@ fn a_level_grows_from_nothing_and_empties_again() {
 #[test]
 fn moving_colliders_equal_the_earliest_of_each_alone() {
     for (movers, speed, particles) in [(1, 9e3, 900), (20, 300.0, 900), (200, 1e5, 900), (20, 300.0, 9)] {
-        let Scene { colliders, swarm, .. } = Scene::new(Kind::Rotated, 200, particles, 14).with_outliers(14).with_movers(movers, speed);
+        let Scene { colliders, swarm, .. } =
+            Scene::new(Kind::Rotated, 200, particles, 14).with_outliers(14).with_movers(movers, speed);
         let (mut all, mut impacts) = (Vec::new(), Vec::new());
         for (rect, collider) in (0..).zip(&colliders) {
             batch_sweep(&swarm.circles(), swarm.velocity(), 0.1, collider, &mut impacts).unwrap();
@@ -127,7 +136,9 @@ fn moving_colliders_equal_the_earliest_of_each_alone() {
         // Edits give the velocities, as well as the constructor.
         let mut edited = RectIndex::new(colliders.iter().map(|collider| collider.with_velocity([1.0, 0.0]))).unwrap();
         (0..).zip(&colliders).for_each(|(id, collider)| edited.set(id, collider).unwrap());
-        for (backend, index) in Backend::available().cycle().zip([&edited, &RectIndex::new(&colliders).unwrap(), &edited]) {
+        for (backend, index) in
+            Backend::available().cycle().zip([&edited, &RectIndex::new(&colliders).unwrap(), &edited])
+        {
             backend.sweep(&swarm.circles(), swarm.velocity(), 0.1, index, &mut impacts).unwrap();
             assert_same(&impacts, &all, backend.name());
         }
@@ -145,7 +156,11 @@ fn a_pair_that_spans_cells_comes_once_at_any_radius() {
 #[test]
 fn layers_survive_a_move_and_the_plain_index_ignores_them() {
     let square = edges(0.0, 0.0, 2.0, 2.0);
-    let layered = [Collider::new(square).with_layers(1), Collider::new(square.rotated(0.5)).with_layers(2), Collider::new(square).with_layers(0)];
+    let layered = [
+        Collider::new(square).with_layers(1),
+        Collider::new(square.rotated(0.5)).with_layers(2),
+        Collider::new(square).with_layers(0),
+    ];
     let mut index = RectIndex::new(layered.map(|collider| collider.with_velocity([1.0, 2.0]))).unwrap();
     assert_eq!(rects_touching(circle(1.0, 1.0, 0.1), &index.on_layers(2)), [1]);
     assert_eq!(rects_touching(circle(1.0, 1.0, 0.1), &index), [0, 1, 2]);

@@ -41,7 +41,8 @@ impl Room {
                 _ => RotatedRect::from_axis(center, [half, thickness], run).into(),
             }
         };
-        let middle = corners.iter().fold([0.0; 2], |sum, &corner| plus(sum, corner)).map(|sum| sum / corners.len() as f32);
+        let middle =
+            corners.iter().fold([0.0; 2], |sum, &corner| plus(sum, corner)).map(|sum| sum / corners.len() as f32);
         Self { walls: (0..corners.len()).map(wall).collect(), middle: place(middle) }
     }
 
@@ -50,7 +51,9 @@ impl Room {
     fn assert_holds(&self, swarm: &Swarm, label: &str) {
         for &wall in &self.walls {
             let (center, across) = match wall {
-                Shape::Aligned(rect) => (rect.center(), if rect.half()[0] > rect.half()[1] { [0.0, 1.0] } else { [1.0, 0.0] }),
+                Shape::Aligned(rect) => {
+                    (rect.center(), if rect.half()[0] > rect.half()[1] { [0.0, 1.0] } else { [1.0, 0.0] })
+                }
                 Shape::Rotated(rect) => (rect.center(), [-rect.axis()[1], rect.axis()[0]]),
             };
             let (polygon, side) = (Polygon::new(wall), |point| dot(minus(wide(point), wide(center)), wide(across)));
@@ -65,7 +68,11 @@ impl Room {
     fn swarm(&self, random: &mut Random, top_speed: f32) -> Swarm {
         let particle = |_| {
             let speed = random.scale(1.0, top_speed);
-            spark(plus(self.middle, random.point(-0.05, 0.05)), random.vector(speed), random.pick(&[0.0, 1e-4, 0.05, 0.2]))
+            spark(
+                plus(self.middle, random.point(-0.05, 0.05)),
+                random.vector(speed),
+                random.pick(&[0.0, 1e-4, 0.05, 0.2]),
+            )
         };
         (0..64).map(particle).collect()
     }
@@ -73,13 +80,15 @@ impl Room {
 
 const SQUARE: &[[f32; 2]] = &[[0.0, 0.0], [10.0, 0.0], [10.0, 10.0], [0.0, 10.0]];
 const WEDGE: &[[f32; 2]] = &[[0.0, 0.0], [60.0, -1.0], [60.0, 1.0]];
-const HEXAGON: &[[f32; 2]] = &[[0.0, 0.0], [900.0, 0.0], [1300.0, 700.0], [900.0, 1400.0], [0.0, 1400.0], [-400.0, 700.0]];
+const HEXAGON: &[[f32; 2]] =
+    &[[0.0, 0.0], [900.0, 0.0], [1300.0, 700.0], [900.0, 1400.0], [0.0, 1400.0], [-400.0, 700.0]];
 
 #[test]
 fn nothing_leaks_at_any_speed_from_rooms_with_hairline_walls_or_sharp_wedges() {
     let random = &mut Random::new(50);
     for round in 0..216 {
-        let (corners, origin, response) = ([SQUARE, WEDGE, HEXAGON][round % 3], ORIGINS[round / 3 % 3], RESPONSES[round / 9 % 4]);
+        let (corners, origin, response) =
+            ([SQUARE, WEDGE, HEXAGON][round % 3], ORIGINS[round / 3 % 3], RESPONSES[round / 9 % 4]);
         let angle = if random.one_in(3) { 0.0 } else { random.angle() };
         let room = Room::new(corners, angle, origin, random.pick(&[0.0, 0.0, 0.1]));
         let top_speed = random.pick(&[1e3, 1e8, 1e30]);
@@ -117,7 +126,8 @@ fn fixed_walls_win_a_squeeze() {
 #[test]
 fn nothing_sinks_into_a_tiled_level_at_twenty_times_the_usual_speed() {
     let Scene { colliders, swarm, .. } = Scene::new(Kind::Tiles, 2000, 2000, 52).in_flight();
-    let mut swarm: Swarm = swarm.sparks().map(|p| Spark { velocity: p.velocity.map(|speed| speed * 20.0), ..p }).collect();
+    let mut swarm: Swarm =
+        swarm.sparks().map(|p| Spark { velocity: p.velocity.map(|speed| speed * 20.0), ..p }).collect();
     let (level, mut hits, mut bounces) = (RectIndex::new(colliders).unwrap(), HitMask::new(), 0);
     for _ in 0..300 {
         swarm.accelerate([0.0, 600.0 * DT]);
@@ -132,7 +142,8 @@ fn nothing_sinks_into_a_tiled_level_at_twenty_times_the_usual_speed() {
 fn tiled_floor([x, y]: [f32; 2], size: f32, angle: f32) -> impl Iterator<Item = Shape> {
     (-200..200).map(move |i| match i as f32 * size {
         left if angle == 0.0 => Rect::from_xywh(x + left, y, size, -size).into(),
-        left => RotatedRect::new(plus([x, y], turned([left + size / 2.0, -size / 2.0], angle)), [size / 2.0; 2], angle).into(),
+        left => RotatedRect::new(plus([x, y], turned([left + size / 2.0, -size / 2.0], angle)), [size / 2.0; 2], angle)
+            .into(),
     })
 }
 
@@ -141,7 +152,8 @@ fn a_slide_over_tiles_neither_hops_nor_slows() {
     let random = &mut Random::new(53);
     for round in 0..72 {
         let origin = [[0.0, 0.0], [0.3, 1234.567], [20_000.0, -20_000.0], [-50.0, 0.1]][round % 4];
-        let (size, gravity, angle) = ([0.7, 1.0, 16.0][round / 4 % 3], [0.0, 0.2, 10.0][round / 12 % 3], [0.0, 0.4][round / 36]);
+        let (size, gravity, angle) =
+            ([0.7, 1.0, 16.0][round / 4 % 3], [0.0, 0.2, 10.0][round / 12 % 3], [0.0, 0.4][round / 36]);
         let level = RectIndex::new(tiled_floor(origin, size, angle)).unwrap();
         let slider = |_| {
             let (radius, speed) = (random.scale(0.1, 2.0), random.range(-60.0, 60.0) * size);
@@ -149,16 +161,18 @@ fn a_slide_over_tiles_neither_hops_nor_slows() {
         };
         let start: Swarm = (0..300).map(slider).collect();
         let mut swarm = start.clone();
-        // On a slope the velocity is rounded at every contact; on the level it must keep its bits.
-        let (speed_slack, height_slack) = (angle * size * 1e-2, 1e-6 * (origin[1].abs() + 200.0 * size) * (1.0 + 2.0 * angle));
+        // On a slope every move and every contact rounds; on the level the velocity must keep its bits.
+        let (speed_slack, height_slack) =
+            (angle * (size + gravity) * 1e-2, 1e-6 * (origin[1].abs() + 200.0 * size) * (1.0 + 30.0 * angle));
         for frame in 0..150 {
             swarm.accelerate(turned([0.0, -gravity], angle));
             swarm.step(DT, &level, DEAD);
             for (before, now) in start.sparks().zip(swarm.sparks()) {
                 let [_, height] = turned(plus(now.position, origin.map(|at| -at)), -angle);
-                let change = plus(now.velocity, before.velocity.map(|speed| -speed));
-                let steady = change[0].hypot(change[1]) <= speed_slack && (height - now.radius).abs() <= height_slack;
-                assert!(steady || frame < 30 && change[1] < 0.0, "round {round}, frame {frame}: {before:?} became {now:?} at {height}");
+                let [slowing, rising] = turned(plus(now.velocity, before.velocity.map(|speed| -speed)), -angle);
+                let label = format_args!("round {round}, frame {frame}: {before:?} became {now:?} at {height}");
+                assert!(slowing.abs() <= speed_slack && rising <= speed_slack, "{label}");
+                assert!((height - now.radius).abs() <= height_slack && (rising == 0.0 || angle != 0.0), "{label}");
             }
         }
     }
@@ -177,7 +191,8 @@ fn a_ball_slides_along_a_tiled_corridor_that_it_fits_exactly() {
 
 #[test]
 fn a_resting_particle_keeps_its_bits_and_can_leave() {
-    let groove = |slope: f32| [-slope, slope].map(|angle| Shape::from(RotatedRect::new([0.0; 2], [40.0, 0.0], angle))).to_vec();
+    let groove =
+        |slope: f32| [-slope, slope].map(|angle| Shape::from(RotatedRect::new([0.0; 2], [40.0, 0.0], angle))).to_vec();
     // Each with the height to drop from, and the friction.
     let beds = [
         (vec![edges(-40.0, -1.0, 40.0, 0.0).into()], 4.0, 0.0),
@@ -199,12 +214,17 @@ fn a_resting_particle_keeps_its_bits_and_can_leave() {
                     settled = swarm.clone();
                 }
                 for (now, settled) in swarm.sparks().zip(settled.sparks()) {
-                    assert!(now == settled && now.velocity == [0.0; 2], "{bed:?} at {origin:?}: {settled:?} became {now:?}");
+                    assert!(
+                        now == settled && now.velocity == [0.0; 2],
+                        "{bed:?} at {origin:?}: {settled:?} became {now:?}"
+                    );
                 }
             }
             swarm.accelerate([0.0, 6.0]);
             assert!(swarm.step(0.5, &level, response).is_empty());
-            let risen = |(now, settled): (Spark, Spark)| minus(along(wide(settled.position), [0.0, 1.0], 3.0), wide(now.position));
+            let risen = |(now, settled): (Spark, Spark)| {
+                minus(along(wide(settled.position), [0.0, 1.0], 3.0), wide(now.position))
+            };
             assert!(swarm.sparks().zip(settled.sparks()).map(risen).all(|[dx, dy]| dx.abs() + dy.abs() < 0.02));
         }
     }
@@ -217,5 +237,7 @@ fn elastic_bounces_gain_no_energy() {
     let mut swarm = start.clone();
     let bounces: usize = (0..600).map(|_| swarm.step(DT, &level, Response::new(1.0, 0.0)).len()).sum();
     let speed = |particle: Spark| particle.velocity[0].hypot(particle.velocity[1]);
-    assert!(bounces > 10_000 && start.sparks().zip(swarm.sparks()).all(|(a, b)| (speed(b) / speed(a) - 1.0).abs() < 1e-3));
+    assert!(
+        bounces > 10_000 && start.sparks().zip(swarm.sparks()).all(|(a, b)| (speed(b) / speed(a) - 1.0).abs() < 1e-3)
+    );
 }

@@ -90,7 +90,8 @@ fn overlap_with_both_sides_of_a_wedge_is_pushed_up_out_of_it() {
 #[test]
 fn a_paddle_bats_and_a_lift_carries() {
     let paddle = Collider::new(edges(0.0, -4.0, 1.0, 4.0)).with_velocity([4.0, 0.0]);
-    let impacts = check(spark([3.5, 0.0], [0.0; 2], 0.5), 1.0, &RectIndex::new([paddle]).unwrap(), ELASTIC, [7.5, 0.0, 8.0, 0.0]);
+    let impacts =
+        check(spark([3.5, 0.0], [0.0; 2], 0.5), 1.0, &RectIndex::new([paddle]).unwrap(), ELASTIC, [7.5, 0.0, 8.0, 0.0]);
     assert_near(impacts[0].point, [3.0, 0.0], 1e-4);
     let lift = Collider::new(edges(-9.0, -1.0, 9.0, 0.0)).with_velocity([1.0, 2.0]);
     check(spark([0.0, 0.5], [0.0, -1.0], 0.5), 1.0, &lift, Response::new(0.0, 1.0), [1.0, 2.5, 1.0, 2.0]);
@@ -99,7 +100,9 @@ fn a_paddle_bats_and_a_lift_carries() {
 #[test]
 fn a_bullet_halts_at_its_first_impact_however_that_comes_about() {
     let target = edges(0.0, 0.0, 4.0, 2.0);
-    let time = |bullet, target: Collider, end| Vec::from_iter(check(bullet, 1.0, &target, Response::STOP, end).iter().map(|i| i.time));
+    let time = |bullet, target: Collider, end| {
+        Vec::from_iter(check(bullet, 1.0, &target, Response::STOP, end).iter().map(|i| i.time))
+    };
     assert_eq!(time(spark([1.0, 1.5], [0.0, 9.0], 0.5), target.into(), [1.0, 1.5, 0.0, 0.0]), [0.0]);
     assert_eq!(time(spark([1.0, 2.5], [0.0, 0.0], 0.5), target.into(), [1.0, 2.5, 0.0, 0.0]), [0.0]);
     assert_near([time(spark([1.0, 6.5], [1.0, -8.0], 0.5), target.into(), [1.5, 2.5, 0.0, 0.0])[0]], [0.5], 1e-5);
@@ -109,7 +112,9 @@ fn a_bullet_halts_at_its_first_impact_however_that_comes_about() {
 
 #[test]
 fn a_step_sees_only_the_layers_asked_for() {
-    let level = RectIndex::new([1, 2].map(|layer| Collider::new(Rect::from_xywh(layer as f32 * 2.0, -1.0, 1.0, 2.0)).with_layers(layer)));
+    let level = RectIndex::new(
+        [1, 2].map(|layer| Collider::new(Rect::from_xywh(layer as f32 * 2.0, -1.0, 1.0, 2.0)).with_layers(layer)),
+    );
     check(spark([0.0; 2], [9.0, 0.0], 0.5), 1.0, &level.unwrap().on_layers(2), DEAD, [3.5, 0.0, 0.0, 0.0]);
 }
 
@@ -147,7 +152,8 @@ fn one_rectangle_as_a_target_equals_an_index_of_it() {
     for collider in colliders.into_iter().chain([edges(9.0, 9.0, 30.0, 20.0).into()]) {
         // A second, rotated rectangle out of reach makes the index pass every one through a frame.
         let unseen = Collider::new(Rect::default().rotated(1.0)).with_layers(0);
-        let (index, mut alone, mut indexed) = (RectIndex::new([collider, unseen]).unwrap(), swarm.clone(), swarm.clone());
+        let (index, mut alone, mut indexed) =
+            (RectIndex::new([collider, unseen]).unwrap(), swarm.clone(), swarm.clone());
         assert_same(&alone.step(0.2, &collider, ELASTIC), &indexed.step(0.2, &index.on_layers(1), ELASTIC), "impacts");
         assert!(alone.motion_bits() == indexed.motion_bits());
     }

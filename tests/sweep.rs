@@ -18,7 +18,8 @@ fn check(case: Circle, velocity: [f32; 2], rect: Rect, expected: Option<(f32, [f
     if let Some((impact, (time, [x, y]))) = impact.zip(expected) {
         assert_near([impact.time, impact.normal[0], impact.normal[1]], [time, x, y], 1e-6);
     }
-    let (circles, [vx, vy], mut impacts) = (Circles::from_iter([case; 11]), velocity.map(|speed| [speed; 11]), Vec::new());
+    let (circles, [vx, vy], mut impacts) =
+        (Circles::from_iter([case; 11]), velocity.map(|speed| [speed; 11]), Vec::new());
     for backend in Backend::available() {
         backend.sweep(&circles, [&vx, &vy], 1.0, &RectIndex::new([rect]).unwrap(), &mut impacts).unwrap();
         assert!(impacts.iter().copied().eq((0..11).filter_map(|circle| Some(Impact { circle, ..impact? }))));
@@ -32,7 +33,12 @@ fn faces() {
     check(circle(2.0, 4.5, 0.5), [0.0, -4.0], FLOOR, Some((1.0, [0.0, 1.0])));
     check(circle(2.0, 4.6, 0.5), [0.0, -4.0], FLOOR, None);
     check(circle(2.0, 3.0, 0.5), [0.0, 0.0], FLOOR, None);
-    check(circle(2.0, 3.0, 1.0), [7.0, -4.0], Rect::from_corners([f32::NEG_INFINITY; 2], [f32::INFINITY, 0.0]), Some((0.5, [0.0, 1.0])));
+    check(
+        circle(2.0, 3.0, 1.0),
+        [7.0, -4.0],
+        Rect::from_corners([f32::NEG_INFINITY; 2], [f32::INFINITY, 0.0]),
+        Some((0.5, [0.0, 1.0])),
+    );
 }
 
 #[test]
@@ -74,7 +80,8 @@ fn a_point_aimed_at_a_seam_or_a_corner_never_slips_through() {
     let (random, mut impacts) = (&mut Random::new(30), Vec::new());
     for _ in 0..20_000 {
         let (seam, thickness) = (random.range(-9.0, 9.0), random.pick(&[0.0, 1.0]));
-        let tiles = Rects::from_iter([edges(seam - 5.0, -thickness, seam, 0.0), edges(seam, -thickness, seam + 5.0, 0.0)]);
+        let tiles =
+            Rects::from_iter([edges(seam - 5.0, -thickness, seam, 0.0), edges(seam, -thickness, seam + 5.0, 0.0)]);
         let start = [random.pick(&[seam, seam + 3.3, -700.0]), random.scale(0.1, 1e3)];
         let point = Circle::new(start, random.pick(&[0.0, 1e-9]));
         batch_sweep(&point, [&[seam - start[0]], &[-start[1]]], 2.0, &tiles, &mut impacts).unwrap();

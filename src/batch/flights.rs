@@ -1,5 +1,6 @@
 //! A tile of moving circles, laid out for the search and for gathering.
 
+use super::findings::Finding;
 use crate::geometry::{Disc, Skin, Vec2};
 use crate::index::{Boxes, Path, TILE};
 use crate::lanes::{Lanes, Quad};
@@ -32,6 +33,13 @@ impl<L: Lanes> Flight<L> {
     pub fn only(mut self, lanes: L::Mask) -> Self {
         self.disc.radius = L::select(lanes, self.disc.radius, L::splat(f32::NAN));
         self
+    }
+
+    /// How long the flight goes on before it stops for an impact, with its skin intact.
+    #[inline(always)]
+    pub fn time_until(&self, impact: &Finding<L>) -> L {
+        let arrival = impact.skin.at_least((self.disc.center + self.velocity * impact.time).magnitude());
+        impact.skin.stop_time(arrival, impact.time, impact.speed)
     }
 
     /// Where the circle is after flying for `time`. One that takes no part, or would overflow, stays where it is.
@@ -68,7 +76,7 @@ impl Flights {
         L::store_quads([radius, elapsed, skin.0, stride], &mut self.extras[at..]);
 
         let halfway = velocity * ((L::splat(self.end) - elapsed) * L::splat(0.5));
-        let (middle, half) = (center + halfway, halfway.abs() + Vec2::both(skin.push_radius(radius)));
+        let (middle, half) = (center + halfway, halfway.abs() + Vec2::both(skin.outer_radius(radius)));
         for (column, values) in self.boxes.iter_mut().zip([middle.x, middle.y, half.x, half.y]) {
             values.store(&mut column[at..]);
         }
@@ -76,8 +84,8 @@ impl Flights {
 
     #[inline(always)]
     pub fn gather<L: Lanes>(&self, slots: &[u32]) -> Flight<L> {
-        let [x, y, vx, vy] = L::gather_from_tile(&self.motion, slots);
-        let [radius, elapsed, skin, stride] = L::gather_from_tile(&self.extras, slots);
+        let [x, y, vx, vy] = L::gather_from_tile::<TILE>(&self.motion, slots);
+        let [radius, elapsed, skin, stride] = L::gather_from_tile::<TILE>(&self.extras, slots);
         Flight { disc: Disc::new(x, y, radius), velocity: Vec2::new(vx, vy), elapsed, skin: Skin(skin), stride }
     }
 
@@ -92,7 +100,7 @@ impl Flights {
         disc.valid().then(|| Path {
             start: disc.center.into(),
             velocity: velocity.into(),
-            radius: skin.push_radius(disc.radius),
+            radius: skin.outer_radius(disc.radius),
             duration: duration.min(self.end - elapsed),
         })
     }

@@ -6,6 +6,8 @@
 mod arguments;
 mod bounces;
 mod call;
+mod encounter;
+mod findings;
 mod flights;
 mod hit_bits;
 mod log;

@@ -8,7 +8,7 @@ use super::outputs::Bits;
 use super::scene::{Drift, Scene};
 use super::tiles::{RadiusColumn, runs};
 use crate::geometry::Disc;
-use crate::index::{Boxes, Candidates, Path, Refine, Search, TILE};
+use crate::index::{Boxes, Candidates, Group, Path, Refine, Search, TILE};
 use crate::lanes::{Kernel, Lanes, set_bits};
 use crate::{CircleSlices, Contact, Error, Pair, memory};
 
@@ -136,12 +136,18 @@ struct ExactTest<'a, L, C> {
 impl<L: Lanes, C: Collector> Refine for ExactTest<'_, L, C> {
     fn refine(&mut self, candidates: &mut Candidates) {
         let tile = self.tile;
-        L::enter(#[inline(always)] || {
-            let (scene, tile) = (*tile.scene, tile.trimmed());
-            candidates.retain::<L>(#[inline(always)] |group| {
-                L::bits(tile.discs::<L>(group.rows).touches(&scene.bodies(group.ids))) & scene.visible(group)
-            });
-        });
+        tile.scene.enter::<L, _>(
+            #[inline(always)]
+            |colliders| {
+                let tile = tile.trimmed();
+                candidates.retain::<L>(
+                    #[inline(always)]
+                    |Group { rows, ids, .. }| {
+                        L::bits(tile.discs::<L>(rows).touches(&colliders.bodies(ids))) & colliders.visible(ids)
+                    },
+                );
+            },
+        );
         self.collector.take::<L>(candidates, tile);
     }
 
@@ -241,12 +247,12 @@ impl Record for Pair {
 
 impl Record for Contact {
     fn append<L: Lanes>(out: &mut Vec<Self>, hits: &mut Candidates, tile: Tile<'_>) {
-        L::enter(
+        tile.scene.enter::<L, _>(
             #[inline(always)]
-            move || {
-                let (scene, tile, len) = (*tile.scene, tile.trimmed(), hits.len);
+            move |colliders| {
+                let (tile, len) = (tile.trimmed(), hits.len);
                 for group in hits.groups::<L>() {
-                    let (normal, point, depth) = tile.discs::<L>(group.rows).contact(&scene.bodies(group.ids));
+                    let (normal, point, depth) = tile.discs::<L>(group.rows).contact(&colliders.bodies(group.ids));
                     let (places, depth) = (L::spill_quads([normal.x, normal.y, point.x, point.y]), depth.spill());
                     out.extend((0..L::WIDTH.min(len - group.at)).map(|lane| {
                         let ([nx, ny, x, y], circle) = (places[lane], tile.first as u32 + group.rows[lane]);

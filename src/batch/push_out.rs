@@ -3,8 +3,10 @@
 //! Each pass finds a particle's deepest contact and shoves it out along the normal. The shove is swept against the
 //! fixed walls, so it cannot put the particle through one. If a wall blocks it, the next shove slides along that wall.
 
+use super::encounter::Rule;
+use super::findings::Finding;
 use super::flights::Flight;
-use super::scan::{Finding, Rule, Scanner};
+use super::scan::Scanner;
 use crate::geometry::Vec2;
 use crate::index::TILE;
 use crate::lanes::{Ints, Lanes};
@@ -65,8 +67,8 @@ impl<'a> PushOut<'a> {
                 let mut any = false;
                 for at in (0..self.len).step_by(L::WIDTH) {
                     let slots = L::Ints::ramp(at).spill();
-                    let (flight, contact, rank) =
-                        (flights.gather::<L>(&slots), findings.gather::<L>(&slots), findings.ranks::<L>(at));
+                    let (flight, contact @ Finding { rank, .. }) =
+                        (flights.gather::<L>(&slots), findings.gather::<L>(&slots));
                     let wall = Vec2::new(L::load(&self.walls[0][at..]), L::load(&self.walls[1][at..]));
                     let (found, shove) = (rank.lt(L::splat(f32::INFINITY)), way_out(contact, wall, flight.disc.radius));
                     let moving = found & shove.nonzero() & shove.turnable();
@@ -94,8 +96,8 @@ impl<'a> PushOut<'a> {
                 for at in (0..self.len).step_by(L::WIDTH) {
                     let slots = L::Ints::ramp(at).spill();
                     let (flight, wall) = (scanner.flights.gather::<L>(&slots), scanner.findings.gather::<L>(&slots));
-                    let blocked = scanner.findings.ranks::<L>(at).lt(L::splat(f32::INFINITY));
-                    let end = flight.after(L::select(blocked, wall.stop_time(&flight), L::splat(1.0)));
+                    let blocked = wall.rank.lt(L::splat(f32::INFINITY));
+                    let end = flight.after(L::select(blocked, flight.time_until(&wall), L::splat(1.0)));
                     let normal = Vec2::select(blocked, wall.normal, Vec2::zero());
                     end.x.store(&mut self.columns[0][at..]);
                     end.y.store(&mut self.columns[1][at..]);

@@ -1,8 +1,8 @@
 //! A target as the loops see it: something that proposes pairs and gives the rectangles for ids.
 
 use crate::geometry::{Body, Vec2};
-use crate::index::{Boxes, Group, Refine, Region, Search, Traffic};
-use crate::lanes::Lanes;
+use crate::index::{Boxes, Refine, Region, Search, Traffic};
+use crate::lanes::{Lanes, Quad};
 use crate::{Collider, RectIndex};
 
 #[derive(Clone, Copy, Debug)]
@@ -79,7 +79,7 @@ impl Scene<'_> {
 
     /// Whether any collider has a velocity.
     #[inline(always)]
-    pub(super) fn moves(&self) -> bool {
+    fn moves(&self) -> bool {
         match self {
             Self::RowByRow(_) | Self::EveryRow(_) => false,
             Self::One(collider) => collider.moves(),
@@ -87,29 +87,59 @@ impl Scene<'_> {
         }
     }
 
+    /// [`Lanes::enter`] for work that gathers colliders. `work` is compiled twice, because most levels need a small
+    /// part of the general code, and then run it with far fewer spills.
     #[inline(always)]
-    pub(super) fn bodies<L: Lanes>(&self, ids: &[u32]) -> Body<L> {
+    pub(super) fn enter<L: Lanes, R>(&self, work: impl FnOnce(Colliders<'_>) -> R) -> R {
+        if let Self::Level { index, layers: None } = self
+            && let Some(edges) = index.store.plain_edges()
+        {
+            return L::enter(
+                #[inline(always)]
+                move || work(Colliders::Plain(edges)),
+            );
+        }
+        L::enter(
+            #[inline(always)]
+            move || work(Colliders::General(*self)),
+        )
+    }
+}
+
+/// The colliders of a scene, by id.
+#[derive(Clone, Copy)]
+pub(super) enum Colliders<'a> {
+    /// The edges of a level in which all are fixed, axis-aligned and visible.
+    Plain(&'a [Quad]),
+    General(Scene<'a>),
+}
+
+impl Colliders<'_> {
+    #[inline(always)]
+    pub fn bodies<L: Lanes>(&self, ids: &[u32]) -> Body<L> {
         match self {
-            Self::RowByRow(rects) | Self::EveryRow(rects) => rects.bodies(ids),
-            Self::One(collider) => Body::splat(&collider.shape().body()),
-            Self::Level { index, .. } => index.store.bodies(ids),
+            Self::Plain(edges) => Body::aligned(L::gather_quads(edges, ids)),
+            Self::General(Scene::RowByRow(rects) | Scene::EveryRow(rects)) => rects.bodies(ids),
+            Self::General(Scene::One(collider)) => Body::splat(&collider.shape().body()),
+            Self::General(Scene::Level { index, .. }) => index.store.bodies(ids),
         }
     }
 
+    /// `None` if no collider of the scene moves.
     #[inline(always)]
-    pub(super) fn velocities<L: Lanes>(&self, ids: &[u32]) -> Vec2<L> {
+    pub fn velocities<L: Lanes>(&self, ids: &[u32]) -> Option<Vec2<L>> {
         match self {
-            Self::One(collider) => Vec2::splat(collider.velocity()),
-            Self::Level { index, .. } if self.moves() => index.store.velocities(ids),
-            _ => Vec2::zero(),
+            Self::General(Scene::One(collider)) if collider.moves() => Some(Vec2::splat(collider.velocity())),
+            Self::General(scene @ Scene::Level { index, .. }) if scene.moves() => Some(index.store.velocities(ids)),
+            _ => None,
         }
     }
 
-    /// A bit for each pair whose collider is on the layers asked for.
+    /// A bit for each of the ids whose collider is on the layers asked for.
     #[inline(always)]
-    pub(super) fn visible(&self, group: Group<'_>) -> u32 {
+    pub fn visible(&self, ids: &[u32]) -> u32 {
         match *self {
-            Self::Level { index, layers: Some(layers) } => index.store.on_layers(group.ids, layers),
+            Self::General(Scene::Level { index, layers: Some(layers) }) => index.store.on_layers(ids, layers),
             _ => u32::MAX,
         }
     }

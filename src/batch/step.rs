@@ -6,12 +6,13 @@
 
 use alloc::vec::Vec;
 
-use super::bounces::Bounces;
+use super::bounces::{Bounces, Motion};
+use super::encounter::Rule;
 use super::flights::Flight;
 use super::log::Log;
 use super::particle_batch::EachTile;
 use super::push_out::PushOut;
-use super::scan::{Rule, Scanner};
+use super::scan::Scanner;
 use super::scene::{Drift, Scene};
 use super::tiles::RadiusColumn;
 use crate::index::{Candidates, TILE};
@@ -40,7 +41,7 @@ impl Kernel for Step<'_> {
             let (radius, mut motion) = (radii.of(tile.radii, len), tile.motion);
             log.start_tile();
             launch::<L>(&mut scanner, &mut motion, radius, rule);
-            if scanner.any_negative {
+            if scanner.findings.any_negative {
                 with_push_out::<L>(&mut scanner, &mut bounces, &mut motion, &mut log, first);
             } else {
                 bounces.play::<L>(&mut scanner, &mut motion, &mut log, |row| first + row);
@@ -52,7 +53,7 @@ impl Kernel for Step<'_> {
 }
 
 /// Moves a tile as if it met nothing, and scans what it does meet.
-fn launch<L: Lanes>(scanner: &mut Scanner<'_>, motion: &mut [&mut [f32]; 4], radius: &[f32], rule: Rule) {
+fn launch<L: Lanes>(scanner: &mut Scanner<'_>, motion: &mut Motion<'_>, radius: &[f32], rule: Rule) {
     let (flights, dt) = (&mut scanner.flights, scanner.drift.dt);
     (flights.len, flights.end) = (radius.len(), dt);
     let [x, y, vx, vy] = motion.each_mut().map(|column| &mut column[..radius.len()]);
@@ -77,7 +78,7 @@ fn launch<L: Lanes>(scanner: &mut Scanner<'_>, motion: &mut [&mut [f32]; 4], rad
 fn with_push_out<L: Lanes>(
     scanner: &mut Scanner<'_>,
     bounces: &mut Bounces,
-    motion: &mut [&mut [f32]; 4],
+    motion: &mut Motion<'_>,
     log: &mut Log<'_>,
     first: u32,
 ) {

@@ -3,8 +3,9 @@
 use alloc::vec::Vec;
 use core::ops::Range;
 
+use super::encounter::Rule;
 use super::flights::Flight;
-use super::scan::{Rule, Scanner};
+use super::scan::Scanner;
 use super::scene::{Drift, Scene};
 use super::tiles::{RadiusColumn, runs};
 use crate::geometry::Skin;
@@ -46,11 +47,8 @@ impl Kernel for Sweep<'_> {
             scanner.scan::<L>(Rule::Sweep, rows.start);
             scanner.findings.list::<L>(tile.len(), [0.0, f32::INFINITY], &mut hits);
             memory::reserve(self.out, hits.len)?;
-            self.out.extend(hits.take().map(|(slot, rect)| {
-                let found = scanner.findings.gather::<f32>(&[slot]);
-                let (circle, normal, point) = (rows.start as u32 + slot, found.normal.into(), found.point.into());
-                Impact { circle, rect, normal, point, time: found.time, speed: found.speed }
-            }));
+            let first = rows.start as u32;
+            self.out.extend(hits.take().map(|(slot, rect)| scanner.findings.impact(slot, first + slot, rect)));
         }
         Ok(())
     }

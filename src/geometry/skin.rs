@@ -1,7 +1,7 @@
 //! The clearance that keeps a stepped particle off the walls.
 //!
 //! A position is rounded each time it is stored. A particle left exactly touching would be inside half of the time,
-//! where it catches on the next tile's corner or, if it is a point, ends up behind a thin wall. So a particle has three
+//! where it catches on the next tile's corner or, if it is a point, ends up behind a thin wall. So a particle has four
 //! radii, each one *unit* larger than the last, a unit being a little more than the rounding of its position:
 //!
 //! | radius | meaning |
@@ -9,11 +9,12 @@
 //! | `r + 1` | a path that comes this close has an impact |
 //! | `r + 2` | a particle that starts a step this close is pushed out |
 //! | `r + 3` | where an impact or a push leaves it |
+//! | `r + 4` | a particle that starts this close and presses inward has an impact at once, so it rests and never sinks |
 //!
 //! After an impact the particle is moved back along its own path, which is known to be clear, and never along the
 //! normal, which in a wedge leads through the other wall.
 
-use super::{Body, Touch, Vec2};
+use super::{Approach, Body, Disc, Separation, Touch, Vec2};
 use crate::lanes::Lanes;
 
 /// One unit of clearance.
@@ -66,6 +67,34 @@ impl<L: Lanes> Skin<L> {
     #[inline(always)]
     pub fn rest_radius(self, radius: L) -> L {
         radius + self.0 * L::splat(3.0)
+    }
+
+    #[inline(always)]
+    pub fn outer_radius(self, radius: L) -> L {
+        radius + self.0 * L::splat(4.0)
+    }
+
+    /// `touch`, or one at time 0 for a particle that is resting on the rectangle and presses on it faster than
+    /// `noise`. A corner counts only if the path leads into it: the next tile's corner is passed over.
+    #[inline(always)]
+    pub fn pressing(self, touch: Touch<L>, approach: &Approach<L>, body: &Body<L>, radius: L, noise: L) -> Touch<L> {
+        let resting = Disc { center: approach.start, radius: self.outer_radius(radius) }.touches_locally(body);
+        if !L::any(resting) {
+            return touch;
+        }
+        let (zero, separation) = (L::splat(0.0), Separation::of(approach.start, body));
+        let normal = self.bridge(separation.normal, radius);
+        let (speed, on_corner) = (-normal.dot(approach.velocity), (normal.x * normal.y).abs().gt(zero));
+        let (steepness, clearance) =
+            (speed / approach.velocity.magnitude(), separation.distance - self.impact_radius(radius));
+        let leads_in = (steepness * steepness * separation.distance).ge(clearance * L::splat(2.0));
+        let pressing = resting & separation.has_exit() & speed.gt(noise) & (!on_corner | leads_in);
+        Touch {
+            found: touch.found | pressing,
+            on_corner: (pressing & on_corner) | (!pressing & touch.on_corner),
+            time: L::select(pressing, zero, touch.time),
+            normal: Vec2::select(pressing, normal, touch.normal),
+        }
     }
 
     /// How far to look ahead, so that a flight of `duration` with no impact cannot round into a wall.

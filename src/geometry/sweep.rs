@@ -38,8 +38,8 @@ impl<L: Lanes> Track<L> {
     }
 
     #[inline(always)]
-    fn comes_within(self, radius: L, duration: L) -> L::Mask {
-        (self.near - radius).le(self.speed * duration) & (-self.far).le(radius)
+    fn comes_within(self, ahead: L, behind: L, duration: L) -> L::Mask {
+        (self.near - ahead).le(self.speed * duration) & (-self.far).le(behind)
     }
 
     /// When the grown slab is entered. Resting on its very edge is 0 / 0, and counts as inside all along.
@@ -62,7 +62,7 @@ impl<L: Lanes> Track<L> {
 #[derive(Clone, Copy)]
 pub(crate) struct Approach<L> {
     pub start: Vec2<L>,
-    velocity: Vec2<L>,
+    pub velocity: Vec2<L>,
     duration: L,
     x: Track<L>,
     y: Track<L>,
@@ -86,19 +86,20 @@ impl<L: Lanes> Approach<L> {
         Self { start, velocity, duration, x, y }
     }
 
-    /// Whether the box around the path meets the rectangle: cheap, and true wherever there is a touch.
+    /// Whether the box around the path, grown by one radius `ahead` and another `behind`, meets the rectangle. It is
+    /// cheap, and true wherever there is a touch.
     #[inline(always)]
-    pub fn may_touch(&self, radius: L) -> L::Mask {
+    pub fn may_touch(&self, ahead: L, behind: L) -> L::Mask {
         let duration = (self.duration * L::splat(1.0 + 4.0 * f32::EPSILON)).smaller(L::splat(f32::MAX));
-        self.x.comes_within(radius, duration) & self.y.comes_within(radius, duration)
+        self.x.comes_within(ahead, behind, duration) & self.y.comes_within(ahead, behind, duration)
     }
 
     /// A circle that starts in contact touches at time 0 if it moves inward, and in the lanes that are `trapped`
-    /// however it moves.
+    /// however it moves. Without `corners`, the lanes that are `on_corner` are left unsolved.
     #[inline(always)]
-    pub fn first_touch(&self, radius: L, trapped: L::Mask, body: &Body<L>) -> Touch<L> {
+    pub fn first_touch(&self, radius: L, trapped: L::Mask, corners: bool, body: &Body<L>) -> Touch<L> {
         let zero = L::splat(0.0);
-        let mut touch = self.arrival(radius);
+        let mut touch = self.arrival(radius, corners);
         let in_contact = Disc { center: self.start, radius }.touches_locally(body);
         if L::any(in_contact) {
             let separation = Separation::of(self.start, body);
@@ -108,7 +109,7 @@ impl<L: Lanes> Approach<L> {
             touch.time = L::select(in_contact, zero, touch.time);
             touch.normal = Vec2::select(in_contact, separation.normal, touch.normal);
         }
-        Touch { found: touch.found & self.may_touch(radius) & touch.time.le(self.duration), ..touch }
+        Touch { found: touch.found & self.may_touch(radius, radius) & touch.time.le(self.duration), ..touch }
     }
 
     /// The normal and the point of a touch, both in the world, and the speed of approach.
@@ -121,7 +122,7 @@ impl<L: Lanes> Approach<L> {
 
     /// The time and local normal at which a circle that starts clear arrives, however late.
     #[inline(always)]
-    fn arrival(&self, radius: L) -> Touch<L> {
+    fn arrival(&self, radius: L, corners: bool) -> Touch<L> {
         let (x, y, zero, one) = (self.x, self.y, L::splat(0.0), L::splat(1.0));
         let (entry_x, entry_y) = (x.entry(radius), y.entry(radius));
         let by_x = entry_x.gt(entry_y);
@@ -133,15 +134,14 @@ impl<L: Lanes> Approach<L> {
         let (x_face, y_face) = (Vec2::new(-one, zero), Vec2::new(zero, -one));
         let mut normal = Vec2::select(by_x, x_face, y_face);
         let mut found = !on_corner;
-        if L::any(on_corner) {
+        if corners && L::any(on_corner) {
             let corner = Vec2::new(L::select(past_x, x.far, x.near), L::select(past_y, y.far, y.near));
-            let velocity = Vec2::new(x.speed, y.speed);
-            let (ahead, length) = velocity.direction();
+            let (ahead, pace) = Vec2::new(x.speed, y.speed).direction();
             let (along, aside) = (corner.dot(ahead), corner.dot(ahead.perp()));
-            let sin = (aside / radius).within(-one, one);
+            let sin = (aside * (one / radius)).within(-one, one);
             let cos = ((one - sin) * (one + sin)).sqrt();
             let round = -(ahead * cos + ahead.perp() * sin);
-            let reached = (along - radius * cos) / length / velocity.magnitude();
+            let reached = (along - radius * cos) * pace;
 
             // If rounding turns the leading corner's normal out of its quadrant, the face next to it is hit.
             let leading = !(past_x | past_y);

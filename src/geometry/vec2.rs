@@ -53,12 +53,13 @@ impl<L: Lanes> Vec2<L> {
         self.x.abs().larger(self.y.abs())
     }
 
-    /// The unit vector and the length in units of [`magnitude`](Self::magnitude), for a vector of any finite size.
+    /// The unit vector, and one over the length. Scaling first keeps the square in range.
     #[inline(always)]
     pub fn direction(self) -> (Self, L) {
-        let scaled = self.over(self.magnitude());
-        let length = scaled.dot(scaled).sqrt();
-        (scaled.over(length), length)
+        let scale = L::splat(1.0) / self.magnitude().larger(L::splat(f32::MIN_POSITIVE));
+        let scaled = self * scale;
+        let per_length = L::splat(1.0) / scaled.dot(scaled).sqrt();
+        (scaled * per_length, scale * per_length)
     }
 
     #[inline(always)]

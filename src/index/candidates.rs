@@ -58,14 +58,32 @@ impl Candidates {
     /// Replaces the contents with some of the first `rows` rows. `choose` gives the ids of the vector that starts at a
     /// row, and a bit for each lane to keep.
     #[inline(always)]
-    pub fn select<L: Lanes>(&mut self, rows: usize, mut choose: impl FnMut(usize) -> (L::Ints, u32)) {
+    pub fn select<L: Lanes>(&mut self, rows: usize, choose: impl FnMut(usize) -> (L::Ints, u32)) {
+        self.select_twice::<L>(rows, choose, |_| u32::MAX);
+    }
+
+    /// The same with a second test, for one that reads the ids from memory.
+    #[inline(always)]
+    pub fn select_twice<L: Lanes>(
+        &mut self,
+        rows: usize,
+        mut choose: impl FnMut(usize) -> (L::Ints, u32),
+        confirm: impl Fn(&[u32]) -> u32,
+    ) {
         let vectors = rows.min(TILE).div_ceil(L::WIDTH);
         for vector in 0..vectors {
             let (ids, keep) = choose(vector * L::WIDTH);
             ids.store(&mut self.ids[vector * L::WIDTH..]);
             self.keep[vector] = keep as u8;
         }
-        self.pack::<L>(vectors, #[inline(always)] |_, at| L::Ints::ramp(at));
+        for vector in 0..vectors {
+            self.keep[vector] &= confirm(self.group::<L>(vector).ids) as u8;
+        }
+        self.pack::<L>(
+            vectors,
+            #[inline(always)]
+            |_, at| L::Ints::ramp(at),
+        );
     }
 
     /// Keeps the pairs for which `test` sets the bit of their lane.
@@ -78,14 +96,21 @@ impl Candidates {
         if !self.len.is_multiple_of(L::WIDTH) {
             self.keep[vectors - 1] &= (1 << (self.len % L::WIDTH)) - 1;
         }
-        self.pack::<L>(vectors, #[inline(always)] |list, at| L::Ints::load(&list.rows[at..]));
+        self.pack::<L>(
+            vectors,
+            #[inline(always)]
+            |list, at| L::Ints::load(&list.rows[at..]),
+        );
     }
 
     /// The pairs a vector at a time. Lanes past the end repeat the last pair.
     #[inline(always)]
     pub fn groups<L: Lanes>(&mut self) -> impl Iterator<Item = Group<'_>> {
         let (vectors, list) = (self.pad::<L>(), &*self);
-        (0..vectors).map(#[inline(always)] move |vector| list.group::<L>(vector))
+        (0..vectors).map(
+            #[inline(always)]
+            move |vector| list.group::<L>(vector),
+        )
     }
 
     /// Empties the list, and yields the pairs that it held.

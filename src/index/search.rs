@@ -24,6 +24,9 @@ pub(crate) const TILE: usize = 512;
 /// A box that covers more cells than this is cheaper to answer from the tree.
 const MOST_CELLS_A_BOX: usize = 25;
 
+/// Lists up to this long, which is nearly all, are copied with no loop.
+const SHORT_LIST: usize = 4;
+
 /// A box around each row of a tile. One with a NaN size meets nothing.
 #[derive(Clone, Copy)]
 pub(crate) struct Boxes<'a> {
@@ -114,18 +117,25 @@ impl Search {
 
     /// Gives `sink` the boxes that meet the bounds of `region`, each paired with the id 0.
     pub fn around<L: Lanes>(&mut self, region: &Region, boxes: Boxes<'_>, sink: &mut dyn Refine) {
-        L::enter(#[inline(always)] || {
-            let (boxes, [min_x, min_y, max_x, max_y]) = (boxes.trimmed(), region.bounds);
-            let (min, max) = (Vec2::<L>::splat([min_x, min_y]), Vec2::<L>::splat([max_x, max_y]));
-            self.candidates.select::<L>(boxes.len(), #[inline(always)] |at| {
-                let (center, half) = boxes.load::<L>(at);
-                let half = generous_box(half);
-                let (low, high) = (center - half, center + half);
-                // A box that has overflowed has NaN edges, and may meet anything.
-                let apart = low.x.gt(max.x) | low.y.gt(max.y) | high.x.lt(min.x) | high.y.lt(min.y);
-                (L::Ints::splat(0), L::bits(!apart & half.y.gt(L::splat(0.0))))
-            });
-        });
+        L::enter(
+            #[inline(always)]
+            || {
+                let (boxes, [min_x, min_y, max_x, max_y]) = (boxes.trimmed(), region.bounds);
+                let (min, max) = (Vec2::<L>::splat([min_x, min_y]), Vec2::<L>::splat([max_x, max_y]));
+                self.candidates.select::<L>(
+                    boxes.len(),
+                    #[inline(always)]
+                    |at| {
+                        let (center, half) = boxes.load::<L>(at);
+                        let half = generous_box(half);
+                        let (low, high) = (center - half, center + half);
+                        // A box that has overflowed has NaN edges, and may meet anything.
+                        let apart = low.x.gt(max.x) | low.y.gt(max.y) | high.x.lt(min.x) | high.y.lt(min.y);
+                        (L::Ints::splat(0), L::bits(!apart & half.y.gt(L::splat(0.0))))
+                    },
+                );
+            },
+        );
         sink.refine(&mut self.candidates);
     }
 
@@ -188,13 +198,19 @@ impl Stages<'_> {
             move || {
                 let (lattice, bitmap, reach) = (grid.lattice, &grid.bitmap[..], L::splat(reach));
                 let (boxes, mut largest) = (boxes.trimmed(), L::splat(0.0));
-            cells.select::<L>(boxes.len(), #[inline(always)] |at| {
-                let (center, half) = boxes.load::<L>(at);
-                let (bit, size) = (lattice.bit(center), half.x.larger(half.y));
-                largest = size.larger(largest);
-                (bit >> 4, bit.look_up(bitmap) & L::bits(size.le(reach)))
-            });
-            L::any(largest.gt(reach))
+                cells.select_twice::<L>(
+                    boxes.len(),
+                    #[inline(always)]
+                    |at| {
+                        let (center, half) = boxes.load::<L>(at);
+                        let size = half.x.larger(half.y);
+                        largest = size.larger(largest);
+                        (lattice.bit(center), L::bits(size.le(reach)))
+                    },
+                    #[inline(always)]
+                    |bits| L::look_up(bitmap, bits),
+                );
+                L::any(largest.gt(reach))
             },
         )
     }
@@ -226,7 +242,7 @@ impl Stages<'_> {
                         }
                         let cells = &mut self.lists.cells;
                         lattice.cover_dots(dots, |cell, bits| {
-                            cells.push_if(cell_bits(bitmap, cell) & bits != 0, at + lane, cell as u32)
+                            cells.push_if(cell_bits(bitmap, cell) & bits != 0, at + lane, cell as u32 * 16)
                         });
                     }
                 }
@@ -242,14 +258,14 @@ impl Stages<'_> {
             || {
                 let (spans, pool) = (&grid.lists.spans[..], &grid.lists.pool[..]);
                 // Fetched in a loop of their own, the spans of a large level miss the cache together rather than in turn.
-                cells.ids[..cells.len].iter_mut().for_each(|cell| *cell = spans[*cell as usize].0);
+                cells.ids[..cells.len].iter_mut().for_each(|bit| *bit = spans[*bit as usize / 16].0);
                 let mut end = candidates.len;
                 for (row, span) in cells.take() {
                     let span = Span(span);
                     let (start, len) = (span.start(), span.len());
-                    if len <= MAX_WIDTH && end <= TILE - MAX_WIDTH {
-                        candidates.rows[end..end + MAX_WIDTH].fill(row);
-                        candidates.ids[end..end + MAX_WIDTH].copy_from_slice(&pool[start..start + MAX_WIDTH]);
+                    if len <= SHORT_LIST && end <= TILE - SHORT_LIST {
+                        candidates.rows[end..end + SHORT_LIST].fill(row);
+                        candidates.ids[end..end + SHORT_LIST].copy_from_slice(&pool[start..start + SHORT_LIST]);
                         end += len;
                     } else if len == Span::CROWDED {
                         for_tree.insert_lanes(row as usize, 1);

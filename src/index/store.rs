@@ -77,6 +77,12 @@ impl Store {
         RotatedRect::from_fields([x, y, edges[2], edges[3], cos, sin]).into()
     }
 
+    /// The edges by id, if nothing is rotated or moves.
+    #[inline(always)]
+    pub fn plain_edges(&self) -> Option<&[Quad]> {
+        (self.rotated == 0 && self.movers.is_empty()).then_some(&self.edges)
+    }
+
     #[inline(always)]
     pub fn bodies<L: Lanes>(&self, ids: &[u32]) -> Body<L> {
         let body = Body::aligned(L::gather_quads(&self.edges, ids));

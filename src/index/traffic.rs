@@ -54,7 +54,7 @@ impl Traffic {
                 for at in (0..boxes.len()).step_by(L::WIDTH) {
                     let (center, half) = boxes.load::<L>(at);
                     let size = half.x.larger(half.y);
-                    let marked = lattice.bit(center).look_up(&self.bitmap) & L::bits(size.le(reach));
+                    let marked = L::look_up(&self.bitmap, &lattice.bit(center).spill()) & L::bits(size.le(reach));
                     rows.insert_lanes(at, marked | L::bits(size.gt(reach)));
                 }
             },

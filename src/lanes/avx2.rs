@@ -206,6 +206,17 @@ impl Lanes for F32x8 {
         in_registers!(_mm256_movemask_ps(mask.0)).cast_unsigned()
     }
 
+    /// The gather instruction is slower than eight loads on AMD's processors, and on many of Intel's.
+    #[inline(always)]
+    fn look_up(bitmap: &[u32], positions: &[u32]) -> u32 {
+        let words = Self::from_fn(
+            #[inline(always)]
+            |lane| f32::from_bits(bitmap[positions[lane] as usize / 32]),
+        );
+        let to_sign_bit = in_registers!(_mm256_andnot_si256(U32x8::load(positions).0, _mm256_set1_epi32(31)));
+        Self::bits(Self(cast(in_registers!(_mm256_sllv_epi32(cast(words.0), to_sign_bit)))))
+    }
+
     #[inline(always)]
     fn larger(self, other: Self) -> Self {
         Self(in_registers!(_mm256_max_ps(self.0, other.0)))
@@ -241,17 +252,5 @@ impl Ints for U32x8 {
             [Self(_mm256_permutevar8x32_epi32(a.0, order)), Self(_mm256_permutevar8x32_epi32(b.0, order))]
         });
         (packed, keep.count_ones() as usize)
-    }
-
-    #[inline(always)]
-    fn look_up(self, bitmap: &[u32]) -> u32 {
-        let last = Self::splat(bitmap[1..].len() as u32);
-        let word = self >> 5;
-        let word = in_registers!(_mm256_min_epu32(word.0, last.0));
-        // SAFETY: support is proven. Each index is below 2^27, so it is not negative, and is at most `last`, which is
-        // at most the index of the last word: slicing from 1 showed that there is one.
-        let words = unsafe { _mm256_i32gather_epi32::<4>(bitmap.as_ptr().cast(), word) };
-        let to_sign_bit = in_registers!(_mm256_andnot_si256(self.0, _mm256_set1_epi32(31)));
-        F32x8::bits(F32x8(cast(in_registers!(_mm256_sllv_epi32(words, to_sign_bit)))))
     }
 }

@@ -58,6 +58,13 @@ pub(crate) trait Lanes:
     /// Bit `i` is lane `i` of the mask.
     fn bits(mask: Self::Mask) -> u32;
 
+    /// Bit `i` of the result is bit `positions[i]` of `bitmap`.
+    #[inline(always)]
+    fn look_up(bitmap: &[u32], positions: &[u32]) -> u32 {
+        let bit = |position: u32| bitmap[position as usize / 32] >> (position % 32) & 1;
+        positions[..Self::WIDTH].iter().rev().fold(0, |bits, &position| bits << 1 | bit(position))
+    }
+
     /// The maximum, or `other` if either is NaN.
     #[inline(always)]
     fn larger(self, other: Self) -> Self {
@@ -113,10 +120,21 @@ pub(crate) trait Lanes:
     fn load_columns<const N: usize>(columns: [&[f32]; N], at: usize) -> [Self; N] {
         let len = columns[0].len();
         if at + Self::WIDTH <= len {
-            return vectors(#[inline(always)] |column| Self::load(&columns[column][..len][at..at + Self::WIDTH]));
+            return vectors(
+                #[inline(always)]
+                |column| Self::load(&columns[column][..len][at..at + Self::WIDTH]),
+            );
         }
         let padded = |column: usize, lane| columns[column].get(at + lane).copied().unwrap_or(f32::NAN);
-        vectors(#[inline(always)] |column| Self::from_fn(#[inline(always)] |lane| padded(column, lane)))
+        vectors(
+            #[inline(always)]
+            |column| {
+                Self::from_fn(
+                    #[inline(always)]
+                    |lane| padded(column, lane),
+                )
+            },
+        )
     }
 
     /// Writes from `at` on, leaving out the lanes past the end.
@@ -165,7 +183,8 @@ pub(crate) trait Lanes:
 
     /// [`gather_quads`](Self::gather_quads) with a mask in place of the bounds checks.
     #[inline(always)]
-    fn gather_from_tile<const N: usize>(tile: &[Quad; N], at: &[u32]) -> [Self; 4] {
+    fn gather_from_tile<const N: usize>(tile: &[Quad], at: &[u32]) -> [Self; 4] {
+        let tile = &tile[..N];
         Self::from_quads(
             #[inline(always)]
             |lane| &tile[at[lane] as usize % N],
@@ -196,8 +215,6 @@ pub(crate) trait Ints:
     fn store(self, values: &mut [u32]);
     /// Moves the lanes whose bit is set in `keep` to the front of both vectors, in order, and counts them.
     fn pack(vectors: [Self; 2], keep: u32) -> ([Self; 2], usize);
-    /// Takes each lane as a position in `bitmap`, which must hold it. Bit `i` of the result is the bit at lane `i`.
-    fn look_up(self, bitmap: &[u32]) -> u32;
 
     /// The lanes as an array, of which as many values count as there are lanes.
     #[inline(always)]

@@ -1,6 +1,6 @@
 //! Eight lanes through `wide`, which compiles to whatever vector instructions the target promises.
 
-use core::{array, num::Wrapping};
+use core::array;
 
 use bytemuck::cast;
 use wide::{f32x4, f32x8, u32x8};
@@ -132,10 +132,5 @@ impl Ints for u32x8 {
         let order = &PACK_ORDER[keep as u8 as usize];
         let order = u32x8::from(array::from_fn(|place| order[place].into()));
         ([a.shuffle_wrapping(order), b.shuffle_wrapping(order)], keep.count_ones() as usize)
-    }
-
-    #[inline(always)]
-    fn look_up(self, bitmap: &[u32]) -> u32 {
-        self.to_array().iter().rev().fold(0, |bits, &position| bits << 1 | Wrapping(position).look_up(bitmap))
     }
 }

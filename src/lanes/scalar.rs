@@ -98,9 +98,4 @@ impl Ints for Wrapping<u32> {
     fn pack(vectors: [Self; 2], keep: u32) -> ([Self; 2], usize) {
         (vectors, keep as usize)
     }
-
-    #[inline(always)]
-    fn look_up(self, bitmap: &[u32]) -> u32 {
-        bitmap[self.0 as usize / 32] >> (self.0 % 32) & 1
-    }
 }

@@ -73,7 +73,7 @@ impl Circle {
     pub fn sweep(&self, velocity: [f32; 2], dt: f32, rect: &impl AnyRect) -> Option<Impact> {
         let (body, velocity) = (rect.to_shape().body(), Vec2::from(velocity));
         let approach = Approach::new(self.center.into(), velocity, dt, &body);
-        let touch = approach.first_touch(self.radius, false, &body);
+        let touch = approach.first_touch(self.radius, false, true, &body);
         (touch.found && self.disc().can_move(velocity) && is_amount(dt)).then(|| {
             let (normal, point, speed) = approach.impact(&touch, &body);
             Impact { circle: 0, rect: 0, normal: normal.into(), point: point.into(), time: touch.time, speed }

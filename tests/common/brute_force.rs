@@ -20,7 +20,11 @@ impl Expected {
             let (circle, mut first) = (row as u32, None::<Impact>);
             for (rect, collider) in colliders(row) {
                 still &= collider.velocity() == [0.0; 2];
-                contacts.extend(spark.circle().contact(&collider.shape()).map(|contact| Contact { circle, rect, ..contact }));
+                contacts.extend(spark.circle().contact(&collider.shape()).map(|contact| Contact {
+                    circle,
+                    rect,
+                    ..contact
+                }));
                 let impact = spark.circle().sweep(spark.velocity, dt, &collider.shape());
                 let earlier = impact.filter(|impact| first.is_none_or(|first| impact.time < first.time));
                 first = earlier.map(|impact| Impact { circle, rect, ..impact }).or(first);
@@ -34,7 +38,8 @@ impl Expected {
     #[track_caller]
     pub fn check(&self, backend: Backend, swarm: &Swarm, target: &impl Target, label: &str) {
         let (circles, label) = (swarm.circles(), format!("{label}, {backend:?}"));
-        let (mut mask, mut flags, mut pairs, mut contacts) = (HitMask::new(), vec![true; 3], vec![Pair::default()], Vec::new());
+        let (mut mask, mut flags, mut pairs, mut contacts) =
+            (HitMask::new(), vec![true; 3], vec![Pair::default()], Vec::new());
         backend.intersect(&circles, target, &mut mask).unwrap();
         backend.intersect(&circles, target, &mut flags).unwrap();
         backend.pairs(&circles, target, &mut pairs).unwrap();
@@ -42,7 +47,8 @@ impl Expected {
 
         let mut touching = vec![false; swarm.len()];
         self.contacts.iter().for_each(|contact| touching[contact.circle as usize] = true);
-        let expected_pairs: Vec<_> = self.contacts.iter().map(|&Contact { circle, rect, .. }| Pair { circle, rect }).collect();
+        let expected_pairs: Vec<_> =
+            self.contacts.iter().map(|&Contact { circle, rect, .. }| Pair { circle, rect }).collect();
         assert_same(&pairs, &expected_pairs, &label);
         assert_same(&contacts, &self.contacts, &label);
         assert!(flags == touching && mask == touching.into_iter().collect(), "touches any: {label}");

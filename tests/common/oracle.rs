@@ -60,7 +60,8 @@ impl Polygon {
 
     /// The textbook test with four early exits.
     pub fn early_out_touches(&self, center: Point, radius: f64) -> bool {
-        let ([dx, dy], [half_x, half_y]) = (self.axes.map(|axis| dot(minus(center, self.center), axis).abs()), self.half);
+        let ([dx, dy], [half_x, half_y]) =
+            (self.axes.map(|axis| dot(minus(center, self.center), axis).abs()), self.half);
         if dx > half_x + radius || dy > half_y + radius {
             return false;
         }

@@ -44,8 +44,19 @@ pub enum Kind {
 use Kind::*;
 
 pub const KINDS: [Kind; 13] = [
-    Scatter, Rotated, Tiles, Clumps, FarAway, VastFloor, EndlessWalls, MixedSizes, TwoScales, Planks, Identical,
-    WholeNumbers, Landing,
+    Scatter,
+    Rotated,
+    Tiles,
+    Clumps,
+    FarAway,
+    VastFloor,
+    EndlessWalls,
+    MixedSizes,
+    TwoScales,
+    Planks,
+    Identical,
+    WholeNumbers,
+    Landing,
 ];
 
 #[derive(Clone)]
@@ -82,12 +93,16 @@ impl Scene {
             let (center, half, endless) = (place(random), random.point(1.0, 8.0), f32::INFINITY);
             Collider::new(match (kind, id) {
                 (Rotated, _) => return RotatedRect::new(center, half, random.angle()).into(),
-                (Planks, _) => return RotatedRect::new(center, [random.scale(8.0, side / 4.0 + 8.0), 0.5], random.angle()).into(),
+                (Planks, _) => {
+                    return RotatedRect::new(center, [random.scale(8.0, side / 4.0 + 8.0), 0.5], random.angle()).into();
+                }
                 (VastFloor, 3) => Rect::from_corners([-1e9, -1e9], [1e9, side / 50.0]),
                 (EndlessWalls, 3) => Rect::from_corners([-endless, -endless], [endless, side / 50.0]),
                 (EndlessWalls, 5) => Rect::from_corners([side / 2.0, -endless], [side / 2.0 + 1.0, endless]),
                 (MixedSizes, _) => Rect::from_center_half(center, [random.scale(0.5, 50.0), random.scale(0.5, 50.0)]),
-                (TwoScales, _) if id.is_multiple_of(4) => Rect::from_center_half(center.map(|at| (at - side / 2.0) * 500.0), half.map(|half| half * 1e3)),
+                (TwoScales, _) if id.is_multiple_of(4) => {
+                    Rect::from_center_half(center.map(|at| (at - side / 2.0) * 500.0), half.map(|half| half * 1e3))
+                }
                 (Identical, _) => Rect::from_center_half([side / 2.0; 2], [side / 8.0; 2]),
                 (WholeNumbers, _) => Rect::from_center_half(center, half.map(|half| (half - 1.0).round())),
                 (Landing, _) => Rect::from_xywh(id as f32 * TILE, 0.0, TILE, TILE),
@@ -135,7 +150,12 @@ impl Scene {
                 0..3 => swarm.radius[row] = random.scale(1.0, 30.0),
                 3 => swarm.radius[row] = random.scale(30.0, 3e3),
                 4 => swarm.radius[row] = 0.0,
-                5..9 => [swarm.vx[row], swarm.vy[row]] = { let speed = random.scale(60.0, 1e7); random.vector(speed) },
+                5..9 => {
+                    [swarm.vx[row], swarm.vy[row]] = {
+                        let speed = random.scale(60.0, 1e7);
+                        random.vector(speed)
+                    }
+                }
                 9 => swarm.x[row] -= random.scale(1.0, 1e7),
                 10 | 11 => {
                     let Swarm { x, y, vx, vy, radius } = swarm;
@@ -154,7 +174,8 @@ fn dig(walls: usize, random: &mut Random) -> (Vec<Collider>, Vec<[f32; 2]>) {
     let side = (walls * 3 / 2).isqrt().max(4);
     let (mut open, mut dug) = (vec![false; side * side], 0);
     while dug < (side - 2).pow(2) / 3 {
-        let ([left, bottom], [width, height]) = ([(); 2].map(|()| 1 + random.below(side - 2)), [(); 2].map(|()| 1 + random.below(9)));
+        let ([left, bottom], [width, height]) =
+            ([(); 2].map(|()| 1 + random.below(side - 2)), [(); 2].map(|()| 1 + random.below(9)));
         for row in bottom..(bottom + height).min(side - 1) {
             for tile in &mut open[row * side..][left..(left + width).min(side - 1)] {
                 dug += usize::from(!std::mem::replace(tile, true));
@@ -162,6 +183,8 @@ fn dig(walls: usize, random: &mut Random) -> (Vec<Collider>, Vec<[f32; 2]>) {
         }
     }
     let open = &open;
-    let corners = |wanted| (0..open.len()).filter(move |&at| open[at] == wanted).map(|at| [at % side, at / side].map(|i| i as f32 * TILE));
+    let corners = |wanted| {
+        (0..open.len()).filter(move |&at| open[at] == wanted).map(|at| [at % side, at / side].map(|i| i as f32 * TILE))
+    };
     (corners(false).map(|[x, y]| Rect::from_xywh(x, y, TILE, TILE).into()).collect(), corners(true).collect())
 }
