@@ -21,6 +21,7 @@ pub(super) struct Bounces {
 }
 
 /// What each flight keeps from its last impact, by slot.
+#[repr(C, align(32))]
 struct History {
     /// The flight's row in the tile.
     rows: [u32; TILE],
@@ -78,9 +79,11 @@ impl Bounces {
                 let (response, dt, zero, mut any_flying) = (*response, L::splat(flights.end), L::splat(0.0), false);
                 let len = motion[0].len();
                 let [x, y, vx, vy] = motion.each_mut().map(|column| &mut column[..len]);
-                for group @ Group { at, rows: slots, ids } in hits.groups::<L>() {
-                    let (flight, hit) = (flights.gather::<L>(slots), findings.gather::<L>(slots));
-                    let carried = colliders.velocities(ids);
+                for Group { at, rows: slots, ids: places } in hits.groups::<L>() {
+                    let rects: [u32; MAX_WIDTH] = core::array::from_fn(|lane| findings.rect(places[lane % L::WIDTH]));
+                    let group = Group { at, rows: slots, ids: &rects[..L::WIDTH] };
+                    let (flight, hit) = (flights.gather::<L>(slots), findings.gather::<L>(places));
+                    let carried = colliders.velocities(&rects);
                     let surface = Surface { normal: hit.normal, velocity: carried.unwrap_or(Vec2::zero()) };
                     let restitution = L::select(
                         hit.speed.ge(L::splat(response.rest_speed())),
@@ -123,10 +126,10 @@ impl Bounces {
     }
 
     fn report(&self, scanner: &Scanner<'_>, log: &mut Log<'_>, circle: impl Fn(u32) -> u32) {
-        let History { rows, rects, times, .. } = &self.history;
-        let impacts = self.hits.rows[..self.hits.len].iter().zip(rows).zip(rects.iter().zip(times));
-        let impacts = impacts
-            .map(|((&slot, &row), (&rect, &time))| Impact { time, ..scanner.findings.impact(slot, circle(row), rect) });
+        let History { rows, times, .. } = &self.history;
+        let impacts = self.hits.ids[..self.hits.len].iter().zip(rows).zip(times);
+        let impacts =
+            impacts.map(|((&place, &row), &time)| Impact { time, ..scanner.findings.impact(place, circle(row)) });
         log.add_round(impacts, if self.response.stops() { 0.0 } else { self.response.rest_speed() });
     }
 }
@@ -181,7 +184,7 @@ impl History {
         skin: Skin<L>,
     ) -> (L::Mask, Vec2<L>) {
         let rects: [u32; MAX_WIDTH] = core::array::from_fn(|lane| self.rects[slots[lane % L::WIDTH] as usize % TILE]);
-        let [normal_x, normal_y, vx, vy] = L::gather_from_tile::<TILE>(&self.contacts, slots);
+        let [normal_x, normal_y, vx, vy] = L::gather_from_tile(&self.contacts, slots);
         let last = Surface {
             normal: Vec2::new(normal_x, normal_y),
             velocity: colliders.velocities(&rects).unwrap_or(Vec2::zero()),

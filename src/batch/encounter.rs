@@ -89,7 +89,7 @@ impl<L: Lanes> Encounter<L> {
             (found, rank) = (found | needs_push, L::select(needs_push, L::splat(-1.0), rank));
         }
         let unsolved = touch.on_corner & L::everywhere(!corners);
-        let rank = L::select(found & !unsolved, rank, L::splat(f32::INFINITY));
+        let rank = L::select(found & !unsolved, rank, L::splat(f32::NAN));
         (Finding { rank, normal, point, time, speed, skin }, unsolved)
     }
 
@@ -100,13 +100,14 @@ impl<L: Lanes> Encounter<L> {
         let (radius, moves) = (skin.rest_radius(self.flight.disc.radius), self.moves());
         let nearest = Separation::of(start, &body);
         let depth = nearest.depth(radius);
-        let rank = L::select(moves, (L::splat(1.0) / depth).smaller(L::splat(f32::MAX)), -depth);
+        let shallowness = (L::splat(1.0) / depth).within(L::splat(f32::MIN_POSITIVE), L::splat(f32::MAX));
+        let rank = L::select(moves, shallowness, -shallowness);
 
         let other = Separation::of(start, &body.endless_along(nearest.normal));
         let has_other = nearest.distance.le(zero) & other.has_exit() & !moves;
         let sidestep = Vec2::select(has_other, body.world_vector(other.normal) * other.depth(radius), Vec2::zero());
         let normal = body.world_vector(nearest.normal);
-        let rank = L::select(self.needs_push(), rank, L::splat(f32::INFINITY));
+        let rank = L::select(self.needs_push(), rank, L::splat(f32::NAN));
         Finding { rank, normal, point: sidestep, time: depth, speed: zero, skin }
     }
 

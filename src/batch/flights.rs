@@ -50,6 +50,7 @@ impl<L: Lanes> Flight<L> {
     }
 }
 
+#[repr(C, align(32))]
 pub(super) struct Flights {
     /// `[x, y, vx, vy]`
     motion: [Quad; TILE],
@@ -84,8 +85,8 @@ impl Flights {
 
     #[inline(always)]
     pub fn gather<L: Lanes>(&self, slots: &[u32]) -> Flight<L> {
-        let [x, y, vx, vy] = L::gather_from_tile::<TILE>(&self.motion, slots);
-        let [radius, elapsed, skin, stride] = L::gather_from_tile::<TILE>(&self.extras, slots);
+        let [x, y, vx, vy] = L::gather_from_tile(&self.motion, slots);
+        let [radius, elapsed, skin, stride] = L::gather_from_tile(&self.extras, slots);
         Flight { disc: Disc::new(x, y, radius), velocity: Vec2::new(vx, vy), elapsed, skin: Skin(skin), stride }
     }
 

@@ -25,11 +25,14 @@ impl<'a> Log<'a> {
 
     /// Adds those of a round's impacts, whose circles ascend, that are at least as fast as `slowest`.
     #[inline]
-    pub fn add_round(&mut self, impacts: impl DoubleEndedIterator<Item = Impact> + Clone, slowest: f32) {
+    pub fn add_round(
+        &mut self,
+        impacts: impl DoubleEndedIterator<Item = Impact> + ExactSizeIterator + Clone,
+        slowest: f32,
+    ) {
         let Some(out) = &mut self.out else { return };
         let (reported, earlier) = (impacts.clone().filter(|impact| impact.speed >= slowest), out.len());
-        let (count, all) =
-            if slowest > 0.0 { (reported.clone().count(), false) } else { (impacts.size_hint().0, true) };
+        let (count, all) = if slowest > 0.0 { (reported.clone().count(), false) } else { (impacts.len(), true) };
         if let Err(error) = memory::reserve(out, count) {
             (self.out, self.result) = (None, Err(error));
         } else if earlier == self.tile_start && all {

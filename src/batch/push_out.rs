@@ -68,7 +68,7 @@ impl<'a> PushOut<'a> {
                 for at in (0..self.len).step_by(L::WIDTH) {
                     let slots = L::Ints::ramp(at).spill();
                     let (flight, contact @ Finding { rank, .. }) =
-                        (flights.gather::<L>(&slots), findings.gather::<L>(&slots));
+                        (flights.gather::<L>(&slots), findings.load::<L>(at));
                     let wall = Vec2::new(L::load(&self.walls[0][at..]), L::load(&self.walls[1][at..]));
                     let (found, shove) = (rank.lt(L::splat(f32::INFINITY)), way_out(contact, wall, flight.disc.radius));
                     let moving = found & shove.nonzero() & shove.turnable();
@@ -95,7 +95,7 @@ impl<'a> PushOut<'a> {
             || {
                 for at in (0..self.len).step_by(L::WIDTH) {
                     let slots = L::Ints::ramp(at).spill();
-                    let (flight, wall) = (scanner.flights.gather::<L>(&slots), scanner.findings.gather::<L>(&slots));
+                    let (flight, wall) = (scanner.flights.gather::<L>(&slots), scanner.findings.load::<L>(at));
                     let blocked = wall.rank.lt(L::splat(f32::INFINITY));
                     let end = flight.after(L::select(blocked, flight.time_until(&wall), L::splat(1.0)));
                     let normal = Vec2::select(blocked, wall.normal, Vec2::zero());

@@ -66,40 +66,41 @@ impl<L: Lanes> Scan<'_, L> {
         );
     }
 
-    /// Offers what each pair finds, and keeps the pairs that need `corners` solved if that is false.
-    fn evaluate(&mut self, candidates: &mut Candidates, corners: bool) {
-        let (rule, flights, findings) = (self.rule, self.flights, &mut *self.findings);
-        self.scene.enter::<L, _>(
-            #[inline(always)]
-            move |colliders| {
-                candidates.retain::<L>(
-                    #[inline(always)]
-                    |group| {
-                        let encounter = Encounter::<L>::new(rule, &colliders, flights, group);
-                        let (finding, unsolved) = if rule == Rule::Deepest {
-                            (encounter.contact(), L::everywhere(false))
-                        } else {
-                            encounter.impact(rule, corners)
-                        };
-                        findings.offer(group, finding);
-                        L::bits(unsolved)
-                    },
-                );
-            },
-        );
+    /// Offers what each pair finds, and keeps the pairs that meet a corner unless `CORNERS` is set.
+    fn evaluate<const CORNERS: bool>(&mut self, candidates: &mut Candidates) {
+        let Self { rule, scene, flights, .. } = *self;
+        self.findings.weigh(candidates.len, |findings| {
+            scene.enter::<L, _>(
+                #[inline(always)]
+                move |colliders| {
+                    candidates.retain::<L>(
+                        #[inline(always)]
+                        |group| {
+                            let encounter = Encounter::<L>::new(rule, &colliders, flights, group);
+                            let (finding, unsolved) = if CORNERS && rule == Rule::Deepest {
+                                (encounter.contact(), L::everywhere(false))
+                            } else {
+                                encounter.impact(rule, CORNERS)
+                            };
+                            findings.offer(group, finding);
+                            L::bits(unsolved)
+                        },
+                    );
+                },
+            );
+        });
     }
 }
 
 impl<L: Lanes> Refine for Scan<'_, L> {
     fn refine(&mut self, candidates: &mut Candidates) {
         self.keep_near(candidates);
-        if candidates.len > FEW_PAIRS {
-            self.evaluate(candidates, false);
+        if candidates.len > FEW_PAIRS && self.rule != Rule::Deepest {
+            self.evaluate::<false>(candidates);
         }
         if candidates.len > 0 {
-            self.evaluate(candidates, true);
+            self.evaluate::<true>(candidates);
         }
-        self.findings.settle();
     }
 
     fn path(&self, slot: usize) -> Option<Path> {

@@ -48,7 +48,7 @@ impl Kernel for Sweep<'_> {
             scanner.findings.list::<L>(tile.len(), [0.0, f32::INFINITY], &mut hits);
             memory::reserve(self.out, hits.len)?;
             let first = rows.start as u32;
-            self.out.extend(hits.take().map(|(slot, rect)| scanner.findings.impact(slot, first + slot, rect)));
+            self.out.extend(hits.take().map(|(slot, place)| scanner.findings.impact(place, first + slot)));
         }
         Ok(())
     }

@@ -8,14 +8,15 @@ use crate::lanes::{Ints, Lanes, MAX_WIDTH};
 /// A stage writes a whole vector and then counts only the lanes that it keeps, so it never branches on the data. The
 /// places past the tile's size are for the lanes that spill over.
 ///
-/// Deciding and packing are separate loops. Where a packed vector goes depends on every decision before it, and a
-/// processor that does not let loads pass such stores, as on many cloud machines, would run the decisions one by one.
+/// Deciding and packing are separate loops. Two short chains of dependent instructions overlap far better from one
+/// vector to the next than one long chain does.
+#[repr(C, align(32))]
 pub(crate) struct Candidates {
     pub rows: [u32; TILE + MAX_WIDTH],
     pub ids: [u32; TILE + MAX_WIDTH],
-    pub len: usize,
     /// For each vector, a bit for each lane to keep.
     keep: [u8; TILE],
+    pub len: usize,
 }
 
 /// One vector's worth of [`Candidates`].
@@ -115,7 +116,7 @@ impl Candidates {
 
     /// Empties the list, and yields the pairs that it held.
     #[inline(always)]
-    pub fn take(&mut self) -> impl Iterator<Item = (u32, u32)> {
+    pub fn take(&mut self) -> impl ExactSizeIterator<Item = (u32, u32)> {
         let len = core::mem::take(&mut self.len);
         self.rows[..len].iter().zip(&self.ids[..len]).map(|(&row, &id)| (row, id))
     }

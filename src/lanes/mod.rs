@@ -183,8 +183,7 @@ pub(crate) trait Lanes:
 
     /// [`gather_quads`](Self::gather_quads) with a mask in place of the bounds checks.
     #[inline(always)]
-    fn gather_from_tile<const N: usize>(tile: &[Quad], at: &[u32]) -> [Self; 4] {
-        let tile = &tile[..N];
+    fn gather_from_tile<const N: usize>(tile: &[Quad; N], at: &[u32]) -> [Self; 4] {
         Self::from_quads(
             #[inline(always)]
             |lane| &tile[at[lane] as usize % N],
