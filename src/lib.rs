@@ -12,6 +12,8 @@ mod geometry;
 mod index;
 mod lanes;
 mod memory;
+#[cfg(feature = "serde")]
+mod serde_format;
 mod shapes;
 
 pub use batch::{

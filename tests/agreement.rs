@@ -143,7 +143,7 @@ fn steps_on_every_kind_of_level_at_any_reach() {
 }
 
 /// A change to this hash is a change to users' replays: make it only for a corrected result.
-const PINNED_HASH: u64 = 0;
+const PINNED_HASH: u64 = 0xF979_9961_4EF4_0E83;
 
 #[test]
 fn a_long_mixed_simulation_has_a_pinned_hash() {

@@ -163,7 +163,7 @@ fn a_slide_over_tiles_neither_hops_nor_slows() {
         let mut swarm = start.clone();
         // On a slope every move and every contact rounds; on the level the velocity must keep its bits.
         let (speed_slack, height_slack) =
-            (angle * (size + gravity) * 1e-2, 1e-6 * (origin[1].abs() + 200.0 * size) * (1.0 + 30.0 * angle));
+            (angle * size * 1e-2, 1e-6 * (origin[1].abs() + 200.0 * size) * (1.0 + 30.0 * angle));
         for frame in 0..150 {
             swarm.accelerate(turned([0.0, -gravity], angle));
             swarm.step(DT, &level, DEAD);

@@ -73,6 +73,7 @@ impl Bounces {
     /// packed to the front in place, as none goes to a later slot. Returns whether any flies on.
     fn bounce<L: Lanes>(&mut self, scanner: &mut Scanner<'_>, motion: &mut Motion<'_>, round: Round) -> bool {
         let (Self { response, hits, history }, Scanner { flights, findings, scene, .. }) = (self, scanner);
+        let scene = *scene;
         scene.enter::<L, _>(
             #[inline(always)]
             move |colliders| {
@@ -105,7 +106,7 @@ impl Bounces {
                     }
                     let representable = next.velocity.turnable();
                     next.velocity = Vec2::select(representable, next.velocity, flight.velocity);
-                    flying = flying & representable & (next.velocity.nonzero() | L::everywhere(carried.is_some()));
+                    flying = flying & representable & (next.velocity.nonzero() | L::everywhere(scene.moves()));
                     next = next.only(flying);
                     any_flying |= L::any(flying);
                     flights.set(at, next);

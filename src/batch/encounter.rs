@@ -29,7 +29,7 @@ pub(super) enum Rule {
 pub(super) struct Encounter<L> {
     flight: Flight<L>,
     body: Body<L>,
-    /// The collider's velocity, if any in the scene has one.
+    /// The collider's velocity, unless it is zero in every lane.
     carried: Option<Vec2<L>>,
     approach: Approach<L>,
     skin: Skin<L>,
@@ -67,7 +67,7 @@ impl<L: Lanes> Encounter<L> {
         let trapped = if rule == Rule::Stop { self.starts_within(radius) } else { L::everywhere(false) };
         let mut touch = approach.first_touch(skin.impact_radius(radius), trapped, corners, &body);
         if rule != Rule::Sweep {
-            touch.normal = skin.bridge(touch.normal, radius);
+            touch.normal = skin.bridge(touch.normal, radius, &body);
         }
         if matches!(rule, Rule::Bounce | Rule::BounceOrPush) {
             // What is left of the speed along a normal after a bounce has taken it all away.

@@ -79,7 +79,7 @@ impl Scene<'_> {
 
     /// Whether any collider has a velocity.
     #[inline(always)]
-    fn moves(&self) -> bool {
+    pub(super) fn moves(&self) -> bool {
         match self {
             Self::RowByRow(_) | Self::EveryRow(_) => false,
             Self::One(collider) => collider.moves(),
@@ -125,12 +125,12 @@ impl Colliders<'_> {
         }
     }
 
-    /// `None` if no collider of the scene moves.
+    /// `None` if none of these colliders moves.
     #[inline(always)]
     pub fn velocities<L: Lanes>(&self, ids: &[u32]) -> Option<Vec2<L>> {
         match self {
             Self::General(Scene::One(collider)) if collider.moves() => Some(Vec2::splat(collider.velocity())),
-            Self::General(scene @ Scene::Level { index, .. }) if scene.moves() => Some(index.store.velocities(ids)),
+            Self::General(Scene::Level { index, .. }) => index.store.velocities(ids),
             _ => None,
         }
     }

@@ -59,6 +59,12 @@ impl<L: Lanes> Body<L> {
         body.in_frame([L::splat(origin.x), L::splat(origin.y), L::splat(axis.x), L::splat(axis.y)])
     }
 
+    #[inline(always)]
+    pub fn is_turned(&self) -> L::Mask {
+        let Some(frame) = self.frame else { return L::everywhere(false) };
+        frame.axis.y.abs().gt(L::splat(0.0))
+    }
+
     /// False for the whole plane.
     #[inline(always)]
     pub fn has_boundary(&self) -> L::Mask {

@@ -50,7 +50,7 @@ impl<L: Lanes> Skin<L> {
         let zero = L::splat(0.0);
         let has_own_origin = frame.origin.nonzero();
         let offset = L::select(has_own_origin, (center - frame.origin).magnitude(), zero);
-        let slide = L::select(frame.axis.y.abs().gt(zero), stride.smaller(body.max.x + body.max.y), zero);
+        let slide = L::select(body.is_turned(), stride.smaller(body.max.x + body.max.y), zero);
         self.at_least(offset.larger(slide))
     }
 
@@ -83,7 +83,7 @@ impl<L: Lanes> Skin<L> {
             return touch;
         }
         let (zero, separation) = (L::splat(0.0), Separation::of(approach.start, body));
-        let normal = self.bridge(separation.normal, radius);
+        let normal = self.bridge(separation.normal, radius, body);
         let (speed, on_corner) = (-normal.dot(approach.velocity), (normal.x * normal.y).abs().gt(zero));
         let (steepness, clearance) =
             (speed / approach.velocity.magnitude(), separation.distance - self.impact_radius(radius));
@@ -118,13 +118,17 @@ impl<L: Lanes> Skin<L> {
         L::select((stop * speed).gt(arrival.0), stop, zero)
     }
 
-    /// Gives a touch within a unit of a face the normal of that face. Rounding leaves cracks of an ulp between tiles,
-    /// and a particle that lands on one must not be deflected.
+    /// Gives a touch on a corner the normal of a face, where rounding could be all that sets the two apart. It leaves
+    /// cracks between tiles, and steps too if they are turned, and neither may deflect a particle.
     #[inline(always)]
-    pub fn bridge(self, normal: Vec2<L>, radius: L) -> Vec2<L> {
+    pub fn bridge(self, normal: Vec2<L>, radius: L, body: &Body<L>) -> Vec2<L> {
         let (zero, size) = (L::splat(0.0), normal.abs());
+        let tilt = size.x.smaller(size.y);
+        // How far the centre is past the face's end, or how far it has sunk below its level.
+        let (past, sunk) = (tilt * radius, tilt * tilt * radius * L::splat(0.5));
+        let negligible = L::select(body.is_turned(), sunk, past).le(self.0);
         let face = Vec2::select(size.x.gt(size.y), Vec2::new(normal.x.sign(), zero), Vec2::new(zero, normal.y.sign()));
-        Vec2::select((size.x.smaller(size.y) * radius).le(self.0), face, normal)
+        Vec2::select(negligible, face, normal)
     }
 
     /// The order of a particle's impacts. A corner yields to a face that is reached within a unit of it, because at a

@@ -50,19 +50,13 @@ pub(super) struct Grid {
 }
 
 impl Grid {
-    /// A grid of at most `bytes` bytes. The ids must ascend.
-    pub fn new(
-        lattice: Lattice,
-        bytes: usize,
-        rects: impl Iterator<Item = (u32, Region)> + Clone,
-    ) -> Result<Self, Error> {
+    /// A grid of at most `bytes` bytes.
+    pub fn new(lattice: Lattice, bytes: usize, rects: &[(u32, Region)]) -> Result<Self, Error> {
         let cells = lattice.cells() as usize;
         let mut bitmap = memory::collect(lattice.bitmap_words(), iter::repeat(0))?;
         let mut spans = memory::collect(cells, iter::repeat(Span::default()))?;
-        let mut len = 0;
-        for (_, region) in rects.clone() {
-            len += 1;
-            lattice.cover(&region, |cell, bits| {
+        for (_, region) in rects {
+            lattice.cover(region, |cell, bits| {
                 set_cell_bits(&mut bitmap, cell, bits);
                 spans[cell].0 += u32::from(spans[cell].len() < Span::CROWDED);
             });
@@ -70,9 +64,9 @@ impl Grid {
         let limit = (bytes.saturating_sub(cells * Self::CELL_BYTES) / size_of::<u32>()).min(Span::POOL_LIMIT);
         let mut lists = Lists::with_room_for(spans, limit)?;
         for (id, region) in rects {
-            lattice.cover(&region, |cell, _| lists.append(cell, id));
+            lattice.cover(region, |cell, _| lists.append(cell, *id));
         }
-        Ok(Self { lattice, bitmap, lists, len })
+        Ok(Self { lattice, bitmap, lists, len: rects.len() })
     }
 
     /// A span and 16 bits.
@@ -102,8 +96,8 @@ impl Grid {
 /// floor under a level fits.
 #[inline]
 pub(super) fn fits(lattice: &Lattice, region: &Region) -> bool {
-    region.size().cells(lattice.cells_per_unit()) <= MOST_CELLS
-        || lattice.dots(region.bounds).cells() <= MOST_CELLS as u64
+    let clipped = || lattice.dots(region.bounds).cells().map(|count| count as f32).iter().product::<f32>();
+    region.size().cells(lattice.cells_per_unit()) <= MOST_CELLS || clipped() <= MOST_CELLS
 }
 
 /// The cells' lists, packed into one pool. A list that changes its length moves, and leaves its place to the next list
@@ -137,12 +131,16 @@ impl Lists {
         Ok(Self { spans, pool, limit, vacant: [END_OF_CHAIN; _] })
     }
 
-    /// Adds the highest id so far to a list that has room.
+    /// Adds an id to a list that has room for it.
     #[inline(always)]
     fn append(&mut self, cell: usize, id: u32) {
         let span = &mut self.spans[cell];
         if span.len() < Span::CROWDED {
-            self.pool[span.start() + span.len()] = id;
+            // Carrying the larger id along keeps the list sorted with no branch on the ids.
+            let list = span.start()..span.start() + span.len();
+            self.pool[list.end] = self.pool[list.clone()]
+                .iter_mut()
+                .fold(id, |id, listed| core::mem::replace(listed, id.min(*listed)).max(id));
             span.0 += 1;
         }
     }

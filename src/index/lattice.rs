@@ -36,10 +36,10 @@ pub(super) struct Dots {
 }
 
 impl Dots {
+    /// How many columns and rows of cells the dots meet.
     #[inline(always)]
-    pub fn cells(self) -> u64 {
-        let count = |[first, last]: [u32; 2]| u64::from(last / 4 - first / 4 + 1);
-        count(self.x) * count(self.y)
+    pub fn cells(self) -> [u32; 2] {
+        [self.x[1] / 4 - self.x[0] / 4 + 1, self.y[1] / 4 - self.y[0] / 4 + 1]
     }
 }
 
@@ -107,18 +107,23 @@ impl Lattice {
         Dots { x: [self.dot(min_x, 0).0, self.dot(max_x, 0).0], y: [self.dot(min_y, 1).0, self.dot(max_y, 1).0] }
     }
 
-    /// Calls `visit` with each cell that `dots` meets, and the bits of that cell that it covers.
+    /// Calls `visit` with each cell that `dots` meets, and the bits of that cell that it covers. A `block` larger than
+    /// [`Dots::cells`] adds visits with no bits, for a caller that would rather have loops of constant length.
     #[inline(always)]
-    pub fn cover_dots(&self, dots: Dots, mut visit: impl FnMut(usize, u16)) {
-        let within =
-            |[first, last]: [u32; 2], cell: u32| (first.saturating_sub(cell * 4), (cell * 4 + 3).saturating_sub(last));
-        for row in dots.y[0] / 4..dots.y[1] / 4 + 1 {
-            let (below, above) = within(dots.y, row);
-            let one_column: u16 = (0xF << below) & (0xF >> above);
-            for column in dots.x[0] / 4..dots.x[1] / 4 + 1 {
-                let (left, right) = within(dots.x, column);
-                let columns: u16 = (0x1111 << (left * 4)) & (0x1111 >> (right * 4));
-                visit((row.wrapping_mul(self.stride).wrapping_add(column) & self.wrap) as usize, one_column * columns);
+    pub fn cover_dots(&self, dots: Dots, block: [u32; 2], mut visit: impl FnMut(usize, u16)) {
+        // The cell at some step along an axis, and how many of its dots are left out at each end.
+        let part = |[first, last]: [u32; 2], step: u32| {
+            let start = (first / 4 + step) * 4;
+            (start.min(last) / 4, first.saturating_sub(start), (start + 3).saturating_sub(last).min(4))
+        };
+        for step in 0..block[1] {
+            let (row, below, above) = part(dots.y, step);
+            let one_column: u32 = (0xF << below) & (0xF >> above);
+            for step in 0..block[0] {
+                let (column, left, right) = part(dots.x, step);
+                let columns: u32 = (0x1111 << (left * 4)) & (0x1111 >> (right * 4));
+                let cell = row.wrapping_mul(self.stride).wrapping_add(column) & self.wrap;
+                visit(cell as usize, (one_column * columns) as u16);
             }
         }
     }
@@ -126,28 +131,28 @@ impl Lattice {
     /// The same for a region. A slanted one is followed row by row, so a long plank does not fill its bounds.
     #[inline(always)]
     pub fn cover(&self, region: &Region, mut visit: impl FnMut(usize, u16)) {
-        let Dots { x, y: [first, last] } = self.dots(region.bounds);
-        if !region.is_slanted() {
-            return self.cover_dots(Dots { x, y: [first, last] }, visit);
-        }
+        let dots @ Dots { y: [first, last], .. } = self.dots(region.bounds);
+        let Some(span) = region.spans() else { return self.cover_dots(dots, dots.cells(), visit) };
+        let dot_size = 1.0 / f64::from(self.dots_per_unit);
         for row in first / 4..=last / 4 {
             let y = [first.max(row * 4), last.min(row * 4 + 3)];
             // The border rows reach as far as the region does.
-            let bottom = if y[0] == first { region.bounds[1].into() } else { self.heights(y[0])[0] };
-            let top = if y[1] == last { region.bounds[3].into() } else { self.heights(y[1])[1] };
-            let x = region.span([bottom, top]).map(|x| self.dot(x, 0).0);
+            let bottom = if y[0] == first { region.bounds[1].into() } else { self.heights(y[0])[0] * dot_size };
+            let top = if y[1] == last { region.bounds[3].into() } else { self.heights(y[1])[1] * dot_size };
+            let x = span([bottom, top]).map(|x| self.dot(x, 0).0);
             if x[0] <= x[1] {
-                self.cover_dots(Dots { x, y }, &mut visit);
+                self.cover_dots(Dots { x, y }, Dots { x, y }.cells(), &mut visit);
             }
         }
     }
 
-    /// Bounds on the heights that fall in a row of dots. Truncation makes the row at zero twice as high.
+    /// Bounds, in dots, on the heights that fall in a row of dots. Truncation makes the row at zero twice as high.
+    #[inline]
     fn heights(&self, dot: u32) -> [f64; 2] {
         let dot = f64::from(dot.wrapping_sub(self.shift[1]).cast_signed());
         let rounding = (dot.abs() + 1.0) * f64::from(f32::EPSILON);
         let (bottom, top) = (if dot > 0.0 { dot } else { dot - 1.0 }, if dot < 0.0 { dot } else { dot + 1.0 });
-        [bottom - rounding, top + rounding].map(|dots| dots / f64::from(self.dots_per_unit))
+        [bottom - rounding, top + rounding]
     }
 }
 

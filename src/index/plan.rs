@@ -8,6 +8,7 @@ use alloc::vec::Vec;
 use super::grid::{Grid, MOST_CELLS, fits};
 use super::lattice::Lattice;
 use super::region::{NOWHERE, Size, finite_hull, union};
+use super::tree::Tree;
 use super::{Region, Store};
 use crate::lanes::Quad;
 use crate::{Error, memory};
@@ -17,6 +18,8 @@ const BYTES_PER_RECT: usize = 80;
 /// What each fitted grid may spend on top, and what the last grid may. Together they stay under 1 MiB.
 const FITTED_ALLOWANCES: [usize; 2] = [640 << 10, 200 << 10];
 const LAST_ALLOWANCE: usize = 128 << 10;
+/// So few large rectangles are better off in the last grid, whose cells suit the level rather than a vast floor.
+const FEW: usize = 16;
 /// Keeps cell numbers and list positions within their bits.
 const MOST_BYTES: usize = 400 << 20;
 /// A list entry, with room for edits.
@@ -31,35 +34,38 @@ pub(super) fn reach(store: &Store, spacing: f32, given: Option<f32>) -> f32 {
         let size = Region::new(&store.shape(id), 0.0).size();
         size.width.min(size.height)
     });
-    let default = (spacing / 14.0).max(thickness / 4.0);
-    let limit = if store.len() > 16 { default * 12.0 } else { f32::MAX };
+    let default = (spacing / 9.0).max(thickness / 3.0);
+    let limit = if store.len() > 16 { default * 8.0 } else { f32::MAX };
     given.map_or(default, |given| given.min(limit)).min(1e18)
 }
 
-pub(super) fn grids(store: &Store, reach: f32, mut spacing: f32) -> Result<Vec<Grid>, Error> {
+pub(super) fn grids(store: &Store, tree: &Tree, reach: f32, mut spacing: f32) -> Result<Vec<Grid>, Error> {
     let mut grids = Vec::new();
     memory::reserve_tightly(&mut grids, FITTED_ALLOWANCES.len() + 1)?;
-    let mut left = memory::collect(store.len(), store.ids())?;
-    let region = |&id: &u32| Region::new(&store.shape(id), reach);
-    let with_region = |id: &u32| (*id, region(id));
+    // In the tree's order, neighbours follow each other and find their cells in cache.
+    let mut left = memory::collect(store.len(), tree.ids().map(|id| (id, Region::listed(&store.collider(id), reach))))?;
 
     let mut level_hull = None;
     for allowance in FITTED_ALLOWANCES {
-        let footprints = memory::collect(left.len(), left.iter().map(region).map(|r| (r.size(), r.bounds)))?;
-        let Some(Fit { lattice, hull, bytes }) = fit(footprints, reach, spacing, allowance) else { break };
-        let taken = left.iter().map(with_region).filter(|(_, region)| fits(&lattice, region));
-        let grid = Grid::new(lattice, bytes, taken)?;
-        if grid.len == left.len() {
-            left.clear();
+        if !grids.is_empty() && left.len() <= FEW {
+            break;
         }
-        left.retain(|id| !fits(&lattice, &region(id)));
-        grids.push(grid);
+        let Some(Fit { lattice, hull, bytes }) = fit(&left, reach, spacing, allowance) else { break };
+        let mut taken = 0;
+        for at in 0..left.len() {
+            if fits(&lattice, &left[at].1) {
+                left.swap(taken, at);
+                taken += 1;
+            }
+        }
+        grids.push(Grid::new(lattice, bytes, &left[..taken])?);
+        left.drain(..taken);
         level_hull.get_or_insert(hull);
         spacing = 0.0;
     }
-    let hull = level_hull.unwrap_or_else(|| finite_hull(left.iter().map(|id| region(id).bounds)));
+    let hull = level_hull.unwrap_or_else(|| finite_hull(left.iter().map(|(_, region)| region.bounds)));
     let across = libm::sqrtf(store.len() as f32).clamp(4.0, 24.0);
-    grids.push(Grid::new(Lattice::coarse(hull, across), LAST_ALLOWANCE, left.iter().map(with_region))?);
+    grids.push(Grid::new(Lattice::coarse(hull, across), LAST_ALLOWANCE, &left)?);
     Ok(grids)
 }
 
@@ -70,23 +76,24 @@ struct Fit {
 }
 
 /// Starts from the smallest cell that is of any use, and enlarges it until the grid is within its budget.
-fn fit(footprints: Vec<(Size, Quad)>, reach: f32, spacing: f32, allowance: usize) -> Option<Fit> {
-    let count = footprints.len();
+fn fit(rects: &[(u32, Region)], reach: f32, spacing: f32, allowance: usize) -> Option<Fit> {
+    let count = rects.len();
     // A cell at which the rectangle covers a few dozen of them.
-    let finest =
-        |(size, _): &(Size, Quad)| (libm::sqrtf(size.width) * libm::sqrtf(size.height) / 6.0).max(size.rim / 64.0);
+    let finest = |(_, region): &(u32, Region)| {
+        let Size { width, height, rim } = region.size();
+        (libm::sqrtf(width) * libm::sqrtf(height) / 6.0).max(rim / 64.0)
+    };
     // Small levels can afford more cells, and still have their bitmap in the fastest cache.
     let cells_per_rect = (16_384.0 / count as f32).clamp(16.0, 64.0);
-    let mut cell =
-        sampled_median(footprints.iter(), count, finest).max(spacing / libm::sqrtf(cells_per_rect)).max(reach);
+    let mut cell = sampled_median(rects.iter(), count, finest).max(spacing / libm::sqrtf(cells_per_rect)).max(reach);
 
     let mut finest_affordable = None;
     while count > 0 && cell < 1e37 {
         let (mut taken, mut entries, mut hull, per_unit) = (0, 0.0, NOWHERE, 1.0 / cell);
-        for &(size, bounds) in &footprints {
-            let cells = size.cells(per_unit);
+        for (_, region) in rects {
+            let cells = region.size().cells(per_unit);
             if cells <= MOST_CELLS {
-                (taken, entries, hull) = (taken + 1, entries + f64::from(cells), union(hull, bounds));
+                (taken, entries, hull) = (taken + 1, entries + f64::from(cells), union(hull, region.bounds));
             }
         }
         let bytes = (BYTES_PER_RECT.saturating_mul(taken)).min(MOST_BYTES) + allowance;

@@ -179,7 +179,7 @@ impl RectIndex {
         self.tree = Tree::new(&self.store)?;
         let spacing = self.tree.spacing();
         self.reach = plan::reach(&self.store, spacing, self.given_reach);
-        self.grids = plan::grids(&self.store, self.reach, spacing)?;
+        self.grids = plan::grids(&self.store, &self.tree, self.reach, spacing)?;
         Ok(())
     }
 
@@ -206,7 +206,7 @@ impl RectIndex {
     }
 
     fn in_its_grid(&mut self, collider: &Collider, edit: impl FnOnce(&mut Grid, &Region)) {
-        let region = Region::new(&collider.shape(), self.reach);
+        let region = Region::listed(collider, self.reach);
         if let Some((last, fitted)) = self.grids.split_last_mut() {
             edit(fitted.iter_mut().find(|grid| fits(&grid.lattice, &region)).unwrap_or(last), &region);
         }

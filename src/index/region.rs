@@ -3,7 +3,7 @@
 //! The index must propose every pair that a kernel would accept, and kernels round. All the margins for that are here.
 
 use crate::lanes::{Lanes, Quad};
-use crate::shapes::{RotatedRect, Shape};
+use crate::shapes::{Collider, RotatedRect, Shape};
 
 /// Covers errors in proportion to a length: a radius, a path, the size of a rotated rectangle.
 const LENGTH_SLACK: f32 = 64.0 * f32::EPSILON;
@@ -19,6 +19,11 @@ const LONGEST: f32 = 1e19;
 pub(super) fn generous<L: Lanes>(length: L, scale: L) -> L {
     let slack = scale * L::splat(LENGTH_SLACK) + L::splat(SHORTEST);
     L::select(length.gt(L::splat(LONGEST)), L::splat(f32::INFINITY), length + slack)
+}
+
+/// How far along an axis a collider may move in one step and still be found through the grids.
+pub(super) fn leeway(reach: f32) -> f32 {
+    reach * 3.0
 }
 
 /// The centres from which a box with half sizes up to some reach can meet a rectangle.
@@ -46,6 +51,12 @@ impl Region {
         }
     }
 
+    /// The region that a collider has in a grid. One with a velocity gets a [`leeway`] on top of the reach.
+    #[inline]
+    pub fn listed(collider: &Collider, reach: f32) -> Self {
+        Self::new(&collider.shape(), if collider.moves() { reach + leeway(reach) } else { reach })
+    }
+
     /// The region of a rectangle that moves at `velocity` for `duration`.
     pub fn swept(shape: &Shape, reach: f32, velocity: [f32; 2], duration: f32) -> Self {
         let [dx, dy] = velocity.map(|speed| speed * duration);
@@ -64,26 +75,20 @@ impl Region {
         Size { width, height, rim: across + up }
     }
 
+    /// For a slanted region, a function from two heights to its least and greatest x between them.
     #[inline]
-    pub fn is_slanted(&self) -> bool {
-        self.slanted.is_some()
-    }
-
-    /// The least and greatest x of the region between two heights.
-    pub fn span(&self, heights: [f64; 2]) -> [f32; 2] {
-        let [mut left, mut right] = [self.bounds[0], self.bounds[2]];
-        let Some([x, y, half_x, half_y, cos, sin]) = self.slanted.map(|fields| fields.map(f64::from)) else {
-            return [left, right];
-        };
+    pub fn spans(&self) -> Option<impl Fn([f64; 2]) -> [f32; 2]> {
+        let [x, y, half_x, half_y, cos, sin] = self.slanted?.map(f64::from);
         // The region is where two strips cross, each of them `|a dx + b dy| <= half`.
-        for (a, b, half) in [(cos, sin, half_x), (-sin, cos, half_y)] {
-            let [first, second] = heights.map(|height| x - (height - y) * b / a);
-            let width = half / a.abs();
-            // A level strip divides by zero, and then `max` and `min` keep the bounds.
-            left = left.max((first.min(second) - width) as f32);
-            right = right.min((first.max(second) + width) as f32);
-        }
-        [left, right]
+        let strips = [(cos, sin, half_x), (-sin, cos, half_y)].map(|(a, b, half)| (b / a, half / a.abs()));
+        Some(move |heights: [f64; 2]| {
+            strips.iter().fold([self.bounds[0], self.bounds[2]], |[left, right], (slope, width)| {
+                let [first, second] = heights.map(|height| x - (height - y) * slope);
+                let [least, most] = if first < second { [first, second] } else { [second, first] };
+                // A level strip gives an infinity or a NaN, and leaves the bounds as they are.
+                [((least - width) as f32).larger(left), ((most + width) as f32).smaller(right)]
+            })
+        })
     }
 }
 

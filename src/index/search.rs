@@ -11,8 +11,9 @@
 //! proposed twice, and pairs are in order only if one grid's first stage found them all.
 
 use super::grid::{Grid, Span};
-use super::lattice::{Dots, cell_bits};
+use super::lattice::{Dots, Lattice, cell_bits};
 use super::region::generous;
+use super::tree::Wanted;
 use super::{Candidates, RectIndex, Region, Traffic};
 use crate::geometry::Vec2;
 use crate::lanes::{Ints, Lanes, MAX_WIDTH, set_bits};
@@ -20,9 +21,6 @@ use crate::lanes::{Ints, Lanes, MAX_WIDTH, set_bits};
 /// The rows that go through the stages together: enough to hide each loop's exit, few enough to stay in the fastest
 /// cache.
 pub(crate) const TILE: usize = 512;
-
-/// A box that covers more cells than this is cheaper to answer from the tree.
-const MOST_CELLS_A_BOX: usize = 25;
 
 /// Lists up to this long, which is nearly all, are copied with no loop.
 const SHORT_LIST: usize = 4;
@@ -52,6 +50,36 @@ impl Boxes<'_> {
     pub fn load<L: Lanes>(&self, at: usize) -> (Vec2<L>, Vec2<L>) {
         let [x, y, half_x, half_y] = L::load_columns([self.center[0], self.center[1], self.half[0], self.half[1]], at);
         (Vec2::new(x, y), Vec2::new(half_x, half_y))
+    }
+
+    /// Lists the boxes within the `reach` whose centre's bit is set in `bitmap`, each with the position of that bit.
+    /// Returns whether any box is past the reach.
+    pub(super) fn select_marked<L: Lanes>(
+        self,
+        lattice: Lattice,
+        bitmap: &[u32],
+        reach: f32,
+        list: &mut Candidates,
+    ) -> bool {
+        L::enter(
+            #[inline(always)]
+            move || {
+                let (boxes, reach, mut largest) = (self.trimmed(), L::splat(reach), L::splat(0.0));
+                list.select_twice::<L>(
+                    boxes.len(),
+                    #[inline(always)]
+                    |at| {
+                        let (center, half) = boxes.load::<L>(at);
+                        let size = half.x.larger(half.y);
+                        largest = size.larger(largest);
+                        (lattice.bit(center), L::bits(size.le(reach)))
+                    },
+                    #[inline(always)]
+                    |bits| L::look_up(bitmap, bits),
+                );
+                L::any(largest.gt(reach))
+            },
+        )
     }
 }
 
@@ -95,13 +123,14 @@ impl RowSet {
 
 /// The lists between the stages, kept from tile to tile.
 pub(crate) struct Search {
-    cells: Candidates,
+    /// The cells of a grid, or the nodes of the tree, that are still to be looked at.
+    pub(super) pending: Candidates,
     pub candidates: Candidates,
 }
 
 impl Search {
     pub const fn new() -> Self {
-        Self { cells: Candidates::new(), candidates: Candidates::new() }
+        Self { pending: Candidates::new(), candidates: Candidates::new() }
     }
 
     /// Gives `sink` these pairs of a row and an id.
@@ -152,25 +181,26 @@ impl Search {
             for_tree.insert_first(boxes.len());
         }
         for grid in index.grids.iter().filter(|grid| grid.len > 0) {
+            let any_past_reach = boxes.select_marked::<L>(grid.lattice, &grid.bitmap, index.reach, &mut self.pending);
             let mut stages = Stages { grid, reach: index.reach, lists: self, for_tree: &mut for_tree, sink };
-            if stages.find_cells::<L>(boxes) {
+            if any_past_reach {
                 stages.find_cells_around::<L>(boxes);
             }
             stages.copy_lists::<L>();
         }
-        if let Some(traffic) = traffic {
-            traffic.flag::<L>(boxes, &mut for_tree);
-        }
-        if for_tree.0 != [0; TILE / 64] {
-            sink.refine(&mut self.candidates);
-            index.tree.propose::<L>(
-                for_tree.iter(),
-                traffic.map_or(0.0, |traffic| traffic.dt),
-                &mut self.candidates,
-                sink,
-            );
+        let mut near_movers = RowSet::default();
+        if let Some(traffic) = traffic.filter(|traffic| traffic.any) {
+            traffic.flag::<L>(boxes, &mut self.pending, &mut near_movers);
         }
         sink.refine(&mut self.candidates);
+        let (drift, crawl) = traffic.map_or((0.0, 0.0), |traffic| (traffic.dt, traffic.crawl));
+        for (rows, faster_than) in [(for_tree, -1.0), (near_movers, crawl)] {
+            if rows.0 != [0; TILE / 64] {
+                let wanted = Wanted { drift, faster_than };
+                index.tree.propose::<L>(rows.iter(), wanted, self, sink);
+                sink.refine(&mut self.candidates);
+            }
+        }
     }
 }
 
@@ -190,33 +220,8 @@ struct Stages<'a> {
 }
 
 impl Stages<'_> {
-    /// Lists the cell of each box that is within the reach and near a rectangle. Returns whether any is past the reach.
-    fn find_cells<L: Lanes>(&mut self, boxes: Boxes<'_>) -> bool {
-        let (grid, reach, cells) = (self.grid, self.reach, &mut self.lists.cells);
-        L::enter(
-            #[inline(always)]
-            move || {
-                let (lattice, bitmap, reach) = (grid.lattice, &grid.bitmap[..], L::splat(reach));
-                let (boxes, mut largest) = (boxes.trimmed(), L::splat(0.0));
-                cells.select_twice::<L>(
-                    boxes.len(),
-                    #[inline(always)]
-                    |at| {
-                        let (center, half) = boxes.load::<L>(at);
-                        let size = half.x.larger(half.y);
-                        largest = size.larger(largest);
-                        (lattice.bit(center), L::bits(size.le(reach)))
-                    },
-                    #[inline(always)]
-                    |bits| L::look_up(bitmap, bits),
-                );
-                L::any(largest.gt(reach))
-            },
-        )
-    }
-
     /// Lists the cells of the boxes that are past the reach. The rectangles are grown by the reach already, so each box
-    /// is shrunk by it.
+    /// is shrunk by it. One that still covers more than 2 x 2 cells is cheaper to answer from the tree.
     fn find_cells_around<L: Lanes>(&mut self, boxes: Boxes<'_>) {
         L::enter(
             #[inline(always)]
@@ -233,16 +238,17 @@ impl Stages<'_> {
                     let bounded = L::bits(low.finite() & high.finite());
                     for lane in set_bits(L::bits(size.gt(reach))) {
                         let dots = Dots { x: [left[lane], right[lane]], y: [bottom[lane], top[lane]] };
-                        if bounded >> lane & 1 == 0 || dots.cells() > MOST_CELLS_A_BOX as u64 {
-                            self.for_tree.insert_lanes(at + lane, 1);
+                        let ([columns, rows], row) = (dots.cells(), at + lane);
+                        if bounded >> lane & 1 == 0 || columns.max(rows) > 2 {
+                            self.for_tree.insert_lanes(row, 1);
                             continue;
                         }
-                        if self.lists.cells.room() < MOST_CELLS_A_BOX {
+                        if self.lists.pending.room() < 2 * 2 {
                             self.copy_lists::<L>();
                         }
-                        let cells = &mut self.lists.cells;
-                        lattice.cover_dots(dots, |cell, bits| {
-                            cells.push_if(cell_bits(bitmap, cell) & bits != 0, at + lane, cell as u32 * 16)
+                        let cells = &mut self.lists.pending;
+                        lattice.cover_dots(dots, [2; 2], |cell, bits| {
+                            cells.push_if(cell_bits(bitmap, cell) & bits != 0, row, cell as u32 * 16)
                         });
                     }
                 }
@@ -252,7 +258,7 @@ impl Stages<'_> {
 
     /// Turns the listed cells into candidates.
     fn copy_lists<L: Lanes>(&mut self) {
-        let Self { grid, lists: Search { cells, candidates }, for_tree, sink, .. } = self;
+        let Self { grid, lists: Search { pending: cells, candidates }, for_tree, sink, .. } = self;
         L::enter(
             #[inline(always)]
             || {

@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 
 use crate::geometry::{Body, Frame, Vec2};
-use crate::lanes::{Lanes, Quad};
+use crate::lanes::{Lanes, Quad, vectors};
 use crate::shapes::{Collider, Rect, RotatedRect, Shape};
 use crate::{Error, memory};
 
@@ -31,6 +31,8 @@ pub(crate) struct Store {
     properties: Vec<Properties>,
     vacant: Vec<u32>,
     movers: Vec<u32>,
+    /// A bit for each id, set if it is in `movers`.
+    moving: Vec<u32>,
     rotated: usize,
 }
 
@@ -89,18 +91,22 @@ impl Store {
         if self.rotated == 0 { body } else { body.in_frame(L::gather_quads(&self.frames, ids)) }
     }
 
+    /// `None` if none of these colliders moves, which a bitmap tells with far fewer cache misses.
     #[inline(always)]
-    pub fn velocities<L: Lanes>(&self, ids: &[u32]) -> Vec2<L> {
-        Vec2::new(
-            L::from_fn(
-                #[inline(always)]
-                |lane| self.properties[ids[lane] as usize].velocity[0],
-            ),
-            L::from_fn(
-                #[inline(always)]
-                |lane| self.properties[ids[lane] as usize].velocity[1],
-            ),
-        )
+    pub fn velocities<L: Lanes>(&self, ids: &[u32]) -> Option<Vec2<L>> {
+        if self.movers.is_empty() || L::look_up(&self.moving, ids) == 0 {
+            return None;
+        }
+        let [x, y] = vectors(
+            #[inline(always)]
+            |axis| {
+                L::from_fn(
+                    #[inline(always)]
+                    |lane| self.properties[ids[lane] as usize].velocity[axis],
+                )
+            },
+        );
+        Some(Vec2::new(x, y))
     }
 
     /// A bit for each of the ids whose collider is on one of the `layers`.
@@ -119,6 +125,7 @@ impl Store {
     pub fn reserve_slots(&mut self, more: usize) -> Result<(), Error> {
         memory::reserve_tightly(&mut self.edges, more)?;
         memory::reserve_tightly(&mut self.frames, more)?;
+        memory::reserve_tightly(&mut self.moving, more.div_ceil(32))?;
         memory::reserve_tightly(&mut self.properties, more)
     }
 
@@ -131,6 +138,7 @@ impl Store {
             self.reserve_slots(1)?;
             self.edges.push([0.0; 4]);
             self.frames.push(Frame::IDENTITY);
+            self.moving.resize(self.edges.len().div_ceil(32), 0);
             self.properties.push(Properties { velocity: [0.0; 2], layers: 0, place: 0, kind: Kind::Vacant });
         }
         self.occupy(id, collider);
@@ -166,12 +174,14 @@ impl Store {
         self.rotated += usize::from(kind == Kind::Rotated);
         if collider.moves() {
             self.movers.push(id);
+            self.moving[slot / 32] |= 1 << (id % 32);
         }
     }
 
     fn vacate(&mut self, id: u32) {
         let Properties { place, kind, .. } = self.properties[id as usize];
         if self.collider(id).moves() {
+            self.moving[id as usize / 32] &= !(1 << (id % 32));
             self.movers.swap_remove(place as usize);
             if let Some(&swapped) = self.movers.get(place as usize) {
                 self.properties[swapped as usize].place = place;

@@ -68,6 +68,12 @@ impl Collider {
         self.velocity != [0.0; 2]
     }
 
+    /// The greater of the speeds along the two axes.
+    #[inline]
+    pub(crate) fn speed(&self) -> f32 {
+        Vec2::from(self.velocity).magnitude()
+    }
+
     #[inline]
     pub(crate) fn check_velocity(&self, id: u32) -> Result<(), Error> {
         let velocity = self.velocity;

@@ -47,8 +47,7 @@ impl Tree {
 
     /// The typical distance from a rectangle to the next. Measured within leaves, it ignores the voids between clumps.
     pub fn spacing(&self) -> f32 {
-        let leaves = self.nodes.iter().filter(|node| node.height == 0);
-        sampled_median(leaves, self.nodes.len(), |leaf| {
+        sampled_median(self.leaf_nodes(), self.nodes.len(), |leaf| {
             let [width, height] = spread(leaf.entries().map(|entry| entry.center()));
             // Eight scattered points span about five times the area that each has to itself. Or they lie in a line.
             (libm::sqrtf(width) * libm::sqrtf(height / 5.0)).max(width.max(height) / FANOUT as f32)

@@ -15,6 +15,8 @@ use super::region::{NOWHERE, union};
 use crate::lanes::{Lanes, Quad};
 use crate::shapes::Collider;
 
+pub(super) use walk::Wanted;
+
 const FANOUT: usize = 8;
 
 #[derive(Clone, Default)]
@@ -51,8 +53,7 @@ impl Entry {
 
     #[inline]
     fn of(id: u32, collider: &Collider) -> Self {
-        let [vx, vy] = collider.velocity();
-        Self { bounds: Region::new(&collider.shape(), 0.0).bounds, speed: vx.abs().larger(vy.abs()), child: id }
+        Self { bounds: Region::new(&collider.shape(), 0.0).bounds, speed: collider.speed(), child: id }
     }
 
     #[inline]
@@ -107,6 +108,20 @@ impl Node {
 impl Tree {
     pub fn nodes(&self) -> usize {
         self.nodes.len()
+    }
+
+    /// The greatest speed of any collider along an axis.
+    pub fn top_speed(&self) -> f32 {
+        self.root.map_or(0.0, |root| self.summary(root).speed)
+    }
+
+    /// Every id, leaf by leaf.
+    pub fn ids(&self) -> impl Iterator<Item = u32> {
+        self.leaf_nodes().flat_map(|leaf| leaf.children).filter(|&id| id != Entry::VACANT.child)
+    }
+
+    fn leaf_nodes(&self) -> impl Iterator<Item = &Node> {
+        self.nodes.iter().filter(|node| node.height == 0)
     }
 
     /// The entry that stands for `node` in its parent, vacant if the node is empty.

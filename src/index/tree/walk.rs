@@ -1,119 +1,149 @@
-//! Finding the rectangles near one circle's path.
+//! Finding the rectangles near circles' paths.
+//!
+//! Walking for one circle at a time would mispredict a branch and wait for memory at every node. So the stack holds
+//! the pending nodes of many circles, and is taken a batch at a time: each node is one vector test and one packed store.
 
 use super::{FANOUT, Node, Tree};
 use crate::geometry::Vec2;
 use crate::index::region::generous;
-use crate::index::{Candidates, Path, Refine};
+use crate::index::{Candidates, Path, Refine, Search};
 use crate::lanes::{Ints, Lanes, set_bits};
 
-/// A node's height takes at least four times the nodes of the height below, and there are fewer than 2^32 of them.
-const MOST_PENDING: usize = FANOUT * 18;
+/// How many circles walk together, and the most nodes in a batch.
+const BATCH: usize = 32;
 
-/// How many candidates a walk gathers before it has them refined, which may shorten the path or settle the row.
-const CANDIDATES_BETWEEN_LOOKS: usize = 24;
+/// With less room than this on the stack, batches are single nodes, for which this is enough: each height takes four
+/// times the nodes of the one below, and there are fewer than 2^32 of them.
+const RESERVE: usize = FANOUT * 18;
+
+/// How many candidates a circle gathers before they are refined, which may shorten its path or settle it.
+const CANDIDATES_BETWEEN_LOOKS: u32 = 24;
+
+/// Which colliders a walk looks for.
+#[derive(Clone, Copy)]
+pub(in crate::index) struct Wanted {
+    /// For how long they move.
+    pub drift: f32,
+    /// Negative to include the fixed ones.
+    pub faster_than: f32,
+}
 
 impl Tree {
-    /// Proposes the rectangles that each of the `rows` may meet, while colliders move for up to `drift`.
+    /// Proposes the rectangles that each of the `rows` may meet.
     pub fn propose<L: Lanes>(
         &self,
-        rows: impl Iterator<Item = usize>,
-        drift: f32,
-        candidates: &mut Candidates,
+        mut rows: impl Iterator<Item = usize>,
+        wanted: Wanted,
+        lists: &mut Search,
         sink: &mut dyn Refine,
     ) {
         let Some(root) = self.root else { return };
+        let mut walkers = [Walker::SETTLED; BATCH];
+        loop {
+            let paths = rows.by_ref().filter_map(|row| Some(Walker::new(row, sink.path(row)?)));
+            for (place, walker) in (0..BATCH).zip(paths) {
+                walkers[place] = walker;
+                lists.pending.push(place, root);
+            }
+            if lists.pending.len == 0 {
+                return;
+            }
+            while lists.pending.len > 0 {
+                let due = self.visit_batch::<L>(&mut walkers, wanted, lists);
+                if due != 0 || lists.candidates.room() < BATCH * FANOUT {
+                    sink.refine(&mut lists.candidates);
+                }
+                for place in set_bits(due) {
+                    let row = walkers[place].row as usize;
+                    walkers[place] = sink.path(row).map_or(Walker::SETTLED, |path| Walker::new(row, path));
+                }
+            }
+        }
+    }
+
+    /// Replaces the nodes at the top of the stack with the children that their walkers meet. Returns a bit for each
+    /// walker that is due to have its candidates refined.
+    fn visit_batch<L: Lanes>(&self, walkers: &mut [Walker; BATCH], wanted: Wanted, lists: &mut Search) -> u32 {
+        let Search { pending, candidates } = lists;
         L::enter(
             #[inline(always)]
-            || {
-                let mut pending = [0; MOST_PENDING];
-                'rows: for row in rows {
-                    let Some(path) = sink.path(row) else { continue };
-                    let mut probe = Probe::<L>::new(path, drift);
-                    let (mut waiting, mut gathered) = (1, 0);
-                    pending[0] = root;
-                    while waiting > 0 {
-                        waiting -= 1;
-                        let node = &self.nodes[pending[waiting] as usize];
-                        let met = probe.children_met(node);
-                        if node.height > 0 {
-                            for slot in set_bits(met) {
-                                pending[waiting] = node.children[slot];
-                                waiting += 1;
-                            }
-                            continue;
-                        }
-                        for at in (0..FANOUT).step_by(L::WIDTH) {
-                            let keep = met >> at & ((1 << L::WIDTH) - 1);
-                            candidates.push_lanes(
-                                keep,
-                                L::Ints::splat(row as u32),
-                                L::Ints::load(&node.children[at..]),
-                            );
-                        }
-                        gathered += met.count_ones() as usize;
-                        if gathered >= CANDIDATES_BETWEEN_LOOKS || candidates.room() < FANOUT {
-                            sink.refine(candidates);
-                            let Some(path) = sink.path(row) else { continue 'rows };
-                            (probe, gathered) = (Probe::new(path, drift), 0);
-                        }
-                    }
+            move || {
+                let count = (pending.room().saturating_sub(RESERVE) / FANOUT).clamp(1, BATCH).min(pending.len);
+                let (mut batch, mut due) = ([(0, 0); BATCH], 0);
+                pending.len -= count;
+                for (at, entry) in batch[..count].iter_mut().enumerate() {
+                    *entry = (pending.rows[pending.len + at], pending.ids[pending.len + at]);
                 }
+                let drift = L::splat(generous(wanted.drift, wanted.drift).min(f32::MAX));
+                let slowest = L::splat(wanted.faster_than);
+                for &(place, node) in &batch[..count] {
+                    let (walker, node) = (&mut walkers[place as usize % BATCH], &self.nodes[node as usize]);
+                    let is_leaf = node.height == 0;
+                    let (list, row): (&mut Candidates, _) =
+                        if is_leaf { (candidates, walker.row) } else { (pending, place) };
+                    for at in (0..FANOUT).step_by(L::WIDTH) {
+                        let met = L::bits(walker.meets(node, at, drift) & L::load(&node.speeds[at..]).gt(slowest));
+                        list.push_lanes(met, L::Ints::splat(row), L::Ints::load(&node.children[at..]));
+                        walker.gathered += met.count_ones() * u32::from(is_leaf);
+                    }
+                    due |= u32::from(walker.gathered >= CANDIDATES_BETWEEN_LOOKS) << place;
+                }
+                due
             },
-        );
+        )
     }
 }
 
 /// A path, prepared for testing against boxes.
-struct Probe<L> {
-    start: Vec2<L>,
+#[derive(Clone, Copy)]
+struct Walker {
+    row: u32,
+    gathered: u32,
+    start: [f32; 2],
     /// How far the centre goes toward the low and toward the high end of each axis, neither of them negative.
-    back: Vec2<L>,
-    forth: Vec2<L>,
-    radius: L,
-    drift: L,
+    back: [f32; 2],
+    forth: [f32; 2],
+    radius: f32,
     /// At right angles to the path, if there is one.
     across: Option<[f32; 2]>,
 }
 
-impl<L: Lanes> Probe<L> {
-    #[inline(always)]
-    fn new(Path { start, velocity, radius, duration }: Path, drift: f32) -> Self {
-        let travel = Vec2::from(velocity) * duration;
-        let length = travel.magnitude();
-        let across = (length > 0.0).then(|| Vec2::from(velocity).over(Vec2::from(velocity).magnitude()).perp().into());
+impl Walker {
+    /// Meets nothing.
+    const SETTLED: Self =
+        Self { row: 0, gathered: 0, start: [f32::NAN; 2], back: [0.0; 2], forth: [0.0; 2], radius: 0.0, across: None };
+
+    #[inline]
+    fn new(row: usize, Path { start, velocity, radius, duration }: Path) -> Self {
+        let (travel, velocity) = (velocity.map(|speed| speed * duration), Vec2::from(velocity));
+        let length = Vec2::from(travel).magnitude();
         Self {
-            start: Vec2::splat(start),
-            back: Vec2::splat([(-travel.x).larger(0.0), (-travel.y).larger(0.0)]),
-            forth: Vec2::splat([travel.x.larger(0.0), travel.y.larger(0.0)]),
-            radius: L::splat(generous(radius, radius + length)),
-            drift: L::splat(generous(drift, drift).min(f32::MAX)),
-            across,
+            row: row as u32,
+            gathered: 0,
+            start,
+            back: travel.map(|way| (-way).larger(0.0)),
+            forth: travel.map(|way| way.larger(0.0)),
+            radius: generous(radius, radius + length),
+            across: (length > 0.0).then(|| velocity.over(velocity.magnitude()).perp().into()),
         }
     }
 
-    /// A bit for each child that no axis separates from the path: x, y, or the one across it.
+    /// Which of the children from `at` on no axis separates from the path: x, y, or the one across it.
     #[inline(always)]
-    fn children_met(&self, node: &Node) -> u32 {
-        let mut met = 0;
-        for at in (0..FANOUT).step_by(L::WIDTH) {
-            let [min_x, min_y, max_x, max_y] = &node.bounds;
-            let low = Vec2::new(L::load(&min_x[at..]), L::load(&min_y[at..])) - self.start;
-            let high = Vec2::new(L::load(&max_x[at..]), L::load(&max_y[at..])) - self.start;
-            let margin = Vec2::both(self.radius + L::load(&node.speeds[at..]) * self.drift);
-            let (forth, back) = (self.forth + margin, -(self.back + margin));
-            let mut meets = low.x.le(forth.x) & low.y.le(forth.y) & high.x.ge(back.x) & high.y.ge(back.y);
-            if let Some(across) = self.across {
-                let (low, high, zero) = (low - margin, high + margin, L::splat(0.0));
-                let (least_x, most_x) = if across[0] < 0.0 { (high.x, low.x) } else { (low.x, high.x) };
-                let (least_y, most_y) = if across[1] < 0.0 { (high.y, low.y) } else { (low.y, high.y) };
-                let across = Vec2::splat(across);
-                // Endless bounds can give NaN, which separates nothing.
-                meets = meets
-                    & !(Vec2::new(least_x, least_y).dot(across).gt(zero)
-                        | Vec2::new(most_x, most_y).dot(across).lt(zero));
-            }
-            met |= L::bits(meets) << at;
-        }
-        met
+    fn meets<L: Lanes>(&self, node: &Node, at: usize, drift: L) -> L::Mask {
+        let ([min_x, min_y, max_x, max_y], start) = (&node.bounds, Vec2::splat(self.start));
+        let low = Vec2::new(L::load(&min_x[at..]), L::load(&min_y[at..])) - start;
+        let high = Vec2::new(L::load(&max_x[at..]), L::load(&max_y[at..])) - start;
+        let margin = Vec2::both(L::splat(self.radius) + L::load(&node.speeds[at..]) * drift);
+        let (forth, back) = (Vec2::splat(self.forth) + margin, -(Vec2::splat(self.back) + margin));
+        let meets = low.x.le(forth.x) & low.y.le(forth.y) & high.x.ge(back.x) & high.y.ge(back.y);
+        let Some(across) = self.across else { return meets };
+
+        let (across, zero) = (Vec2::<L>::splat(across), L::splat(0.0));
+        let (low, high) = (low - margin, high + margin);
+        let (x, y) = ([low.x * across.x, high.x * across.x], [low.y * across.y, high.y * across.y]);
+        // Endless bounds can give NaN, which separates nothing.
+        let (least, most) = (x[0].smaller(x[1]) + y[0].smaller(y[1]), x[0].larger(x[1]) + y[0].larger(y[1]));
+        meets & !(least.gt(zero) | most.lt(zero))
     }
 }

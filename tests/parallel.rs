@@ -1,0 +1,74 @@
+//! Any number of threads gives the bits and the order of one.
+
+mod common;
+
+use std::collections::HashSet;
+use std::sync::Mutex;
+use std::thread::{self, ThreadId};
+
+use circle_rect::*;
+use common::bits;
+use common::scenes::{DT, Kind, Scene};
+use common::swarm::Swarm;
+use rayon::ThreadPoolBuilder;
+
+fn queries(backend: Backend, swarm: &Swarm, target: &impl Target) -> (HitMask, Vec<bool>, Vec<Pair>, [Vec<u32>; 2]) {
+    let (mut mask, mut flags, mut pairs, mut contacts, mut impacts) = (HitMask::new(), vec![], vec![], vec![], vec![]);
+    backend.intersect(&swarm.circles(), target, &mut mask).unwrap();
+    backend.intersect(&swarm.circles(), target, &mut flags).unwrap();
+    backend.pairs(&swarm.circles(), target, &mut pairs).unwrap();
+    backend.contacts(&swarm.circles(), target, &mut contacts).unwrap();
+    backend.sweep(&swarm.circles(), swarm.velocity(), DT, target, &mut impacts).unwrap();
+    assert!(mask.any() && !impacts.is_empty());
+    (mask, flags, pairs, [bits(&contacts).to_vec(), bits(&impacts).to_vec()])
+}
+
+#[test]
+fn all_five_verbs() {
+    let scene = Scene::new(Kind::Rotated, 100, 40_001, 90).with_outliers(90).with_movers(5, 900.0);
+    let many = Scene::new(Kind::Scatter, 4, 270_003, 91);
+    let (level, rows) =
+        (scene.index(2.5), Rects::from_iter(many.colliders.iter().map(|c| c.shape().bounds()).cycle().take(270_003)));
+    let everything = |backend: Backend| {
+        let (mut columns, mut structs, response) =
+            (scene.swarm.clone(), Vec::from_iter(scene.swarm.sparks()), Response::new(0.5, 0.1));
+        let impacts = columns.step_on(backend, DT, &level, response);
+        backend.step(&mut structs, DT, &level, response, &mut ()).unwrap();
+        let stepped = (bits(&impacts).to_vec(), columns.motion_bits(), Swarm::from_iter(structs).motion_bits());
+        (queries(backend, &scene.swarm, &level), queries(backend, &many.swarm, &rows), stepped)
+    };
+    let expected = everything(Backend::SCALAR);
+    for (backend, threads) in Backend::available().cycle().zip([3, 7, 2, 1]) {
+        let pool = ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        assert!(pool.install(|| everything(backend.parallel())) == expected, "{backend:?}, {threads} threads");
+    }
+}
+
+/// A particle that notes which threads move it.
+struct Witness<'a>(&'a Mutex<HashSet<ThreadId>>);
+
+impl Particle for Witness<'_> {
+    fn circle(&self) -> Circle {
+        Circle::default()
+    }
+
+    fn velocity(&self) -> [f32; 2] {
+        [0.0; 2]
+    }
+
+    fn set_motion(&mut self, _: [f32; 2], _: [f32; 2]) {
+        self.0.lock().unwrap().insert(thread::current().id());
+    }
+}
+
+#[test]
+fn only_large_batches_on_a_parallel_backend_leave_the_calling_thread() {
+    let stays = |backend: Backend, rows| {
+        let seen = Mutex::default();
+        let mut particles = Vec::from_iter((0..rows).map(|_| Witness(&seen)));
+        backend.step(&mut particles, DT, &RectIndex::default(), Response::STOP, &mut ()).unwrap();
+        seen.into_inner().unwrap() == HashSet::from([thread::current().id()])
+    };
+    assert!(stays(Backend::detect(), 100_000) && stays(Backend::detect().parallel(), 1000));
+    assert!(!stays(Backend::detect().parallel(), 100_000));
+}
