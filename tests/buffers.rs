@@ -100,6 +100,18 @@ fn marked_rows_drop_from_a_column_of_any_length() {
 }
 
 #[test]
+fn marked_rows_drop_from_another_mask_as_from_a_column() {
+    let random = &mut Random::new(74);
+    for _ in 0..500 {
+        let (hits, mut flags) = (mask(&random_flags(random)), random_flags(random));
+        let mut other = mask(&flags);
+        other.remove_hits(&hits);
+        hits.remove_from(&mut flags);
+        assert_eq!(other, mask(&flags));
+    }
+}
+
+#[test]
 fn a_mask_from_impacts_marks_each_circle_once() {
     let mut hits = mask(&[true; 200]);
     hits.set_from_impacts(&[2, 2, 70].map(|circle| Impact { circle, ..Impact::default() }));

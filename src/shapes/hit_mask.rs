@@ -137,6 +137,28 @@ impl HitMask {
         }
     }
 
+    /// Removes the rows that `hits` marks from this mask, as [`remove_from`](Self::remove_from) does from a column. It
+    /// keeps a mask from an earlier frame in step with columns that have lost rows.
+    pub fn remove_hits(&mut self, hits: &Self) {
+        let mut kept = 0;
+        for at in 0..self.words.len() {
+            let rows = (self.len - at * 64).min(64);
+            let removed = hits.words.get(at).map_or(0, |word| word & u64::MAX >> (64 - rows));
+            let close_up = |word: u64, (gone, bit): (usize, usize)| {
+                let below = (1 << (bit - gone)) - 1;
+                word & below | word >> 1 & !below
+            };
+            let word = set_bits(removed).enumerate().fold(core::mem::take(&mut self.words[at]), close_up);
+            self.words[kept / 64] |= word << (kept % 64);
+            if kept / 64 < at {
+                self.words[kept / 64 + 1] |= word >> 1 >> (63 - kept % 64);
+            }
+            kept += rows - removed.count_ones() as usize;
+        }
+        self.words.truncate(kept.div_ceil(64));
+        self.len = kept;
+    }
+
     /// Sets the length, for a caller that then overwrites every word and leaves the tail zero.
     #[inline]
     pub(crate) fn words_to_overwrite(&mut self, rows: usize) -> Result<&mut [u64], Error> {

@@ -1,0 +1,21 @@
+//! What the benchmarks share.
+
+// Each benchmark uses its own part.
+#![allow(dead_code)]
+
+#[path = "../../tests/common/mod.rs"]
+pub mod common;
+pub mod plain;
+
+use std::time::Duration;
+
+use criterion::measurement::WallTime;
+use criterion::{BenchmarkGroup, Criterion, SamplingMode, Throughput};
+
+/// A group of entrants that each handle `items` items an iteration.
+pub fn group<'a>(criterion: &'a mut Criterion, name: &str, items: usize) -> BenchmarkGroup<'a, WallTime> {
+    let mut group = criterion.benchmark_group(name);
+    group.throughput(Throughput::Elements(items as u64)).sampling_mode(SamplingMode::Flat).sample_size(10);
+    group.warm_up_time(Duration::from_millis(150)).measurement_time(Duration::from_millis(500));
+    group
+}

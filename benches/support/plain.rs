@@ -1,0 +1,71 @@
+//! Row-by-row data, and the loops that one would write without this crate.
+
+use circle_rect::{Circle, Circles, Rect, Rects};
+
+use super::common::random::Random;
+
+/// Rows of which about a third hit, so that a branch on the answer is hard to predict.
+pub fn rows(len: usize) -> (Circles, Rects) {
+    let mut random = Random::new(len as u64);
+    let circles = (0..len).map(|_| Circle::new(random.point(0.0, 10.0), random.range(0.5, 3.0))).collect();
+    (circles, (0..len).map(|_| Rect::from_center_half(random.point(0.0, 10.0), random.point(0.4, 3.0))).collect())
+}
+
+/// The clamp test, in a form that the compiler vectorises.
+#[inline(always)]
+pub fn touches([x, y, radius]: [f32; 3], [min_x, min_y, max_x, max_y]: [f32; 4]) -> bool {
+    let at_least = |value: f32, low: f32| if value > low { value } else { low };
+    let at_most = |value: f32, high: f32| if value < high { value } else { high };
+    let (dx, dy) = (x - at_most(at_least(x, min_x), max_x), y - at_most(at_least(y, min_y), max_y));
+    dx * dx + dy * dy <= radius * radius
+}
+
+#[inline(never)]
+pub fn auto_vectorised(circles: &Circles, rects: &Rects, out: &mut [bool]) {
+    let ([x, y, radius], [min_x, min_y, max_x, max_y]) =
+        (cut(circles.columns(), out.len()), cut(rects.columns(), out.len()));
+    for (row, hit) in out.iter_mut().enumerate() {
+        *hit = touches([x[row], y[row], radius[row]], [min_x[row], min_y[row], max_x[row], max_y[row]]);
+    }
+}
+
+/// A circle, and a rectangle's centre and half size: what the textbook test wants.
+pub type TextbookRow = (Circle, [f32; 2], [f32; 2]);
+
+pub fn textbook_rows(circles: &Circles, rects: &Rects) -> Vec<TextbookRow> {
+    circles.iter().zip(rects.iter()).map(|(circle, rect)| (circle, rect.center(), rect.half())).collect()
+}
+
+/// The textbook test, which leaves as soon as it knows.
+#[inline(never)]
+pub fn early_out(rows: &[TextbookRow], out: &mut [bool]) {
+    for (hit, (circle, center, half)) in out.iter_mut().zip(rows) {
+        let ([x, y], radius) = (circle.center(), circle.radius());
+        let (beyond_x, beyond_y) = ((x - center[0]).abs() - half[0], (y - center[1]).abs() - half[1]);
+        *hit = beyond_x <= radius
+            && beyond_y <= radius
+            && (beyond_x <= 0.0 || beyond_y <= 0.0 || beyond_x * beyond_x + beyond_y * beyond_y <= radius * radius);
+    }
+}
+
+/// The limit that memory sets: each input is read once, and nothing is tested.
+#[inline(never)]
+pub fn read_only(circles: &Circles, rects: &Rects) -> u32 {
+    let (circle_columns, rect_columns) = (cut(circles.columns(), circles.len()), cut(rects.columns(), circles.len()));
+    let row =
+        |row: usize| circle_columns.iter().chain(&rect_columns).fold(0, |bits, column| bits ^ column[row].to_bits());
+    (0..circles.len()).map(row).fold(0, |all, bits| all ^ bits)
+}
+
+/// Columns whose length the compiler can see, so that it drops the bounds checks.
+#[inline(always)]
+fn cut<const N: usize>(columns: [&[f32]; N], len: usize) -> [&[f32]; N] {
+    columns.map(|column| &column[..len])
+}
+
+/// Other formulas round differently, so a few rows that only just touch may differ.
+#[track_caller]
+pub fn assert_agree(ours: impl Iterator<Item = bool>, theirs: &[bool]) {
+    let differing = ours.zip(theirs).filter(|(ours, theirs)| ours != *theirs).count();
+    assert!(differing <= theirs.len() / 100_000, "{differing} of {} rows differ", theirs.len());
+}

@@ -1,0 +1,96 @@
+//! A million particles fall through hundreds of walls and ramps. The run is checked against the scalar path, timed,
+//! searched for leaks, and drawn.
+
+mod arena;
+mod options;
+mod picture;
+
+use std::error::Error;
+use std::io::{self, IsTerminal};
+use std::process::ExitCode;
+use std::time::{Duration, Instant};
+
+use arena::{Arena, Swarm};
+use circle_rect as cr;
+use options::Options;
+use picture::Picture;
+
+const DT: f32 = 1.0 / 60.0;
+const GRAVITY: f32 = 300.0;
+const RESPONSE: cr::Response = cr::Response::new(0.55, 0.02).with_rest_speed(2.0 * GRAVITY * DT);
+/// How often a frame is run again on the scalar path.
+const FRAMES_BETWEEN_CHECKS: u32 = 60;
+
+fn main() -> ExitCode {
+    match Options::from_args().map_err(Into::into).and_then(|options| options.as_ref().map_or(Ok(()), run)) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run(options: &Options) -> Result<(), Box<dyn Error>> {
+    let Options { count, frames, seed, backend, .. } = *options;
+    let arena = Arena::new(seed)?;
+    let mut swarm = Swarm::new(count, seed)?;
+    let mut picture = Picture::create(&options.out, &arena.level, count)?;
+    println!("{count} particles, {} rectangles, {frames} frames, backend {}", arena.level.len(), backend.name());
+
+    let (mut leaked, mut impacts, mut bounces) = (cr::HitMask::new(), Vec::new(), 0);
+    let [mut total, mut checked, mut checked_scalar] = [Duration::ZERO; 3];
+    for frame in 0..frames {
+        swarm.vy.iter_mut().for_each(|vy| *vy -= GRAVITY * DT);
+        let reference = ((frames - 1 - frame) % FRAMES_BETWEEN_CHECKS == 0).then(|| swarm.clone());
+        let time = step(backend, &mut swarm, &arena, &mut impacts)?;
+        (total, bounces) = (total + time, bounces + impacts.len());
+
+        if let Some(mut reference) = reference {
+            let mut reference_impacts = Vec::with_capacity(impacts.len());
+            checked_scalar += step(cr::Backend::SCALAR, &mut reference, &arena, &mut reference_impacts)?;
+            checked += time;
+            if reference != swarm || reference_impacts != impacts {
+                return Err(format!("frame {frame} differs from the scalar path").into());
+            }
+        }
+        arena.mark_leaks(&swarm, &mut leaked)?;
+        picture.add(frame, &swarm)?;
+        show_progress(frame + 1, frames);
+    }
+    picture.finish()?;
+
+    let milliseconds = |time: Duration, frames: u32| time.as_secs_f64() * 1e3 / f64::from(frames);
+    let checks = frames.div_ceil(FRAMES_BETWEEN_CHECKS);
+    println!("step: {:.2} ms a frame, {bounces} bounces in all", milliseconds(total, frames));
+    println!(
+        "check: {checks} frames equal the scalar path, in {:.2} ms a frame against its {:.2} ms",
+        milliseconds(checked, checks),
+        milliseconds(checked_scalar, checks),
+    );
+    println!("leaks: {} particles were ever in a wall, in the sealed box or outside the arena", leaked.count());
+    println!("picture: {}", std::path::absolute(&options.out)?.display());
+    if leaked.any() { Err("particles leaked".into()) } else { Ok(()) }
+}
+
+/// The whole collision pass of one frame, and how long it took.
+fn step(
+    backend: cr::Backend,
+    swarm: &mut Swarm,
+    arena: &Arena,
+    impacts: &mut Vec<cr::Impact>,
+) -> Result<Duration, cr::Error> {
+    let start = Instant::now();
+    let Swarm { x, y, vx, vy } = swarm;
+    backend.step(&mut cr::Particles::uniform([x, y], [vx, vy], arena::RADIUS)?, DT, &arena.level, RESPONSE, impacts)?;
+    Ok(start.elapsed())
+}
+
+/// One line that is rewritten on a terminal, and a line a quarter in a log.
+fn show_progress(done: u32, frames: u32) {
+    if io::stderr().is_terminal() {
+        eprint!("\rframe {done} of {frames}{}", if done == frames { "\n" } else { "" });
+    } else if done.is_multiple_of(frames.div_ceil(4)) {
+        eprintln!("frame {done} of {frames}");
+    }
+}
