@@ -123,9 +123,11 @@ fn a_level_grows_from_nothing_and_empties_again() {
 
 #[test]
 fn moving_colliders_equal_the_earliest_of_each_alone() {
-    for (movers, speed, particles) in [(1, 9e3, 900), (20, 300.0, 900), (200, 1e5, 900), (20, 300.0, 9)] {
+    for (movers, speed, particles) in
+        [(1, 9e3, 900), (20, 50.0, 900), (20, 300.0, 900), (300, 1e3, 900), (300, 1e5, 9), (20, 300.0, 9)]
+    {
         let Scene { colliders, swarm, .. } =
-            Scene::new(Kind::Rotated, 200, particles, 14).with_outliers(14).with_movers(movers, speed);
+            Scene::new(Kind::Rotated, 300, particles, 14).with_outliers(14).with_movers(movers, speed);
         let (mut all, mut impacts) = (Vec::new(), Vec::new());
         for (rect, collider) in (0..).zip(&colliders) {
             batch_sweep(&swarm.circles(), swarm.velocity(), 0.1, collider, &mut impacts).unwrap();

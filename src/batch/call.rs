@@ -1,16 +1,18 @@
 //! A call whose arguments have been checked, and its way to the kernels.
 
 use alloc::vec::Vec;
+use core::ops::Range;
 
 use super::outputs::Bits;
 use super::overlaps::{Overlaps, Record};
 use super::particle_batch::EachTile;
-use super::scene::{Drift, Scene};
+use super::scene::Scene;
 use super::schedule::{Schedule, replacing};
 use super::step::Step;
 use super::sweep::Sweep;
 use super::tiles::runs;
 use super::{CircleBatch, SendParticleBatch, Target};
+use crate::index::Drift;
 use crate::shapes::is_amount;
 use crate::{Backend, CircleSlices, Contact, Error, Impact, MAX_ROWS, Pair, Response};
 
@@ -38,10 +40,20 @@ impl<'a> Call<'a> {
         Ok(Self { backend, circles, scene, rows })
     }
 
-    pub fn intersect(&self, mut out: Bits<'_>) {
-        let (circles, scene, schedule) = (&self.circles, &self.scene, self.overlap_schedule());
+    /// The short way for one thread is inlined, as it is most of the time that a call of a few rows takes.
+    #[inline]
+    pub fn intersect(&self, out: Bits<'_>) {
+        if self.backend.is_parallel() { self.intersect_in_parts(out) } else { self.intersect_rows(0..self.rows, out) }
+    }
+
+    fn intersect_rows(&self, rows: Range<usize>, out: Bits<'_>) {
+        self.backend.dispatch(Overlaps { circles: &self.circles, scene: &self.scene, rows, out });
+    }
+
+    fn intersect_in_parts(&self, mut out: Bits<'_>) {
+        let schedule = self.overlap_schedule();
         let parts = runs(0..self.rows, schedule.part).map(move |rows| (rows, out.split_off(schedule.part)));
-        schedule.for_each(parts, |(rows, out)| self.backend.dispatch(Overlaps { circles, scene, rows, out }));
+        schedule.for_each(parts, |(rows, out)| self.intersect_rows(rows, out));
     }
 
     pub fn pairs(&self, out: &mut Vec<Pair>) -> Result<(), Error> {

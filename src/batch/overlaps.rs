@@ -5,10 +5,10 @@ use core::ops::Range;
 
 use super::hit_bits;
 use super::outputs::Bits;
-use super::scene::{Drift, Scene};
+use super::scene::Scene;
 use super::tiles::{RadiusColumn, runs};
 use crate::geometry::Disc;
-use crate::index::{Boxes, Candidates, Group, Path, Refine, Search, TILE};
+use crate::index::{Boxes, Candidates, Drift, Group, Path, Refine, Search, TILE};
 use crate::lanes::{Kernel, Lanes, set_bits};
 use crate::{CircleSlices, Contact, Error, Pair, memory};
 

@@ -3,6 +3,7 @@
 use alloc::vec::Vec;
 
 use crate::index::TILE;
+use crate::lanes::{Lanes, Portable, Quad, vectors};
 use crate::shapes::Radii;
 use crate::{Particle, Particles};
 
@@ -54,18 +55,32 @@ impl Parts for Particles<'_> {
 }
 
 fn each_transposed_tile<P: Particle>(particles: &mut [P], step: EachTile<'_>) {
-    let [x, y, vx, vy, radius] = &mut [[0.0; TILE]; 5];
+    // A struct's position and velocity are usually adjacent, so they move as one quad and are transposed in vectors.
+    let (mut quads, mut radius, mut columns) = ([[0.0; 4]; TILE], [0.0; TILE], [[0.0; TILE]; 4]);
     for tile in particles.chunks_mut(TILE) {
-        for (row, particle) in (0..TILE).zip(&*tile) {
-            let circle = particle.circle();
-            ([x[row], y[row]], [vx[row], vy[row]], radius[row]) =
-                (circle.center(), particle.velocity(), circle.radius());
+        for ((quad, radius), particle) in quads.iter_mut().zip(&mut radius).zip(&*tile) {
+            let (circle, [vx, vy]) = (particle.circle(), particle.velocity());
+            let [x, y] = circle.center();
+            (*quad, *radius) = ([x, y, vx, vy], circle.radius());
         }
-        let motion = [&mut *x, y, vx, vy].map(|column| &mut column[..tile.len()]);
+        to_columns(&quads, &mut columns, tile.len());
+        let motion = columns.each_mut().map(|column| &mut column[..tile.len()]);
         step(Particles { motion, radii: Radii::Each(&radius[..tile.len()]) });
-        for (row, particle) in (0..TILE).zip(tile) {
-            particle.set_motion([x[row], y[row]], [vx[row], vy[row]]);
-        }
+        to_quads(&columns, &mut quads, tile.len());
+        tile.iter_mut().zip(&quads).for_each(|(particle, &[x, y, vx, vy])| particle.set_motion([x, y], [vx, vy]));
+    }
+}
+
+fn to_columns(quads: &[Quad; TILE], columns: &mut [[f32; TILE]; 4], len: usize) {
+    for at in (0..len.min(TILE).div_ceil(Portable::WIDTH)).map(|vector| vector * Portable::WIDTH) {
+        let fields = Portable::from_quads(|lane| &quads[at + lane]);
+        columns.iter_mut().zip(fields).for_each(|(column, field)| field.store(&mut column[at..]));
+    }
+}
+
+fn to_quads(columns: &[[f32; TILE]; 4], quads: &mut [Quad; TILE], len: usize) {
+    for at in (0..len.min(TILE).div_ceil(Portable::WIDTH)).map(|vector| vector * Portable::WIDTH) {
+        Portable::store_quads(vectors(|field| Portable::load(&columns[field][at..])), &mut quads[at..]);
     }
 }
 

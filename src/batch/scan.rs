@@ -8,8 +8,8 @@ use core::marker::PhantomData;
 use super::encounter::{Encounter, Rule};
 use super::findings::Findings;
 use super::flights::Flights;
-use super::scene::{Drift, Scene};
-use crate::index::{Candidates, Path, Refine, Search};
+use super::scene::Scene;
+use crate::index::{Candidates, Drift, Path, Refine, Search};
 use crate::lanes::Lanes;
 
 /// For up to this many pairs, one pass that solves corners too is faster than two.

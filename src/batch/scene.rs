@@ -1,7 +1,7 @@
 //! A target as the loops see it: something that proposes pairs and gives the rectangles for ids.
 
 use crate::geometry::{Body, Vec2};
-use crate::index::{Boxes, Refine, Region, Search, Traffic};
+use crate::index::{Boxes, Drift, Refine, Region, Search, Traffic};
 use crate::lanes::{Lanes, Quad};
 use crate::{Collider, RectIndex};
 
@@ -40,20 +40,11 @@ pub enum Scene<'a> {
     },
 }
 
-/// For how long the colliders move, and where that takes those of a level.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Drift<'a> {
-    pub dt: f32,
-    pub traffic: Option<&'a Traffic>,
-}
-
 impl Scene<'_> {
     /// Calls `work` with the drift of a step of `dt`, for a batch of `rows` circles.
     pub(super) fn drifting<R>(&self, dt: f32, rows: usize, work: impl FnOnce(Drift<'_>) -> R) -> R {
         match self {
-            Self::Level { index, .. } if self.moves() => {
-                work(Drift { dt, traffic: Some(&Traffic::new(index, dt, rows)) })
-            }
+            Self::Level { index, .. } => Traffic::with(index, dt, rows, |traffic| work(Drift { dt, traffic })),
             _ => work(Drift { dt, traffic: None }),
         }
     }
@@ -73,7 +64,7 @@ impl Scene<'_> {
             Self::One(one) => {
                 search.around::<L>(&Region::swept(&one.shape(), 0.0, one.velocity(), drift.dt), boxes, sink)
             }
-            Self::Level { index, .. } => search.through::<L>(index, drift.traffic, boxes, sink),
+            Self::Level { index, .. } => search.through::<L>(index, drift, boxes, sink),
         }
     }
 

@@ -13,9 +13,9 @@ use super::log::Log;
 use super::particle_batch::EachTile;
 use super::push_out::PushOut;
 use super::scan::Scanner;
-use super::scene::{Drift, Scene};
+use super::scene::Scene;
 use super::tiles::RadiusColumn;
-use crate::index::{Candidates, TILE};
+use crate::index::{Candidates, Drift, TILE};
 use crate::lanes::{Kernel, Lanes};
 use crate::{Error, Impact, Response};
 

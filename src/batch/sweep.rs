@@ -6,10 +6,10 @@ use core::ops::Range;
 use super::encounter::Rule;
 use super::flights::Flight;
 use super::scan::Scanner;
-use super::scene::{Drift, Scene};
+use super::scene::Scene;
 use super::tiles::{RadiusColumn, runs};
 use crate::geometry::Skin;
-use crate::index::{Candidates, TILE};
+use crate::index::{Candidates, Drift, TILE};
 use crate::lanes::{Kernel, Lanes};
 use crate::{CircleSlices, Error, Impact, memory};
 

@@ -19,6 +19,6 @@ pub use rect_index::{LayerView, MAX_RECTS, RectIndex};
 
 pub(crate) use candidates::{Candidates, Group};
 pub(crate) use region::Region;
-pub(crate) use search::{Boxes, Path, Refine, Search, TILE};
+pub(crate) use search::{Boxes, Drift, Path, Refine, Search, TILE};
 use store::Store;
 pub(crate) use traffic::Traffic;

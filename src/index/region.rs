@@ -2,6 +2,7 @@
 //!
 //! The index must propose every pair that a kernel would accept, and kernels round. All the margins for that are here.
 
+use crate::geometry::Vec2;
 use crate::lanes::{Lanes, Quad};
 use crate::shapes::{Collider, RotatedRect, Shape};
 
@@ -19,6 +20,23 @@ const LONGEST: f32 = 1e19;
 pub(super) fn generous<L: Lanes>(length: L, scale: L) -> L {
     let slack = scale * L::splat(LENGTH_SLACK) + L::splat(SHORTEST);
     L::select(length.gt(L::splat(LONGEST)), L::splat(f32::INFINITY), length + slack)
+}
+
+/// The half sizes of a box, made [`generous`].
+#[inline(always)]
+pub(super) fn generous_box<L: Lanes>(half: Vec2<L>) -> Vec2<L> {
+    let size = half.x.larger(half.y);
+    Vec2::new(generous(half.x, size), generous(half.y, size))
+}
+
+/// Whether a box may meet the bounds of a [`Region`]. It never does if either has a NaN size.
+#[inline(always)]
+pub(super) fn box_meets<L: Lanes>(center: Vec2<L>, half: Vec2<L>, [min_x, min_y, max_x, max_y]: [L; 4]) -> L::Mask {
+    let half = generous_box(half);
+    // A box that has overflowed has NaN edges, and may meet anything.
+    let (low, high) = (center - half, center + half);
+    let apart = low.x.gt(max_x) | low.y.gt(max_y) | high.x.lt(min_x) | high.y.lt(min_y);
+    !apart & half.y.gt(L::splat(0.0)) & min_x.le(max_x)
 }
 
 /// How far along an axis a collider may move in one step and still be found through the grids.

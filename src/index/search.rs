@@ -12,11 +12,11 @@
 
 use super::grid::{Grid, Span};
 use super::lattice::{Dots, Lattice, cell_bits};
-use super::region::generous;
+use super::region::{box_meets, generous_box};
 use super::tree::Wanted;
 use super::{Candidates, RectIndex, Region, Traffic};
 use crate::geometry::Vec2;
-use crate::lanes::{Ints, Lanes, MAX_WIDTH, set_bits};
+use crate::lanes::{Ints, Lanes, MAX_WIDTH, set_bits, vectors};
 
 /// The rows that go through the stages together: enough to hide each loop's exit, few enough to stay in the fastest
 /// cache.
@@ -92,6 +92,13 @@ pub(crate) struct Path {
     pub duration: f32,
 }
 
+/// For how long the colliders move, and where that takes the fast ones of a level.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Drift<'a> {
+    pub dt: f32,
+    pub traffic: Option<&'a Traffic>,
+}
+
 /// The kernel that decides on candidates.
 pub(crate) trait Refine {
     /// Decides on the pairs, and empties the list.
@@ -116,7 +123,7 @@ impl RowSet {
         (0..rows).for_each(|row| self.insert_lanes(row, 1));
     }
 
-    fn iter(&self) -> impl Iterator<Item = usize> {
+    pub fn iter(&self) -> impl Iterator<Item = usize> {
         self.0.iter().enumerate().flat_map(|(at, &word)| set_bits(word).map(move |bit| at * 64 + bit))
     }
 }
@@ -149,18 +156,19 @@ impl Search {
         L::enter(
             #[inline(always)]
             || {
-                let (boxes, [min_x, min_y, max_x, max_y]) = (boxes.trimmed(), region.bounds);
-                let (min, max) = (Vec2::<L>::splat([min_x, min_y]), Vec2::<L>::splat([max_x, max_y]));
+                let (boxes, bounds) = (
+                    boxes.trimmed(),
+                    vectors(
+                        #[inline(always)]
+                        |edge| L::splat(region.bounds[edge]),
+                    ),
+                );
                 self.candidates.select::<L>(
                     boxes.len(),
                     #[inline(always)]
                     |at| {
                         let (center, half) = boxes.load::<L>(at);
-                        let half = generous_box(half);
-                        let (low, high) = (center - half, center + half);
-                        // A box that has overflowed has NaN edges, and may meet anything.
-                        let apart = low.x.gt(max.x) | low.y.gt(max.y) | high.x.lt(min.x) | high.y.lt(min.y);
-                        (L::Ints::splat(0), L::bits(!apart & half.y.gt(L::splat(0.0))))
+                        (L::Ints::splat(0), L::bits(box_meets(center, half, bounds)))
                     },
                 );
             },
@@ -169,13 +177,7 @@ impl Search {
     }
 
     /// Gives `sink` every pair of a box and a rectangle of `index` that meet, and some that do not.
-    pub fn through<L: Lanes>(
-        &mut self,
-        index: &RectIndex,
-        traffic: Option<&Traffic>,
-        boxes: Boxes<'_>,
-        sink: &mut dyn Refine,
-    ) {
+    pub fn through<L: Lanes>(&mut self, index: &RectIndex, drift: Drift<'_>, boxes: Boxes<'_>, sink: &mut dyn Refine) {
         let mut for_tree = RowSet::default();
         if index.grids.is_empty() {
             for_tree.insert_first(boxes.len());
@@ -188,26 +190,25 @@ impl Search {
             }
             stages.copy_lists::<L>();
         }
-        let mut near_movers = RowSet::default();
-        if let Some(traffic) = traffic.filter(|traffic| traffic.any) {
-            traffic.flag::<L>(boxes, &mut self.pending, &mut near_movers);
-        }
         sink.refine(&mut self.candidates);
-        let (drift, crawl) = traffic.map_or((0.0, 0.0), |traffic| (traffic.dt, traffic.crawl));
-        for (rows, faster_than) in [(for_tree, -1.0), (near_movers, crawl)] {
-            if rows.0 != [0; TILE / 64] {
-                let wanted = Wanted { drift, faster_than };
-                index.tree.propose::<L>(rows.iter(), wanted, self, sink);
-                sink.refine(&mut self.candidates);
-            }
+        self.walk::<L>(index, &for_tree, Wanted { drift: drift.dt, faster_than: -1.0 }, sink);
+
+        let Some(traffic) = drift.traffic else { return };
+        let rows = traffic.rows_near::<L>(boxes, &mut self.pending);
+        if traffic.lists_all() {
+            traffic.propose::<L>(&rows, boxes, &mut self.candidates, sink);
+            sink.refine(&mut self.candidates);
+        } else {
+            self.walk::<L>(index, &rows, Wanted { drift: drift.dt, faster_than: traffic.crawl }, sink);
         }
     }
-}
 
-#[inline(always)]
-fn generous_box<L: Lanes>(half: Vec2<L>) -> Vec2<L> {
-    let size = half.x.larger(half.y);
-    Vec2::new(generous(half.x, size), generous(half.y, size))
+    fn walk<L: Lanes>(&mut self, index: &RectIndex, rows: &RowSet, wanted: Wanted, sink: &mut dyn Refine) {
+        if rows.iter().next().is_some() {
+            index.tree.propose::<L>(rows.iter(), wanted, self, sink);
+            sink.refine(&mut self.candidates);
+        }
+    }
 }
 
 /// One grid at work on one tile.

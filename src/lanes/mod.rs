@@ -14,6 +14,7 @@ use core::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Not, Shl, Shr, Sub};
 
 pub use backend::Backend;
 pub(crate) use backend::Kernel;
+pub(crate) use portable::Portable;
 
 /// The most lanes that any backend has.
 pub(crate) const MAX_WIDTH: usize = 8;

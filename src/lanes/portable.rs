@@ -7,7 +7,7 @@ use wide::{f32x4, f32x8, u32x8};
 
 use super::{Ints, Lanes, PACK_ORDER, Quad};
 
-pub(super) type Portable = f32x8;
+pub(crate) type Portable = f32x8;
 
 pub(super) const NAME: &str = if cfg!(target_feature = "avx2") {
     "wide-avx2"
@@ -64,7 +64,8 @@ impl Lanes for f32x8 {
 
     #[inline(always)]
     fn abs(self) -> Self {
-        f32x8::abs(self)
+        // Unlike the bit mask that `wide` uses, this is dropped by the compiler where the result is only squared.
+        f32x8::from(self.to_array().map(f32::abs))
     }
 
     #[inline(always)]
