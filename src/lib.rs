@@ -1,9 +1,55 @@
-//! SIMD batch collision of circles against axis-aligned and rotated rectangles.
+//! SIMD batch collision of circles against axis-aligned and rotated rectangles, for particle systems and bullet-hell
+//! games.
+//!
+//! ```
+//! use circle_rect as cr;
+//!
+//! let level = cr::RectIndex::new((0..100).map(|i| cr::Rect::from_xywh(i as f32 * 16.0, -16.0, 16.0, 16.0)))?;
+//! let sparks: cr::Circles = (0..1000).map(|i| cr::Circle::new([i as f32, i as f32 * 0.125], 0.5)).collect();
+//!
+//! let mut hits = cr::HitMask::new();
+//! cr::batch_intersect(&sparks, &level, &mut hits)?;
+//! assert!(hits.iter_hits().eq(0..=4));
+//! # Ok::<(), cr::Error>(())
+//! ```
+//!
+//! # Five verbs
+//!
+//! | call | answers |
+//! | --- | --- |
+//! | [`batch_intersect`] | does each circle touch anything? |
+//! | [`batch_pairs`] | which rectangles does it touch? |
+//! | [`batch_contacts`] | where, and how deeply? |
+//! | [`batch_sweep`] | what does it hit first if it moves? |
+//! | [`batch_step`] | where is it after a frame of moving and bouncing? |
+//!
+//! The circles are a [`CircleBatch`] or a [`ParticleBatch`]. The type of the [`Target`] says what each is tested
+//! against: a whole level in a [`RectIndex`], one rectangle, or its own row of [`Rects`].
+//!
+//! # Conventions
+//!
+//! - Shapes are solid and closed, so touching is a hit.
+//! - Points are `[f32; 2]`. Angles are radians, and a positive one turns +x toward +y.
+//! - Outputs are replaced, and ordered by circle and then by rectangle. Reuse them, and a call allocates nothing.
+//! - An invalid circle hits nothing and changes no other row's answer.
+//! - Results are accurate for magnitudes from 1e-18 to 1e18, and are the same bits on every [`Backend`], platform and
+//!   number of threads.
+//!
+//! Game engines also have a `Rect`, a `Circle` and a `Collider`, so write `use circle_rect as cr` rather than a glob.
+//! The `docs` folder of the package has a guide, the full conventions, and figures.
+//!
+//! # Features
+//!
+//! | feature | gives |
+//! | --- | --- |
+//! | `std` (default) | AVX2 chosen at run time; without it the crate is `no_std` and needs `alloc` |
+//! | `parallel` | `Backend::parallel`, which runs the verbs on a rayon pool |
+//! | `serde` | `Serialize` and `Deserialize` for single shapes, [`Collider`] and [`Response`] |
 
 #![no_std]
 
 extern crate alloc;
-#[cfg(any(feature = "std", test))]
+#[cfg(feature = "std")]
 extern crate std;
 
 mod batch;
@@ -27,3 +73,10 @@ pub use shapes::{
     AnyRect, Circle, CircleSlices, Circles, Collider, Contact, HitMask, Impact, MAX_ROWS, Pair, Particle, Particles,
     Rect, Rects, Response, RotatedRect, RotatedRects, Shape,
 };
+
+/// Compiles and runs the Rust blocks of the manual.
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+#[doc = include_str!("../docs/guide.md")]
+#[doc = include_str!("../docs/conventions.md")]
+struct Manual;

@@ -11,11 +11,20 @@ pub fn rows(len: usize) -> (Circles, Rects) {
     (circles, (0..len).map(|_| Rect::from_center_half(random.point(0.0, 10.0), random.point(0.4, 3.0))).collect())
 }
 
+/// One instruction, which `f32::max` is not.
+#[inline(always)]
+pub fn at_least(value: f32, low: f32) -> f32 {
+    if value > low { value } else { low }
+}
+
+#[inline(always)]
+pub fn at_most(value: f32, high: f32) -> f32 {
+    if value < high { value } else { high }
+}
+
 /// The clamp test, in a form that the compiler vectorises.
 #[inline(always)]
 pub fn touches([x, y, radius]: [f32; 3], [min_x, min_y, max_x, max_y]: [f32; 4]) -> bool {
-    let at_least = |value: f32, low: f32| if value > low { value } else { low };
-    let at_most = |value: f32, high: f32| if value < high { value } else { high };
     let (dx, dy) = (x - at_most(at_least(x, min_x), max_x), y - at_most(at_least(y, min_y), max_y));
     dx * dx + dy * dy <= radius * radius
 }
@@ -24,8 +33,8 @@ pub fn touches([x, y, radius]: [f32; 3], [min_x, min_y, max_x, max_y]: [f32; 4])
 pub fn auto_vectorised(circles: &Circles, rects: &Rects, out: &mut [bool]) {
     let ([x, y, radius], [min_x, min_y, max_x, max_y]) =
         (cut(circles.columns(), out.len()), cut(rects.columns(), out.len()));
-    for (row, hit) in out.iter_mut().enumerate() {
-        *hit = touches([x[row], y[row], radius[row]], [min_x[row], min_y[row], max_x[row], max_y[row]]);
+    for row in 0..out.len() {
+        out[row] = touches([x[row], y[row], radius[row]], [min_x[row], min_y[row], max_x[row], max_y[row]]);
     }
 }
 
@@ -59,8 +68,11 @@ pub fn read_only(circles: &Circles, rects: &Rects) -> u32 {
 
 /// Columns whose length the compiler can see, so that it drops the bounds checks.
 #[inline(always)]
-fn cut<const N: usize>(columns: [&[f32]; N], len: usize) -> [&[f32]; N] {
-    columns.map(|column| &column[..len])
+fn cut<const N: usize>(mut columns: [&[f32]; N], len: usize) -> [&[f32]; N] {
+    for column in &mut columns {
+        *column = &column[..len];
+    }
+    columns
 }
 
 /// Other formulas round differently, so a few rows that only just touch may differ.

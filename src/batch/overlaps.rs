@@ -134,7 +134,7 @@ struct ExactTest<'a, L, C> {
 }
 
 impl<L: Lanes, C: Collector> Refine for ExactTest<'_, L, C> {
-    fn refine(&mut self, candidates: &mut Candidates) {
+    fn decide(&mut self, candidates: &mut Candidates) {
         let tile = self.tile;
         tile.scene.enter::<L, _>(
             #[inline(always)]

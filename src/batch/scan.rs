@@ -93,7 +93,7 @@ impl<L: Lanes> Scan<'_, L> {
 }
 
 impl<L: Lanes> Refine for Scan<'_, L> {
-    fn refine(&mut self, candidates: &mut Candidates) {
+    fn decide(&mut self, candidates: &mut Candidates) {
         self.keep_near(candidates);
         if candidates.len > FEW_PAIRS && self.rule != Rule::Deepest {
             self.evaluate::<false>(candidates);

@@ -82,46 +82,46 @@ impl Scene<'_> {
     /// part of the general code, and then run it with far fewer spills.
     #[inline(always)]
     pub(super) fn enter<L: Lanes, R>(&self, work: impl FnOnce(Colliders<'_>) -> R) -> R {
-        if let Self::Level { index, layers: None } = self
-            && let Some(edges) = index.store.plain_edges()
+        if let Self::Level { index, layers } = *self
+            && let Some(edges) = index.store.aligned_edges()
         {
             return L::enter(
                 #[inline(always)]
-                move || work(Colliders::Plain(edges)),
+                move || work(Colliders { scene: Self::Level { index, layers }, aligned: Some(edges) }),
             );
         }
         L::enter(
             #[inline(always)]
-            move || work(Colliders::General(*self)),
+            move || work(Colliders { scene: *self, aligned: None }),
         )
     }
 }
 
 /// The colliders of a scene, by id.
 #[derive(Clone, Copy)]
-pub(super) enum Colliders<'a> {
-    /// The edges of a level in which all are fixed, axis-aligned and visible.
-    Plain(&'a [Quad]),
-    General(Scene<'a>),
+pub(super) struct Colliders<'a> {
+    scene: Scene<'a>,
+    /// The edges of a level in which nothing is rotated.
+    aligned: Option<&'a [Quad]>,
 }
 
 impl Colliders<'_> {
     #[inline(always)]
     pub fn bodies<L: Lanes>(&self, ids: &[u32]) -> Body<L> {
-        match self {
-            Self::Plain(edges) => Body::aligned(L::gather_quads(edges, ids)),
-            Self::General(Scene::RowByRow(rects) | Scene::EveryRow(rects)) => rects.bodies(ids),
-            Self::General(Scene::One(collider)) => Body::splat(&collider.shape().body()),
-            Self::General(Scene::Level { index, .. }) => index.store.bodies(ids),
+        match (self.aligned, &self.scene) {
+            (Some(edges), _) => Body::aligned(L::gather_quads(edges, ids)),
+            (None, Scene::RowByRow(rects) | Scene::EveryRow(rects)) => rects.bodies(ids),
+            (None, Scene::One(collider)) => Body::splat(&collider.shape().body()),
+            (None, Scene::Level { index, .. }) => index.store.framed_bodies(ids),
         }
     }
 
     /// `None` if none of these colliders moves.
     #[inline(always)]
     pub fn velocities<L: Lanes>(&self, ids: &[u32]) -> Option<Vec2<L>> {
-        match self {
-            Self::General(Scene::One(collider)) if collider.moves() => Some(Vec2::splat(collider.velocity())),
-            Self::General(Scene::Level { index, .. }) => index.store.velocities(ids),
+        match &self.scene {
+            Scene::One(collider) if collider.moves() => Some(Vec2::splat(collider.velocity())),
+            Scene::Level { index, .. } => index.store.velocities(ids),
             _ => None,
         }
     }
@@ -129,8 +129,8 @@ impl Colliders<'_> {
     /// A bit for each of the ids whose collider is on the layers asked for.
     #[inline(always)]
     pub fn visible(&self, ids: &[u32]) -> u32 {
-        match *self {
-            Self::General(Scene::Level { index, layers: Some(layers) }) => index.store.on_layers(ids, layers),
+        match self.scene {
+            Scene::Level { index, layers: Some(layers) } => index.store.on_layers(ids, layers),
             _ => u32::MAX,
         }
     }

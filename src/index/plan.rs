@@ -7,7 +7,7 @@ use alloc::vec::Vec;
 
 use super::grid::{Grid, MOST_CELLS, fits};
 use super::lattice::Lattice;
-use super::region::{NOWHERE, Size, finite_hull, union};
+use super::region::{Margins, NOWHERE, Size, finite_hull, union};
 use super::tree::Tree;
 use super::{Region, Store};
 use crate::lanes::Quad;
@@ -27,30 +27,33 @@ const ENTRY_BYTES: f32 = 5.0;
 
 /// What to grow the rectangles by. `spacing` is the typical distance from a rectangle to the next.
 ///
-/// The default is generous for particles, and still small beside the rectangles and the gaps between them. A reach far
+/// The default reach is generous for particles, and still small beside the rectangles and the gaps between them. A reach far
 /// above that would put whole neighbourhoods in every list, so such circles are better off looking at several cells.
-pub(super) fn reach(store: &Store, spacing: f32, given: Option<f32>) -> f32 {
+pub(super) fn margins(store: &Store, spacing: f32, given: Option<f32>) -> Margins {
     let thickness = sampled_median(store.ids(), store.len(), |id| {
         let size = Region::new(&store.shape(id), 0.0).size();
         size.width.min(size.height)
     });
     let default = (spacing / 9.0).max(thickness / 3.0);
     let limit = if store.len() > 16 { default * 8.0 } else { f32::MAX };
-    given.map_or(default, |given| given.min(limit)).min(1e18)
+    let reach = given.map_or(default, |given| given.min(limit)).min(1e18);
+    // The rarer the moving colliders, the more ground each can have without adding many candidates.
+    let rarity = libm::sqrtf(store.len() as f32 / store.movers().len().max(1) as f32);
+    Margins { reach, leeway: reach * rarity.clamp(2.0, 8.0) }
 }
 
-pub(super) fn grids(store: &Store, tree: &Tree, reach: f32, mut spacing: f32) -> Result<Vec<Grid>, Error> {
+pub(super) fn grids(store: &Store, tree: &Tree, margins: Margins, mut spacing: f32) -> Result<Vec<Grid>, Error> {
     let mut grids = Vec::new();
     memory::reserve_tightly(&mut grids, FITTED_ALLOWANCES.len() + 1)?;
     // In the tree's order, neighbours follow each other and find their cells in cache.
-    let mut left = memory::collect(store.len(), tree.ids().map(|id| (id, Region::listed(&store.collider(id), reach))))?;
+    let mut left = memory::collect(store.len(), tree.ids().map(|id| (id, margins.region(&store.collider(id)))))?;
 
     let mut level_hull = None;
     for allowance in FITTED_ALLOWANCES {
         if !grids.is_empty() && left.len() <= FEW {
             break;
         }
-        let Some(Fit { lattice, hull, bytes }) = fit(&left, reach, spacing, allowance) else { break };
+        let Some(Fit { lattice, hull, bytes }) = fit(&left, margins.reach, spacing, allowance) else { break };
         let mut taken = 0;
         for at in 0..left.len() {
             if fits(&lattice, &left[at].1) {

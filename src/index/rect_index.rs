@@ -4,6 +4,7 @@ use alloc::vec::Vec;
 use core::fmt;
 
 use super::grid::{Grid, fits};
+use super::region::Margins;
 use super::tree::Tree;
 use super::{Region, Store, plan};
 use crate::Error;
@@ -44,8 +45,7 @@ pub struct RectIndex {
     pub(super) tree: Tree,
     /// Finest first. With none, the tree answers alone.
     pub(super) grids: Vec<Grid>,
-    /// What the rectangles in the grids are grown by.
-    pub(super) reach: f32,
+    pub(super) margins: Margins,
     given_reach: Option<f32>,
     /// How far edits have taken the level from the one that the grids and the tree were made for.
     wear: usize,
@@ -178,8 +178,8 @@ impl RectIndex {
         (self.grids, self.wear) = (Vec::new(), 0);
         self.tree = Tree::new(&self.store)?;
         let spacing = self.tree.spacing();
-        self.reach = plan::reach(&self.store, spacing, self.given_reach);
-        self.grids = plan::grids(&self.store, &self.tree, self.reach, spacing)?;
+        self.margins = plan::margins(&self.store, spacing, self.given_reach);
+        self.grids = plan::grids(&self.store, &self.tree, self.margins, spacing)?;
         Ok(())
     }
 
@@ -206,7 +206,7 @@ impl RectIndex {
     }
 
     fn in_its_grid(&mut self, collider: &Collider, edit: impl FnOnce(&mut Grid, &Region)) {
-        let region = Region::listed(collider, self.reach);
+        let region = self.margins.region(collider);
         if let Some((last, fitted)) = self.grids.split_last_mut() {
             edit(fitted.iter_mut().find(|grid| fits(&grid.lattice, &region)).unwrap_or(last), &region);
         }
@@ -226,7 +226,10 @@ fn check(id: u32, collider: &Collider) -> Result<(), Error> {
 
 impl fmt::Debug for RectIndex {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("RectIndex").field("len", &self.len()).field("reach", &self.reach).finish_non_exhaustive()
+        f.debug_struct("RectIndex")
+            .field("len", &self.len())
+            .field("reach", &self.margins.reach)
+            .finish_non_exhaustive()
     }
 }
 

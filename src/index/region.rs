@@ -39,9 +39,21 @@ pub(super) fn box_meets<L: Lanes>(center: Vec2<L>, half: Vec2<L>, [min_x, min_y,
     !apart & half.y.gt(L::splat(0.0)) & min_x.le(max_x)
 }
 
-/// How far along an axis a collider may move in one step and still be found through the grids.
-pub(super) fn leeway(reach: f32) -> f32 {
-    reach * 3.0
+/// What the rectangles in the grids are grown by.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Margins {
+    /// The largest half size of a box that needs only the cell of its centre.
+    pub reach: f32,
+    /// On top of that for a collider with a velocity: how far along an axis it may move in a step and still be found.
+    pub leeway: f32,
+}
+
+impl Margins {
+    /// The region that a collider has in a grid.
+    #[inline]
+    pub fn region(self, collider: &Collider) -> Region {
+        Region::new(&collider.shape(), if collider.moves() { self.reach + self.leeway } else { self.reach })
+    }
 }
 
 /// The centres from which a box with half sizes up to some reach can meet a rectangle.
@@ -67,12 +79,6 @@ impl Region {
                 Self { bounds: grown(edges, reach), slanted: Some([x, y, half_x + margin, half_y + margin, cos, sin]) }
             }
         }
-    }
-
-    /// The region that a collider has in a grid. One with a velocity gets a [`leeway`] on top of the reach.
-    #[inline]
-    pub fn listed(collider: &Collider, reach: f32) -> Self {
-        Self::new(&collider.shape(), if collider.moves() { reach + leeway(reach) } else { reach })
     }
 
     /// The region of a rectangle that moves at `velocity` for `duration`.

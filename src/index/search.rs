@@ -101,8 +101,15 @@ pub(crate) struct Drift<'a> {
 
 /// The kernel that decides on candidates.
 pub(crate) trait Refine {
-    /// Decides on the pairs, and empties the list.
-    fn refine(&mut self, candidates: &mut Candidates);
+    /// Decides on some pairs, and empties the list.
+    fn decide(&mut self, candidates: &mut Candidates);
+
+    /// The same for a list that may be empty.
+    fn refine(&mut self, candidates: &mut Candidates) {
+        if candidates.len > 0 {
+            self.decide(candidates);
+        }
+    }
 
     /// The part of a row's path that can still change its answer. `None` if the row is invalid or settled.
     fn path(&self, row: usize) -> Option<Path>;
@@ -183,8 +190,9 @@ impl Search {
             for_tree.insert_first(boxes.len());
         }
         for grid in index.grids.iter().filter(|grid| grid.len > 0) {
-            let any_past_reach = boxes.select_marked::<L>(grid.lattice, &grid.bitmap, index.reach, &mut self.pending);
-            let mut stages = Stages { grid, reach: index.reach, lists: self, for_tree: &mut for_tree, sink };
+            let any_past_reach =
+                boxes.select_marked::<L>(grid.lattice, &grid.bitmap, index.margins.reach, &mut self.pending);
+            let mut stages = Stages { grid, reach: index.margins.reach, lists: self, for_tree: &mut for_tree, sink };
             if any_past_reach {
                 stages.find_cells_around::<L>(boxes);
             }

@@ -79,16 +79,15 @@ impl Store {
         RotatedRect::from_fields([x, y, edges[2], edges[3], cos, sin]).into()
     }
 
-    /// The edges by id, if nothing is rotated or moves.
+    /// The edges by id, if nothing is rotated.
     #[inline(always)]
-    pub fn plain_edges(&self) -> Option<&[Quad]> {
-        (self.rotated == 0 && self.movers.is_empty()).then_some(&self.edges)
+    pub fn aligned_edges(&self) -> Option<&[Quad]> {
+        (self.rotated == 0).then_some(&self.edges)
     }
 
     #[inline(always)]
-    pub fn bodies<L: Lanes>(&self, ids: &[u32]) -> Body<L> {
-        let body = Body::aligned(L::gather_quads(&self.edges, ids));
-        if self.rotated == 0 { body } else { body.in_frame(L::gather_quads(&self.frames, ids)) }
+    pub fn framed_bodies<L: Lanes>(&self, ids: &[u32]) -> Body<L> {
+        Body::aligned(L::gather_quads(&self.edges, ids)).in_frame(L::gather_quads(&self.frames, ids))
     }
 
     /// `None` if none of these colliders moves, which a bitmap tells with far fewer cache misses.

@@ -5,7 +5,7 @@
 //! only the circles on marked ground are tested against them. So one fast paddle does not widen every query.
 
 use super::lattice::{Lattice, set_cell_bits};
-use super::region::{box_meets, finite_hull, leeway};
+use super::region::{box_meets, finite_hull};
 use super::search::{Boxes, RowSet};
 use super::{Candidates, RectIndex, Refine, Region};
 use crate::geometry::Vec2;
@@ -35,12 +35,12 @@ impl Traffic {
     /// Calls `work` with the traffic of a step of `dt` for a batch of `rows` circles, unless the grids serve it all.
     #[inline]
     pub fn with<R>(index: &RectIndex, dt: f32, rows: usize, work: impl FnOnce(Option<&Self>) -> R) -> R {
-        let crawl = leeway(index.reach) / dt;
+        let crawl = index.margins.leeway / dt.abs();
         if index.tree.top_speed() > crawl { work(Some(&Self::new(index, dt, crawl, rows))) } else { work(None) }
     }
 
     fn new(index: &RectIndex, dt: f32, crawl: f32, rows: usize) -> Self {
-        let (movers, reach) = (index.store.movers(), index.reach);
+        let (movers, reach) = (index.store.movers(), index.margins.reach);
         let (ids, bounds) = ([0; _], [[f32::NAN; _]; 4]);
         let mut traffic = Self { crawl, count: movers.len(), ids, bounds, lattice: None, bitmap: [0; _], reach };
         if movers.len() > rows.max(MOST_LISTED) {

@@ -19,6 +19,7 @@ pub struct Spark {
     pub radius: f32,
 }
 
+#[inline]
 pub fn spark(position: [f32; 2], velocity: [f32; 2], radius: f32) -> Spark {
     Spark { position, velocity, radius }
 }
@@ -42,8 +43,10 @@ impl Swarm {
         self.x.len()
     }
 
+    #[inline]
     pub fn sparks(&self) -> impl Iterator<Item = Spark> + Clone {
-        (0..self.len()).map(|i| spark([self.x[i], self.y[i]], [self.vx[i], self.vy[i]], self.radius[i]))
+        let (positions, velocities) = (self.x.iter().zip(&self.y), self.vx.iter().zip(&self.vy));
+        positions.zip(velocities).zip(&self.radius).map(|(((&x, &y), (&vx, &vy)), &r)| spark([x, y], [vx, vy], r))
     }
 
     pub fn circles(&self) -> CircleSlices<'_> {
