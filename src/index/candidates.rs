@@ -53,7 +53,9 @@ impl Candidates {
     /// Adds the lanes whose bit is set in `keep`.
     #[inline(always)]
     pub fn push_lanes<I: Ints>(&mut self, keep: u32, rows: I, ids: I) {
-        self.len = self.put_packed(self.len, keep, rows, ids);
+        let (order, count) = I::kept_lanes(keep);
+        self.put(self.len, rows.permute(order), ids.permute(order));
+        self.len += count;
     }
 
     /// Replaces the contents with some of the first `rows` rows. `choose` gives the ids of the vector that starts at a
@@ -83,7 +85,7 @@ impl Candidates {
         self.pack::<L>(
             vectors,
             #[inline(always)]
-            |_, at| L::Ints::ramp(at),
+            |_, at, order| L::Ints::splat(at as u32) + order,
         );
     }
 
@@ -100,7 +102,7 @@ impl Candidates {
         self.pack::<L>(
             vectors,
             #[inline(always)]
-            |list, at| L::Ints::load(&list.rows[at..]),
+            |list, at, order| L::Ints::load(&list.rows[at..]).permute(order),
         );
     }
 
@@ -138,23 +140,22 @@ impl Candidates {
         Group { at, rows: &self.rows[at..][..L::WIDTH], ids: &self.ids[at..][..L::WIDTH] }
     }
 
+    /// Moves the lanes to keep to the front. `rows` gives the rows of some lanes of the vector at a position.
     #[inline(always)]
-    fn pack<L: Lanes>(&mut self, vectors: usize, rows: impl Fn(&Self, usize) -> L::Ints) {
+    fn pack<L: Lanes>(&mut self, vectors: usize, rows: impl Fn(&Self, usize, L::Ints) -> L::Ints) {
         let mut len = 0;
         for vector in 0..vectors {
-            let at = vector * L::WIDTH;
-            len = self.put_packed(len, self.keep[vector].into(), rows(self, at), L::Ints::load(&self.ids[at..]));
+            let (at, (order, count)) = (vector * L::WIDTH, L::Ints::kept_lanes(self.keep[vector].into()));
+            self.put(len, rows(self, at, order), L::Ints::load(&self.ids[at..]).permute(order));
+            len += count;
         }
         self.len = len;
     }
 
-    /// Writes the kept lanes at `at`, and returns where they end.
     #[inline(always)]
-    fn put_packed<I: Ints>(&mut self, at: usize, keep: u32, rows: I, ids: I) -> usize {
+    fn put<I: Ints>(&mut self, at: usize, rows: I, ids: I) {
         assert!(at <= TILE);
-        let ([rows, ids], count) = I::pack([rows, ids], keep);
         rows.store(&mut self.rows[at..]);
         ids.store(&mut self.ids[at..]);
-        at + count
     }
 }

@@ -245,12 +245,13 @@ impl Ints for U32x8 {
     }
 
     #[inline(always)]
-    fn pack([a, b]: [Self; 2], keep: u32) -> ([Self; 2], usize) {
+    fn kept_lanes(keep: u32) -> (Self, usize) {
         let order = cast(PACK_ORDER[keep as u8 as usize]);
-        let packed = in_registers!({
-            let order = _mm256_cvtepu8_epi32(_mm_cvtsi64_si128(order));
-            [Self(_mm256_permutevar8x32_epi32(a.0, order)), Self(_mm256_permutevar8x32_epi32(b.0, order))]
-        });
-        (packed, keep.count_ones() as usize)
+        (Self(in_registers!(_mm256_cvtepu8_epi32(_mm_cvtsi64_si128(order)))), keep.count_ones() as usize)
+    }
+
+    #[inline(always)]
+    fn permute(self, order: Self) -> Self {
+        Self(in_registers!(_mm256_permutevar8x32_epi32(self.0, order.0)))
     }
 }

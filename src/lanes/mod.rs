@@ -213,8 +213,10 @@ pub(crate) trait Ints:
     fn splat(value: u32) -> Self;
     fn load(values: &[u32]) -> Self;
     fn store(self, values: &mut [u32]);
-    /// Moves the lanes whose bit is set in `keep` to the front of both vectors, in order, and counts them.
-    fn pack(vectors: [Self; 2], keep: u32) -> ([Self; 2], usize);
+    /// The numbers of the lanes whose bit is set in `keep`, in order, and how many they are.
+    fn kept_lanes(keep: u32) -> (Self, usize);
+    /// Lane `i` of the result is lane `order[i]`.
+    fn permute(self, order: Self) -> Self;
 
     /// The lanes as an array, of which as many values count as there are lanes.
     #[inline(always)]

@@ -129,9 +129,13 @@ impl Ints for u32x8 {
     }
 
     #[inline(always)]
-    fn pack([a, b]: [Self; 2], keep: u32) -> ([Self; 2], usize) {
+    fn kept_lanes(keep: u32) -> (Self, usize) {
         let order = &PACK_ORDER[keep as u8 as usize];
-        let order = u32x8::from(array::from_fn(|place| order[place].into()));
-        ([a.shuffle_wrapping(order), b.shuffle_wrapping(order)], keep.count_ones() as usize)
+        (u32x8::from(array::from_fn(|place| order[place].into())), keep.count_ones() as usize)
+    }
+
+    #[inline(always)]
+    fn permute(self, order: Self) -> Self {
+        self.shuffle_wrapping(order)
     }
 }

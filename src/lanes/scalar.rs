@@ -95,7 +95,12 @@ impl Ints for Wrapping<u32> {
     }
 
     #[inline(always)]
-    fn pack(vectors: [Self; 2], keep: u32) -> ([Self; 2], usize) {
-        (vectors, keep as usize)
+    fn kept_lanes(keep: u32) -> (Self, usize) {
+        (Self(0), keep as usize)
+    }
+
+    #[inline(always)]
+    fn permute(self, _order: Self) -> Self {
+        self
     }
 }
