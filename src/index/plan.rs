@@ -81,14 +81,14 @@ struct Fit {
 /// Starts from the smallest cell that is of any use, and enlarges it until the grid is within its budget.
 fn fit(rects: &[(u32, Region)], reach: f32, spacing: f32, allowance: usize) -> Option<Fit> {
     let count = rects.len();
-    // A cell at which the rectangle covers a few dozen of them.
+    // Small cells propose fewer pairs, but miss the cache more often. So the larger the level, the fewer cells there
+    // are from one rectangle to the next, or across one if they are close together.
+    let fineness = libm::sqrtf(16_384.0 / count as f32).clamp(2.25, 8.0);
     let finest = |(_, region): &(u32, Region)| {
         let Size { width, height, rim } = region.size();
-        (libm::sqrtf(width) * libm::sqrtf(height) / 6.0).max(rim / 64.0)
+        (libm::sqrtf(width) * libm::sqrtf(height) / (0.75 * fineness)).max(rim / 64.0)
     };
-    // Small levels can afford more cells, and still have their bitmap in the fastest cache.
-    let cells_per_rect = (16_384.0 / count as f32).clamp(16.0, 64.0);
-    let mut cell = sampled_median(rects.iter(), count, finest).max(spacing / libm::sqrtf(cells_per_rect)).max(reach);
+    let mut cell = sampled_median(rects.iter(), count, finest).max(spacing / fineness).max(reach);
 
     let mut finest_affordable = None;
     while count > 0 && cell < 1e37 {
