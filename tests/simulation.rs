@@ -241,3 +241,18 @@ fn elastic_bounces_gain_no_energy() {
         bounces > 10_000 && start.sparks().zip(swarm.sparks()).all(|(a, b)| (speed(b) / speed(a) - 1.0).abs() < 1e-3)
     );
 }
+
+/// A main thread has 1 MiB on Windows and in WebAssembly. CI also runs this unoptimised, where frames are largest.
+#[test]
+fn a_step_leaves_room_on_a_small_stack() {
+    let scene = Scene::new(Kind::Rotated, 300, 2000, 1).with_movers(30, 1000.0).with_outliers(2);
+    let level = scene.index(1.0);
+    let expected = scene.swarm.clone().step(DT, &level, DEAD);
+    let (mut sparks, mut impacts) = (Vec::from_iter(scene.swarm.sparks()), Vec::new());
+    std::thread::scope(|scope| {
+        let step = || batch_step(&mut sparks, DT, &level, DEAD, &mut impacts).unwrap();
+        std::thread::Builder::new().stack_size(640 << 10).spawn_scoped(scope, step).unwrap();
+    });
+    assert!(!impacts.is_empty());
+    assert_eq!(common::bits(&impacts), common::bits(&expected));
+}

@@ -38,7 +38,7 @@ struct Round {
 }
 
 impl Bounces {
-    #[inline(always)]
+    #[inline]
     pub const fn new(response: Response) -> Self {
         let history = History { rows: [0; _], rects: [0; _], times: [0.0; _], contacts: [[0.0; 4]; _] };
         Self { response, hits: Candidates::new(), history }

@@ -44,7 +44,7 @@ pub(super) struct Findings {
 }
 
 impl Findings {
-    #[inline(always)]
+    #[inline]
     pub const fn new() -> Self {
         Self {
             best_ranks: [0.0; _],

@@ -25,7 +25,7 @@ pub(super) struct Scanner<'a> {
 }
 
 impl<'a> Scanner<'a> {
-    #[inline(always)]
+    #[inline]
     pub const fn new(scene: &'a Scene<'a>, drift: Drift<'a>) -> Self {
         Self { scene, drift, flights: Flights::new(), findings: Findings::new(), search: Search::new() }
     }

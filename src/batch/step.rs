@@ -33,7 +33,9 @@ impl Kernel for Step<'_> {
     type Output = Result<(), Error>;
 
     fn run<L: Lanes>(self) -> Self::Output {
-        let (mut scanner, mut bounces) = (Scanner::new(self.scene, self.drift), Bounces::new(self.response));
+        // Not in a tuple, through which an unoptimised build would copy them twice, each time to new stack.
+        let mut scanner = Scanner::new(self.scene, self.drift);
+        let mut bounces = Bounces::new(self.response);
         let (mut log, mut radii, mut first) = (Log::new(self.out), RadiusColumn::new(), self.first as u32);
         let rule = if self.response.stops() { Rule::Stop } else { Rule::BounceOrPush };
         (self.particles)(&mut |tile| {
