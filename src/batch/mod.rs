@@ -11,6 +11,7 @@ mod findings;
 mod flights;
 mod hit_bits;
 mod log;
+mod order;
 mod outputs;
 mod overlaps;
 mod particle_batch;

@@ -4,6 +4,7 @@ use alloc::vec::Vec;
 use core::ops::Range;
 
 use super::hit_bits;
+use super::order::{Keyed, put_in_order};
 use super::outputs::Bits;
 use super::scene::Scene;
 use super::tiles::{RadiusColumn, runs};
@@ -207,27 +208,15 @@ impl<R: Record> Collector for Records<'_, R> {
     }
 
     fn end_tile(&mut self, _rows: usize) {
-        let records = &mut self.out[self.tile_start..];
-        if !records.is_sorted_by(|a, b| a.key() < b.key()) {
-            records.sort_unstable_by_key(R::key);
-            let mut kept = 1;
-            for at in 1..records.len() {
-                records[kept] = records[at];
-                kept += usize::from(records[kept].key() != records[kept - 1].key());
-            }
-            self.out.truncate(self.tile_start + kept);
-        }
+        put_in_order(self.out, self.tile_start);
         self.tile_start = self.out.len();
     }
 }
 
 /// A [`Pair`] or a [`Contact`].
-pub(super) trait Record: Copy + Send {
+pub(super) trait Record: Keyed + Send {
     /// Appends a record for each pair, and empties the list.
     fn append<L: Lanes>(out: &mut Vec<Self>, hits: &mut Candidates, tile: Tile<'_>);
-
-    /// The order of the output.
-    fn key(&self) -> u64;
 }
 
 impl Record for Pair {
@@ -237,11 +226,6 @@ impl Record for Pair {
             #[inline(always)]
             || out.extend(hits.take().map(move |(row, rect)| Self { circle: first + row, rect })),
         );
-    }
-
-    #[inline]
-    fn key(&self) -> u64 {
-        u64::from(self.circle) << 32 | u64::from(self.rect)
     }
 }
 
@@ -262,10 +246,5 @@ impl Record for Contact {
                 hits.len = 0;
             },
         );
-    }
-
-    #[inline]
-    fn key(&self) -> u64 {
-        Pair { circle: self.circle, rect: self.rect }.key()
     }
 }

@@ -41,13 +41,8 @@ impl Candidates {
 
     #[inline(always)]
     pub fn push(&mut self, row: usize, id: u32) {
-        self.push_if(true, row, id);
-    }
-
-    #[inline(always)]
-    pub fn push_if(&mut self, keep: bool, row: usize, id: u32) {
         (self.rows[self.len], self.ids[self.len]) = (row as u32, id);
-        self.len += usize::from(keep);
+        self.len += 1;
     }
 
     /// Adds the lanes whose bit is set in `keep`.

@@ -6,6 +6,8 @@
 //! Nothing here has to be accurate, only *monotonic*: if a point is inside some bounds then its dot is between the dots
 //! of their corners, because the same arithmetic maps all three. Points outside the lattice are clamped to its border.
 
+use core::num::Wrapping;
+
 use super::Region;
 use crate::geometry::Vec2;
 use crate::lanes::{Ints, Lanes, Quad};
@@ -88,10 +90,21 @@ impl Lattice {
     }
 
     #[inline(always)]
-    pub fn dot<L: Lanes>(&self, coordinate: L, axis: usize) -> L::Ints {
+    fn dot<L: Lanes>(&self, coordinate: L, axis: usize) -> L::Ints {
         let dot =
             (coordinate * L::splat(self.dots_per_unit)).within(L::splat(self.low[axis]), L::splat(self.high[axis]));
         dot.truncate() + L::Ints::splat(self.shift[axis])
+    }
+
+    /// The column and the row of a point's cell.
+    #[inline(always)]
+    pub fn column_and_row<L: Lanes>(&self, point: Vec2<L>) -> [L::Ints; 2] {
+        [self.dot(point.x, 0) >> 2, self.dot(point.y, 1) >> 2]
+    }
+
+    #[inline(always)]
+    pub fn cell<I: Ints>(&self, column: I, row: I) -> I {
+        (row * I::splat(self.stride) + column) & I::splat(self.wrap)
     }
 
     /// The position of a point's bit in the bitmap: 16 times its cell, plus 4 times its column there, plus its row.
@@ -107,23 +120,19 @@ impl Lattice {
         Dots { x: [self.dot(min_x, 0).0, self.dot(max_x, 0).0], y: [self.dot(min_y, 1).0, self.dot(max_y, 1).0] }
     }
 
-    /// Calls `visit` with each cell that `dots` meets, and the bits of that cell that it covers. A `block` larger than
-    /// [`Dots::cells`] adds visits with no bits, for a caller that would rather have loops of constant length.
+    /// Calls `visit` with each cell that `dots` meets, and the bits of that cell that it covers.
     #[inline(always)]
-    pub fn cover_dots(&self, dots: Dots, block: [u32; 2], mut visit: impl FnMut(usize, u16)) {
-        // The cell at some step along an axis, and how many of its dots are left out at each end.
-        let part = |[first, last]: [u32; 2], step: u32| {
-            let start = (first / 4 + step) * 4;
-            (start.min(last) / 4, first.saturating_sub(start), (start + 3).saturating_sub(last).min(4))
-        };
-        for step in 0..block[1] {
-            let (row, below, above) = part(dots.y, step);
+    fn cover_dots(&self, dots: Dots, mut visit: impl FnMut(usize, u16)) {
+        // How many dots are left out at each end of a column or row of cells.
+        let left_out =
+            |[first, last]: [u32; 2], at: u32| (first.saturating_sub(at * 4), (at * 4 + 3).saturating_sub(last));
+        for row in dots.y[0] / 4..dots.y[1] / 4 + 1 {
+            let (below, above) = left_out(dots.y, row);
             let one_column: u32 = (0xF << below) & (0xF >> above);
-            for step in 0..block[0] {
-                let (column, left, right) = part(dots.x, step);
+            for column in dots.x[0] / 4..dots.x[1] / 4 + 1 {
+                let (left, right) = left_out(dots.x, column);
                 let columns: u32 = (0x1111 << (left * 4)) & (0x1111 >> (right * 4));
-                let cell = row.wrapping_mul(self.stride).wrapping_add(column) & self.wrap;
-                visit(cell as usize, (one_column * columns) as u16);
+                visit(self.cell(Wrapping(column), Wrapping(row)).0 as usize, (one_column * columns) as u16);
             }
         }
     }
@@ -132,7 +141,7 @@ impl Lattice {
     #[inline(always)]
     pub fn cover(&self, region: &Region, mut visit: impl FnMut(usize, u16)) {
         let dots @ Dots { y: [first, last], .. } = self.dots(region.bounds);
-        let Some(span) = region.spans() else { return self.cover_dots(dots, dots.cells(), visit) };
+        let Some(span) = region.spans() else { return self.cover_dots(dots, visit) };
         let dot_size = 1.0 / f64::from(self.dots_per_unit);
         for row in first / 4..=last / 4 {
             let y = [first.max(row * 4), last.min(row * 4 + 3)];
@@ -141,7 +150,7 @@ impl Lattice {
             let top = if y[1] == last { region.bounds[3].into() } else { self.heights(y[1])[1] * dot_size };
             let x = span([bottom, top]).map(|x| self.dot(x, 0).0);
             if x[0] <= x[1] {
-                self.cover_dots(Dots { x, y }, Dots { x, y }.cells(), &mut visit);
+                self.cover_dots(Dots { x, y }, &mut visit);
             }
         }
     }
@@ -156,12 +165,7 @@ impl Lattice {
     }
 }
 
-/// The 16 bits of a cell, in a bitmap that the lanes read as `u32`s.
-#[inline(always)]
-pub(super) fn cell_bits(bitmap: &[u32], cell: usize) -> u16 {
-    (bitmap[cell / 2] >> (cell % 2 * 16)) as u16
-}
-
+/// A cell has 16 bits, in a bitmap that the lanes read as `u32`s.
 #[inline(always)]
 pub(super) fn set_cell_bits(bitmap: &mut [u32], cell: usize, bits: u16) {
     bitmap[cell / 2] |= u32::from(bits) << (cell % 2 * 16);

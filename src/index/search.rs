@@ -11,7 +11,7 @@
 //! proposed twice, and pairs are in order only if one grid's first stage found them all.
 
 use super::grid::{Grid, Span};
-use super::lattice::{Dots, Lattice, cell_bits};
+use super::lattice::Lattice;
 use super::region::{box_meets, generous_box};
 use super::tree::Wanted;
 use super::{Candidates, RectIndex, Region, Traffic};
@@ -24,6 +24,9 @@ pub(crate) const TILE: usize = 512;
 
 /// Lists up to this long, which is nearly all, are copied with no loop.
 const SHORT_LIST: usize = 4;
+
+/// A box that covers more cells than this along an axis is cheaper to answer from the tree.
+const WIDEST_BLOCK: u32 = 3;
 
 /// A box around each row of a tile. One with a NaN size meets nothing.
 #[derive(Clone, Copy)]
@@ -230,35 +233,39 @@ struct Stages<'a> {
 
 impl Stages<'_> {
     /// Lists the cells of the boxes that are past the reach. The rectangles are grown by the reach already, so each box
-    /// is shrunk by it. One that still covers more than 2 x 2 cells is cheaper to answer from the tree.
+    /// is shrunk by it. One that is still wider than [`WIDEST_BLOCK`] goes to the tree.
     fn find_cells_around<L: Lanes>(&mut self, boxes: Boxes<'_>) {
         L::enter(
             #[inline(always)]
             || {
-                let (lattice, bitmap) = (self.grid.lattice, &self.grid.bitmap[..]);
+                let (boxes, lattice) = (boxes.trimmed(), self.grid.lattice);
                 let (reach, zero) = (L::splat(self.reach), L::splat(0.0));
                 for at in (0..boxes.len()).step_by(L::WIDTH) {
                     let (center, half) = boxes.load::<L>(at);
-                    let (size, excess) = (half.x.larger(half.y), generous_box(half) - Vec2::both(reach));
+                    let past_reach = L::bits(half.x.larger(half.y).gt(reach));
+                    if past_reach == 0 {
+                        continue;
+                    }
+                    let excess = generous_box(half) - Vec2::both(reach);
                     let excess = Vec2::new(excess.x.larger(zero), excess.y.larger(zero));
                     let (low, high) = (center - excess, center + excess);
-                    let (left, right) = (lattice.dot(low.x, 0).spill(), lattice.dot(high.x, 0).spill());
-                    let (bottom, top) = (lattice.dot(low.y, 1).spill(), lattice.dot(high.y, 1).spill());
-                    let bounded = L::bits(low.finite() & high.finite());
-                    for lane in set_bits(L::bits(size.gt(reach))) {
-                        let dots = Dots { x: [left[lane], right[lane]], y: [bottom[lane], top[lane]] };
-                        let ([columns, rows], row) = (dots.cells(), at + lane);
-                        if bounded >> lane & 1 == 0 || columns.max(rows) > 2 {
-                            self.for_tree.insert_lanes(row, 1);
-                            continue;
+                    let ([left, bottom], [right, top]) = (lattice.column_and_row(low), lattice.column_and_row(high));
+                    let widest = L::Ints::splat(WIDEST_BLOCK - 1);
+                    let small =
+                        L::bits(low.finite() & high.finite()) & right.le(left + widest) & top.le(bottom + widest);
+                    self.for_tree.insert_lanes(at, past_reach & !small);
+
+                    if self.lists.pending.room() < WIDEST_BLOCK.pow(2) as usize * L::WIDTH {
+                        self.copy_lists::<L>();
+                    }
+                    let (cells, one, mut row) = (&mut self.lists.pending, L::Ints::splat(1), bottom);
+                    while let in_row @ 1.. = past_reach & small & row.le(top) {
+                        let mut column = left;
+                        while let in_cell @ 1.. = in_row & column.le(right) {
+                            cells.push_lanes(in_cell, L::Ints::ramp(at), lattice.cell(column, row) << 4);
+                            column = column + one;
                         }
-                        if self.lists.pending.room() < 2 * 2 {
-                            self.copy_lists::<L>();
-                        }
-                        let cells = &mut self.lists.pending;
-                        lattice.cover_dots(dots, [2; 2], |cell, bits| {
-                            cells.push_if(cell_bits(bitmap, cell) & bits != 0, row, cell as u32 * 16)
-                        });
+                        row = row + one;
                     }
                 }
             },

@@ -245,6 +245,11 @@ impl Ints for U32x8 {
     }
 
     #[inline(always)]
+    fn le(self, other: Self) -> u32 {
+        F32x8::bits(F32x8(cast(in_registers!(_mm256_cmpgt_epi32(self.0, other.0))))) ^ 0xFF
+    }
+
+    #[inline(always)]
     fn kept_lanes(keep: u32) -> (Self, usize) {
         let order = cast(PACK_ORDER[keep as u8 as usize]);
         (Self(in_registers!(_mm256_cvtepu8_epi32(_mm_cvtsi64_si128(order)))), keep.count_ones() as usize)

@@ -213,6 +213,8 @@ pub(crate) trait Ints:
     fn splat(value: u32) -> Self;
     fn load(values: &[u32]) -> Self;
     fn store(self, values: &mut [u32]);
+    /// Bit `i` is whether lane `i` is at most that of `other`. Both must be below 2^31.
+    fn le(self, other: Self) -> u32;
     /// The numbers of the lanes whose bit is set in `keep`, in order, and how many they are.
     fn kept_lanes(keep: u32) -> (Self, usize);
     /// Lane `i` of the result is lane `order[i]`.

@@ -3,7 +3,7 @@
 use core::array;
 
 use bytemuck::cast;
-use wide::{f32x4, f32x8, u32x8};
+use wide::{f32x4, f32x8, i32x8, u32x8};
 
 use super::{Ints, Lanes, PACK_ORDER, Quad};
 
@@ -126,6 +126,11 @@ impl Ints for u32x8 {
     #[inline(always)]
     fn store(self, values: &mut [u32]) {
         values[..8].copy_from_slice(self.as_array());
+    }
+
+    #[inline(always)]
+    fn le(self, other: Self) -> u32 {
+        cast::<_, i32x8>(self).simd_gt(cast::<_, i32x8>(other)).to_bitmask() ^ 0xFF
     }
 
     #[inline(always)]

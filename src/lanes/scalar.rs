@@ -95,6 +95,11 @@ impl Ints for Wrapping<u32> {
     }
 
     #[inline(always)]
+    fn le(self, other: Self) -> u32 {
+        u32::from(self <= other)
+    }
+
+    #[inline(always)]
     fn kept_lanes(keep: u32) -> (Self, usize) {
         (Self(0), keep as usize)
     }
