@@ -8,7 +8,7 @@ use core::iter;
 
 use super::Region;
 use super::lattice::{Lattice, clear_cell_bits, set_cell_bits};
-use crate::lanes::MAX_WIDTH;
+use crate::lanes::{Ints, MAX_WIDTH};
 use crate::{Error, memory};
 
 /// The most cells that a rectangle may cover. A larger one goes to a coarser grid, which bounds the cost of an edit.
@@ -35,7 +35,13 @@ impl Span {
 
     #[inline(always)]
     pub fn len(self) -> usize {
-        self.0 as usize & 63
+        self.0 as usize & Self::CROWDED
+    }
+
+    /// A bit for each span whose length is not zero.
+    #[inline(always)]
+    pub fn occupied<I: Ints>(spans: I) -> u32 {
+        I::splat(1).le(spans & I::splat(Self::CROWDED as u32))
     }
 }
 

@@ -199,7 +199,7 @@ impl Search {
             if any_past_reach {
                 stages.find_cells_around::<L>(boxes);
             }
-            stages.copy_lists::<L>();
+            stages.copy_lists::<L>(any_past_reach);
         }
         sink.refine(&mut self.candidates);
         self.walk::<L>(index, &for_tree, Wanted { drift: drift.dt, faster_than: -1.0 }, sink);
@@ -256,7 +256,7 @@ impl Stages<'_> {
                     self.for_tree.insert_lanes(at, past_reach & !small);
 
                     if self.lists.pending.room() < WIDEST_BLOCK.pow(2) as usize * L::WIDTH {
-                        self.copy_lists::<L>();
+                        self.copy_lists::<L>(true);
                     }
                     let (cells, one, mut row) = (&mut self.lists.pending, L::Ints::splat(1), bottom);
                     while let in_row @ 1.. = past_reach & small & row.le(top) {
@@ -272,8 +272,8 @@ impl Stages<'_> {
         );
     }
 
-    /// Turns the listed cells into candidates.
-    fn copy_lists<L: Lanes>(&mut self) {
+    /// Turns the listed cells into candidates. Those that have not passed the bitmap are `often_empty`.
+    fn copy_lists<L: Lanes>(&mut self, often_empty: bool) {
         let Self { grid, lists: Search { pending: cells, candidates }, for_tree, sink, .. } = self;
         L::enter(
             #[inline(always)]
@@ -281,6 +281,12 @@ impl Stages<'_> {
                 let (spans, pool) = (&grid.lists.spans[..], &grid.lists.pool[..]);
                 // Fetched in a loop of their own, the spans of a large level miss the cache together rather than in turn.
                 cells.ids[..cells.len].iter_mut().for_each(|bit| *bit = spans[*bit as usize / 16].0);
+                if often_empty {
+                    cells.retain::<L>(
+                        #[inline(always)]
+                        |group| Span::occupied(L::Ints::load(group.ids)),
+                    );
+                }
                 let mut end = candidates.len;
                 for (row, span) in cells.take() {
                     let span = Span(span);
