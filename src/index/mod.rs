@@ -11,7 +11,9 @@ mod plan;
 mod rect_index;
 mod region;
 mod search;
+mod stages;
 mod store;
+mod tile;
 mod traffic;
 mod tree;
 
@@ -19,6 +21,7 @@ pub use rect_index::{LayerView, MAX_RECTS, RectIndex};
 
 pub(crate) use candidates::{Candidates, Group};
 pub(crate) use region::Region;
-pub(crate) use search::{Boxes, Drift, Path, Refine, Search, TILE};
+pub(crate) use search::{Drift, Path, Refine, Search};
 use store::Store;
+pub(crate) use tile::{Boxes, TILE};
 pub(crate) use traffic::Traffic;

@@ -6,7 +6,7 @@
 
 use super::lattice::{Lattice, set_cell_bits};
 use super::region::{box_meets, finite_hull};
-use super::search::{Boxes, RowSet};
+use super::tile::{Boxes, RowSet};
 use super::{Candidates, RectIndex, Refine, Region};
 use crate::geometry::Vec2;
 use crate::lanes::{Ints, Lanes, vectors};
