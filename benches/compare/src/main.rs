@@ -74,8 +74,11 @@ fn pairs() -> Vec<Row> {
     let mut table =
         Table::new("all touching pairs", &["circle-rect", "scalar grid", "parry2d", "rstar", "packed_spatial_index"]);
     let scene = |kind, rects| Scene::new(kind, rects, PARTICLES, 1);
-    let mut large = scene(Kind::Scatter, 1000);
-    large.swarm.radius.fill(16.0);
+    let past_reach = |times: f32| {
+        let mut scene = scene(Kind::Scatter, 1000);
+        scene.swarm.radius.fill(times * MAX_RADIUS);
+        scene
+    };
     for (name, scene, suits_a_grid) in [
         ("16 boxes", scene(Kind::Scatter, 16), true),
         ("1,000 boxes", scene(Kind::Scatter, 1000), true),
@@ -86,7 +89,9 @@ fn pairs() -> Vec<Row> {
         ("1,000 long planks", scene(Kind::Planks, 1000), true),
         ("1,000 over a vast floor", scene(Kind::VastFloor, 1000), false),
         ("10,000 in far clumps", scene(Kind::Clumps, 10_000), false),
-        ("1,000 boxes, circles of 16 times the reach", large, false),
+        ("10,000 small and vast boxes", scene(Kind::TwoScales, 10_000), false),
+        ("1,000 boxes, circles of 4 times the reach", past_reach(4.0), false),
+        ("1,000 boxes, circles of 16 times the reach", past_reach(16.0), false),
         ("1,000 boxes, one circle a call", Scene::new(Kind::Scatter, 1000, 1, 1), true),
     ] {
         let (level, index, swarm) = (Level::new(&scene.colliders), scene.index(MAX_RADIUS), &scene.swarm);

@@ -7,9 +7,9 @@ use std::time::{Duration, Instant};
 /// The best time of each entrant, in nanoseconds an item. They take turns, so a machine that speeds up or slows down
 /// does so for all, and each finds the caches as the others left them.
 pub fn race(items: usize, entrants: &mut [&mut dyn FnMut()]) -> Vec<f64> {
-    let (calls, deadline) = (100_000_usize.div_ceil(items), Instant::now() + Duration::from_secs(2));
+    let (calls, deadline) = (100_000_usize.div_ceil(items), Instant::now() + Duration::from_secs(5));
     let mut best = vec![f64::INFINITY; entrants.len()];
-    for _ in (0..100).take_while(|&turn| turn < 6 || Instant::now() < deadline) {
+    for _ in (0..1000).take_while(|&turn| turn < 6 || Instant::now() < deadline) {
         for (entrant, best) in entrants.iter_mut().zip(&mut best) {
             let start = Instant::now();
             (0..calls).for_each(|_| black_box(&mut **entrant)());
