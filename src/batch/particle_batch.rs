@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 
 use crate::index::TILE;
-use crate::lanes::{Lanes, Portable, Quad, vectors};
+use crate::lanes::{Lanes, MAX_WIDTH, Portable, vectors};
 use crate::shapes::Radii;
 use crate::{Particle, Particles};
 
@@ -54,33 +54,47 @@ impl Parts for Particles<'_> {
     }
 }
 
+/// `[x, y, vx, vy, radius]`
+type Columns = [[f32; TILE]; 5];
+
 fn each_transposed_tile<P: Particle>(particles: &mut [P], step: EachTile<'_>) {
-    // A struct's position and velocity are usually adjacent, so they move as one quad and are transposed in vectors.
-    let (mut quads, mut radius, mut columns) = ([[0.0; 4]; TILE], [0.0; TILE], [[0.0; TILE]; 4]);
+    let mut columns = [[0.0; TILE]; 5];
     for tile in particles.chunks_mut(TILE) {
-        for ((quad, radius), particle) in quads.iter_mut().zip(&mut radius).zip(&*tile) {
+        let (len, whole) = (tile.len(), tile.len() - tile.len() % Portable::WIDTH);
+        let (vectors, rest) = tile.split_at_mut(whole);
+        read::<Portable>(vectors, &mut columns, 0);
+        read::<f32>(rest, &mut columns, whole);
+        let [x, y, vx, vy, radius] = columns.each_mut().map(|column| &mut column[..len]);
+        step(Particles { motion: [x, y, vx, vy], radii: Radii::Each(radius) });
+        write::<Portable>(vectors, &columns, 0);
+        write::<f32>(rest, &columns, whole);
+    }
+}
+
+/// Fills the columns from row `first` on. A struct's position and velocity are usually adjacent, so they move as one
+/// quad and are transposed in vectors.
+#[inline]
+fn read<L: Lanes>(particles: &[impl Particle], columns: &mut Columns, first: usize) {
+    for (vector, particles) in particles.chunks_exact(L::WIDTH).enumerate() {
+        let (at, mut quads) = ((first + vector * L::WIDTH).min(TILE - L::WIDTH), [[0.0; 4]; MAX_WIDTH]);
+        for (lane, particle) in particles.iter().enumerate() {
             let (circle, [vx, vy]) = (particle.circle(), particle.velocity());
             let [x, y] = circle.center();
-            (*quad, *radius) = ([x, y, vx, vy], circle.radius());
+            (quads[lane], columns[4][at + lane]) = ([x, y, vx, vy], circle.radius());
         }
-        to_columns(&quads, &mut columns, tile.len());
-        let motion = columns.each_mut().map(|column| &mut column[..tile.len()]);
-        step(Particles { motion, radii: Radii::Each(&radius[..tile.len()]) });
-        to_quads(&columns, &mut quads, tile.len());
-        tile.iter_mut().zip(&quads).for_each(|(particle, &[x, y, vx, vy])| particle.set_motion([x, y], [vx, vy]));
+        columns
+            .iter_mut()
+            .zip(L::from_quads(|lane| &quads[lane]))
+            .for_each(|(column, field)| field.store(&mut column[at..]));
     }
 }
 
-fn to_columns(quads: &[Quad; TILE], columns: &mut [[f32; TILE]; 4], len: usize) {
-    for at in (0..len.min(TILE).div_ceil(Portable::WIDTH)).map(|vector| vector * Portable::WIDTH) {
-        let fields = Portable::from_quads(|lane| &quads[at + lane]);
-        columns.iter_mut().zip(fields).for_each(|(column, field)| field.store(&mut column[at..]));
-    }
-}
-
-fn to_quads(columns: &[[f32; TILE]; 4], quads: &mut [Quad; TILE], len: usize) {
-    for at in (0..len.min(TILE).div_ceil(Portable::WIDTH)).map(|vector| vector * Portable::WIDTH) {
-        Portable::store_quads(vectors(|field| Portable::load(&columns[field][at..])), &mut quads[at..]);
+#[inline]
+fn write<L: Lanes>(particles: &mut [impl Particle], columns: &Columns, first: usize) {
+    for (vector, particles) in particles.chunks_exact_mut(L::WIDTH).enumerate() {
+        let at = (first + vector * L::WIDTH).min(TILE - L::WIDTH);
+        let quads = L::spill_quads(vectors(|field| L::load(&columns[field][at..])));
+        particles.iter_mut().zip(quads).for_each(|(particle, [x, y, vx, vy])| particle.set_motion([x, y], [vx, vy]));
     }
 }
 
