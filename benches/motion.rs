@@ -70,7 +70,8 @@ fn sweeps_and_steps(criterion: &mut Criterion) {
                 from_the_start(
                     bencher,
                     &mut swarm,
-                    |swarm| swarm.reset_to(start),
+                    // On the pool too, or the step would be charged for fetching its input from another core.
+                    |swarm| on_pool(&mut || swarm.reset_to(start)),
                     |swarm| {
                         on_pool(&mut || {
                             backend.step(&mut swarm.particles(), DT, &index, RESPONSE, &mut impacts).unwrap()
