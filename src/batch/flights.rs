@@ -3,7 +3,7 @@
 use super::findings::Finding;
 use crate::geometry::{Disc, Skin, Vec2};
 use crate::index::{Boxes, Path, TILE};
-use crate::lanes::{Lanes, Quad};
+use crate::lanes::{Ints, Lanes, MAX_WIDTH, Quad};
 
 /// A circle a lane, on a straight stretch of its way.
 #[derive(Clone, Copy)]
@@ -88,6 +88,14 @@ impl Flights {
         let [x, y, vx, vy] = L::gather_from_tile(&self.motion, slots);
         let [radius, elapsed, skin, stride] = L::gather_from_tile(&self.extras, slots);
         Flight { disc: Disc::new(x, y, radius), velocity: Vec2::new(vx, vy), elapsed, skin: Skin(skin), stride }
+    }
+
+    /// The flights from slot `at` on.
+    #[inline(always)]
+    pub fn load<L: Lanes>(&self, at: usize) -> Flight<L> {
+        let mut slots = [0; MAX_WIDTH];
+        L::Ints::ramp(at).store(&mut slots);
+        self.gather(&slots)
     }
 
     pub fn boxes(&self) -> Boxes<'_> {

@@ -61,12 +61,12 @@ fn each_transposed_tile<P: Particle>(particles: &mut [P], step: EachTile<'_>) {
     let mut columns = [[0.0; TILE]; 5];
     for tile in particles.chunks_mut(TILE) {
         let (len, whole) = (tile.len(), tile.len() - tile.len() % Portable::WIDTH);
-        let (vectors, rest) = tile.split_at_mut(whole);
-        read::<Portable>(vectors, &mut columns, 0);
+        let (in_vectors, rest) = tile.split_at_mut(whole);
+        read::<Portable>(in_vectors, &mut columns, 0);
         read::<f32>(rest, &mut columns, whole);
         let [x, y, vx, vy, radius] = columns.each_mut().map(|column| &mut column[..len]);
         step(Particles { motion: [x, y, vx, vy], radii: Radii::Each(radius) });
-        write::<Portable>(vectors, &columns, 0);
+        write::<Portable>(in_vectors, &columns, 0);
         write::<f32>(rest, &columns, whole);
     }
 }

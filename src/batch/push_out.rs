@@ -9,7 +9,7 @@ use super::flights::Flight;
 use super::scan::Scanner;
 use crate::geometry::Vec2;
 use crate::index::TILE;
-use crate::lanes::{Ints, Lanes};
+use crate::lanes::Lanes;
 
 /// Enough for a wedge, which takes five. What is left over is taken up by the next step.
 const PASSES: usize = 8;
@@ -48,7 +48,7 @@ impl<'a> PushOut<'a> {
             #[inline(always)]
             || {
                 for at in (0..self.len).step_by(L::WIDTH) {
-                    let shoved = flights.gather::<L>(&L::Ints::ramp(at).spill()).disc.valid();
+                    let shoved = flights.load::<L>(at).disc.valid();
                     let flight =
                         Flight::starting(L::load_columns(self.columns.each_ref().map(|column| &column[..]), at), dt);
                     flights.set(at, Flight { velocity: Vec2::zero(), ..flight }.only(shoved | L::everywhere(everyone)));
@@ -66,9 +66,7 @@ impl<'a> PushOut<'a> {
             || {
                 let mut any = false;
                 for at in (0..self.len).step_by(L::WIDTH) {
-                    let slots = L::Ints::ramp(at).spill();
-                    let (flight, contact @ Finding { rank, .. }) =
-                        (flights.gather::<L>(&slots), findings.load::<L>(at));
+                    let (flight, contact @ Finding { rank, .. }) = (flights.load::<L>(at), findings.load::<L>(at));
                     let wall = Vec2::new(L::load(&self.walls[0][at..]), L::load(&self.walls[1][at..]));
                     let (found, shove) = (rank.lt(L::splat(f32::INFINITY)), way_out(contact, wall, flight.disc.radius));
                     let moving = found & shove.nonzero() & shove.turnable();
@@ -94,8 +92,7 @@ impl<'a> PushOut<'a> {
             #[inline(always)]
             || {
                 for at in (0..self.len).step_by(L::WIDTH) {
-                    let slots = L::Ints::ramp(at).spill();
-                    let (flight, wall) = (scanner.flights.gather::<L>(&slots), scanner.findings.load::<L>(at));
+                    let (flight, wall) = (scanner.flights.load::<L>(at), scanner.findings.load::<L>(at));
                     let blocked = wall.rank.lt(L::splat(f32::INFINITY));
                     let end = flight.after(L::select(blocked, flight.time_until(&wall), L::splat(1.0)));
                     let normal = Vec2::select(blocked, wall.normal, Vec2::zero());

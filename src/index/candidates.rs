@@ -53,6 +53,13 @@ impl Candidates {
         self.len += count;
     }
 
+    /// Pairs `row` with each of the first `N` ids, in the places from `at` on. The caller counts them.
+    #[inline(always)]
+    pub fn put_list<const N: usize>(&mut self, at: usize, row: u32, ids: &[u32]) {
+        self.rows[at..at + N].fill(row);
+        self.ids[at..at + N].copy_from_slice(&ids[..N]);
+    }
+
     /// Replaces the contents with some of the first `rows` rows. `choose` gives the ids of the vector that starts at a
     /// row, and a bit for each lane to keep.
     #[inline(always)]

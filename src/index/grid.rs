@@ -102,8 +102,8 @@ impl Grid {
 /// floor under a level fits.
 #[inline]
 pub(super) fn fits(lattice: &Lattice, region: &Region) -> bool {
-    let clipped = || lattice.dots(region.bounds).cells().map(|count| count as f32).iter().product::<f32>();
-    region.size().cells(lattice.cells_per_unit()) <= MOST_CELLS || clipped() <= MOST_CELLS
+    region.size().cells(lattice.cells_per_unit()) <= MOST_CELLS
+        || lattice.dots(region.bounds).cells() as f32 <= MOST_CELLS
 }
 
 /// The cells' lists, packed into one pool. A list that changes its length moves, and leaves its place to the next list

@@ -38,10 +38,11 @@ pub(super) struct Dots {
 }
 
 impl Dots {
-    /// How many columns and rows of cells the dots meet.
+    /// How many cells the dots meet.
     #[inline(always)]
-    pub fn cells(self) -> [u32; 2] {
-        [self.x[1] / 4 - self.x[0] / 4 + 1, self.y[1] / 4 - self.y[0] / 4 + 1]
+    pub fn cells(self) -> u64 {
+        let count = |[first, last]: [u32; 2]| u64::from(last / 4 - first / 4 + 1);
+        count(self.x) * count(self.y)
     }
 }
 
@@ -102,17 +103,23 @@ impl Lattice {
         [self.dot(point.x, 0) >> 2, self.dot(point.y, 1) >> 2]
     }
 
-    #[inline(always)]
-    pub fn cell<I: Ints>(&self, column: I, row: I) -> I {
-        (row * I::splat(self.stride) + column) & I::splat(self.wrap)
-    }
-
-    /// The position of a point's bit in the bitmap: 16 times its cell, plus 4 times its column there, plus its row.
+    /// The position of a point's bit in the bitmap.
     #[inline(always)]
     pub fn bit<L: Lanes>(&self, point: Vec2<L>) -> L::Ints {
-        let (x, y) = (self.dot(point.x, 0), self.dot(point.y, 1));
-        let row_start = (y >> 2) * L::Ints::splat(self.stride << 4);
-        (row_start + (x << 2) + (y & L::Ints::splat(3))) & L::Ints::splat(self.wrap << 4 | 15)
+        self.bit_of_dot(self.dot(point.x, 0), self.dot(point.y, 1))
+    }
+
+    /// The position of a cell's first bit.
+    #[inline(always)]
+    pub fn first_bit<I: Ints>(&self, column: I, row: I) -> I {
+        self.bit_of_dot(column << 2, row << 2)
+    }
+
+    /// 16 times the dot's cell, plus 4 times its column there, plus its row.
+    #[inline(always)]
+    fn bit_of_dot<I: Ints>(&self, x: I, y: I) -> I {
+        let row_start = (y >> 2) * I::splat(self.stride << 4);
+        (row_start + (x << 2) + (y & I::splat(3))) & I::splat(self.wrap << 4 | 15)
     }
 
     #[inline(always)]
@@ -132,7 +139,8 @@ impl Lattice {
             for column in dots.x[0] / 4..dots.x[1] / 4 + 1 {
                 let (left, right) = left_out(dots.x, column);
                 let columns: u32 = (0x1111 << (left * 4)) & (0x1111 >> (right * 4));
-                visit(self.cell(Wrapping(column), Wrapping(row)).0 as usize, (one_column * columns) as u16);
+                let cell = self.first_bit(Wrapping(column), Wrapping(row)).0 as usize / 16;
+                visit(cell, (one_column * columns) as u16);
             }
         }
     }

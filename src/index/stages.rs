@@ -72,7 +72,7 @@ impl Stages<'_> {
                     while let in_row @ 1.. = past_reach & small & row.le(top) {
                         let mut column = left;
                         while let in_cell @ 1.. = in_row & column.le(right) {
-                            cells.push_lanes(in_cell, L::Ints::ramp(at), lattice.cell(column, row) << 4);
+                            cells.push_lanes(in_cell, L::Ints::ramp(at), lattice.first_bit(column, row));
                             column = column + one;
                         }
                         row = row + one;
@@ -102,8 +102,7 @@ impl Stages<'_> {
                     let span = Span(span);
                     let (start, len) = (span.start(), span.len());
                     if len <= SHORT_LIST && end <= TILE - SHORT_LIST {
-                        candidates.rows[end..end + SHORT_LIST].fill(row);
-                        candidates.ids[end..end + SHORT_LIST].copy_from_slice(&pool[start..start + SHORT_LIST]);
+                        candidates.put_list::<SHORT_LIST>(end, row, &pool[start..start + SHORT_LIST]);
                         end += len;
                     } else if len == Span::CROWDED {
                         for_tree.insert_lanes(row as usize, 1);
@@ -114,8 +113,7 @@ impl Stages<'_> {
                         }
                         end = candidates.len;
                         for at in (0..len).step_by(MAX_WIDTH) {
-                            candidates.rows[end + at..][..MAX_WIDTH].fill(row);
-                            candidates.ids[end + at..][..MAX_WIDTH].copy_from_slice(&pool[start + at..][..MAX_WIDTH]);
+                            candidates.put_list::<MAX_WIDTH>(end + at, row, &pool[start + at..]);
                         }
                         end += len;
                     }

@@ -220,14 +220,6 @@ pub(crate) trait Ints:
     /// Lane `i` of the result is lane `order[i]`.
     fn permute(self, order: Self) -> Self;
 
-    /// The lanes as an array, of which as many values count as there are lanes.
-    #[inline(always)]
-    fn spill(self) -> [u32; MAX_WIDTH] {
-        let mut lanes = [0; MAX_WIDTH];
-        self.store(&mut lanes);
-        lanes
-    }
-
     /// `first`, `first + 1` and so on.
     #[inline(always)]
     fn ramp(first: usize) -> Self {
