@@ -12,7 +12,7 @@
 use super::grid::{Grid, Span};
 use super::region::generous_box;
 use super::tile::RowSet;
-use super::{Boxes, Refine, Search, TILE};
+use super::{Boxes, Candidates, Refine, Search, TILE};
 use crate::geometry::Vec2;
 use crate::lanes::{Ints, Lanes, MAX_WIDTH};
 
@@ -97,29 +97,49 @@ impl Stages<'_> {
                         |group| Span::occupied(L::Ints::load(group.ids)),
                     );
                 }
-                let mut end = candidates.len;
-                for (row, span) in cells.take() {
-                    let span = Span(span);
-                    let (start, len) = (span.start(), span.len());
-                    if len <= SHORT_LIST && end <= TILE - SHORT_LIST {
-                        candidates.put_list::<SHORT_LIST>(end, row, &pool[start..start + SHORT_LIST]);
-                        end += len;
-                    } else if len == Span::CROWDED {
-                        for_tree.insert_lanes(row as usize, 1);
-                    } else {
-                        candidates.len = end;
+                let count = core::mem::take(&mut cells.len);
+                for (rows, spans) in cells.rows[..count].chunks(MAX_WIDTH).zip(cells.ids[..count].chunks(MAX_WIDTH)) {
+                    if copy_short_lists(rows, spans, pool, candidates) {
+                        continue;
+                    }
+                    for (&row, &span) in rows.iter().zip(spans) {
+                        let (start, len) = (Span(span).start(), Span(span).len());
+                        if len == Span::CROWDED {
+                            for_tree.insert_lanes(row as usize, 1);
+                            continue;
+                        }
                         if candidates.room() < len + MAX_WIDTH {
                             sink.refine(candidates);
                         }
-                        end = candidates.len;
+                        let end = candidates.len;
                         for at in (0..len).step_by(MAX_WIDTH) {
                             candidates.put_list::<MAX_WIDTH>(end + at, row, &pool[start + at..]);
                         }
-                        end += len;
+                        candidates.len = end + len;
                     }
                 }
-                candidates.len = end;
             },
         );
     }
+}
+
+/// Copies the lists of a whole vector of cells with no branch between them, if all are short and there is room.
+#[inline(always)]
+fn copy_short_lists(rows: &[u32], spans: &[u32], pool: &[u32], candidates: &mut Candidates) -> bool {
+    let (Some(rows), Some(spans)) = (rows.first_chunk::<MAX_WIDTH>(), spans.first_chunk::<MAX_WIDTH>()) else {
+        return false;
+    };
+    // `all` would branch on each span, where this is one vector comparison.
+    let all_short = spans.iter().fold(true, |all, &span| all & (Span(span).len() <= SHORT_LIST));
+    let mut end = candidates.len;
+    if !all_short || end > TILE - MAX_WIDTH * SHORT_LIST {
+        return false;
+    }
+    for (&row, &span) in rows.iter().zip(spans) {
+        let start = Span(span).start();
+        candidates.put_list::<SHORT_LIST>(end, row, &pool[start..start + SHORT_LIST]);
+        end += Span(span).len();
+    }
+    candidates.len = end;
+    true
 }
