@@ -39,6 +39,8 @@ impl<L: Lanes> Encounter<L> {
     #[inline(always)]
     pub fn new(rule: Rule, colliders: &Colliders<'_>, flights: &Flights, group: Group<'_>) -> Self {
         let (flight, body) = (flights.gather::<L>(group.rows), colliders.bodies::<L>(group.ids));
+        // It is bare already, and saying so saves gathering the zeros.
+        let flight = if rule == Rule::Sweep { flight.bare() } else { flight };
         let carried = colliders.velocities(group.ids);
         let (center, velocity) = match carried {
             Some(carried) => (flight.disc.center - carried * flight.elapsed, flight.velocity - carried),

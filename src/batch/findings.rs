@@ -27,6 +27,9 @@ pub(super) struct Finding<L> {
 /// Room for a winner for each flight, and for as many new offers as one list of candidates can make.
 const PLACES: usize = 2 * TILE;
 
+/// How many records share a line of the cache.
+const IMPACTS_PER_LINE: usize = 64 / size_of::<Impact>();
+
 /// Offers are written down as they come and never moved, unless room runs out. A flight only notes which is its best.
 #[repr(C, align(32))]
 pub(super) struct Findings {
@@ -41,6 +44,8 @@ pub(super) struct Findings {
     whens: [Quad; PLACES],
     len: usize,
     pub any_negative: bool,
+    /// Where in the caller's list the findings will be reported, if they will be.
+    destination: Option<*const Impact>,
 }
 
 impl Findings {
@@ -55,6 +60,7 @@ impl Findings {
             wheres: [[0.0; 4]; _],
             whens: [[0.0; 4]; _],
             len: 0,
+            destination: None,
         }
     }
 
@@ -63,6 +69,13 @@ impl Findings {
     pub fn reset<L: Lanes>(&mut self, flights: usize) {
         self.best_ranks[..flights.next_multiple_of(L::WIDTH)].fill(f32::INFINITY);
         (self.any_negative, self.len) = (false, 0);
+    }
+
+    /// Says that what is found from now on will be appended to `list`. Each offer then fetches its share of the memory
+    /// there, so that the waiting is spread over the arithmetic.
+    #[inline(always)]
+    pub fn bound_for(&mut self, list: Option<&[Impact]>) {
+        self.destination = list.map(|list| list.as_ptr_range().end);
     }
 
     /// Runs `offer`, which must call [`offer`](Self::offer) for each vector of `count` pairs, and keeps the best.
@@ -82,6 +95,11 @@ impl Findings {
         Finding { rank, normal, point, time, speed, skin }: Finding<L>,
     ) {
         let at = (self.len + group.at).min(PLACES - L::WIDTH);
+        if let Some(destination) = self.destination {
+            for lane in (0..L::WIDTH).step_by(IMPACTS_PER_LINE) {
+                L::prefetch(destination.wrapping_add(at + lane));
+            }
+        }
         L::Ints::load(group.rows).store(&mut self.slots[at..]);
         L::Ints::load(group.ids).store(&mut self.rects[at..]);
         L::store_quads([normal.x, normal.y, point.x, point.y], &mut self.wheres[at..]);

@@ -28,6 +28,13 @@ impl<L: Lanes> Flight<L> {
         Self { disc, velocity, elapsed: L::splat(0.0), skin, stride }.only(disc.can_move(velocity))
     }
 
+    /// The flight as a sweep has it: from time 0, and with no skin.
+    #[inline(always)]
+    pub fn bare(self) -> Self {
+        let zero = L::splat(0.0);
+        Self { elapsed: zero, skin: Skin(zero), stride: zero, ..self }
+    }
+
     /// Takes the other lanes out.
     #[inline(always)]
     pub fn only(mut self, lanes: L::Mask) -> Self {

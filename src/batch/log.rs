@@ -23,6 +23,11 @@ impl<'a> Log<'a> {
         self.tile_start = self.out.as_ref().map_or(0, |out| out.len());
     }
 
+    /// The impacts so far, if they are wanted.
+    pub fn impacts(&self) -> Option<&[Impact]> {
+        self.out.as_deref().map(Vec::as_slice)
+    }
+
     /// Adds those of a round's impacts, whose circles ascend, that are at least as fast as `slowest`.
     #[inline]
     pub fn add_round(

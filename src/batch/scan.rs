@@ -8,7 +8,7 @@ use core::marker::PhantomData;
 use super::encounter::{Encounter, Rule};
 use super::findings::Findings;
 use super::flights::Flights;
-use super::scene::Scene;
+use super::scene::{Colliders, Scene};
 use crate::index::{Candidates, Drift, Path, Refine, Search};
 use crate::lanes::Lanes;
 
@@ -52,9 +52,11 @@ struct Scan<'a, L> {
 impl<L: Lanes> Scan<'_, L> {
     fn keep_near(&self, candidates: &mut Candidates) {
         let Self { rule, flights, .. } = *self;
-        self.scene.enter::<L, _>(
+        enter::<L>(
+            self.scene,
+            rule,
             #[inline(always)]
-            move |colliders| {
+            move |colliders, rule| {
                 candidates.retain::<L>(
                     #[inline(always)]
                     |group| {
@@ -70,9 +72,11 @@ impl<L: Lanes> Scan<'_, L> {
     fn evaluate<const CORNERS: bool>(&mut self, candidates: &mut Candidates) {
         let Self { rule, scene, flights, .. } = *self;
         self.findings.weigh(candidates.len, |findings| {
-            scene.enter::<L, _>(
+            enter::<L>(
+                scene,
+                rule,
                 #[inline(always)]
-                move |colliders| {
+                move |colliders, rule| {
                     candidates.retain::<L>(
                         #[inline(always)]
                         |group| {
@@ -89,6 +93,21 @@ impl<L: Lanes> Scan<'_, L> {
                 },
             );
         });
+    }
+}
+
+/// [`Scene::enter`], with `work` compiled apart for a sweep, which needs none of the code for the skin.
+#[inline(always)]
+fn enter<L: Lanes>(scene: &Scene<'_>, rule: Rule, work: impl FnOnce(Colliders<'_>, Rule)) {
+    match rule {
+        Rule::Sweep => scene.enter::<L, _>(
+            #[inline(always)]
+            move |colliders| work(colliders, Rule::Sweep),
+        ),
+        _ => scene.enter::<L, _>(
+            #[inline(always)]
+            move |colliders| work(colliders, rule),
+        ),
     }
 }
 

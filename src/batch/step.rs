@@ -42,6 +42,7 @@ impl Kernel for Step<'_> {
             let len = tile.len();
             let (radius, mut motion) = (radii.of(tile.radii, len), tile.motion);
             log.start_tile();
+            scanner.findings.bound_for(log.impacts());
             launch::<L>(&mut scanner, &mut motion, radius, rule);
             if scanner.findings.any_negative {
                 with_push_out::<L>(&mut scanner, &mut bounces, &mut motion, &mut log, first);

@@ -8,7 +8,6 @@ use super::flights::Flight;
 use super::scan::Scanner;
 use super::scene::Scene;
 use super::tiles::{RadiusColumn, runs};
-use crate::geometry::Skin;
 use crate::index::{Candidates, Drift, TILE};
 use crate::lanes::{Kernel, Lanes};
 use crate::{CircleSlices, Error, Impact, memory};
@@ -38,17 +37,21 @@ impl Kernel for Sweep<'_> {
                 #[inline(always)]
                 move || {
                     for at in (0..columns[0].len()).step_by(L::WIDTH) {
-                        let (flight, zero) = (Flight::starting(L::load_columns(columns, at), dt), L::splat(0.0));
-                        flights.set(at, Flight { skin: Skin(zero), stride: zero, ..flight });
+                        // So that the next tile is in the cache by the time that this one has been scanned.
+                        for column in columns {
+                            L::prefetch(column.as_ptr().wrapping_add(at + TILE));
+                        }
+                        flights.set(at, Flight::<L>::starting(L::load_columns(columns, at), dt).bare());
                     }
                 },
             );
 
+            scanner.findings.bound_for(Some(self.out));
             scanner.scan::<L>(Rule::Sweep, rows.start);
             scanner.findings.list::<L>(tile.len(), [0.0, f32::INFINITY], &mut hits);
             memory::reserve(self.out, hits.len)?;
-            let first = rows.start as u32;
-            self.out.extend(hits.take().map(|(slot, place)| scanner.findings.impact(place, first + slot)));
+            let (findings, first) = (&scanner.findings, rows.start as u32);
+            self.out.extend(hits.take().map(move |(slot, place)| findings.impact(place, first + slot)));
         }
         Ok(())
     }

@@ -218,6 +218,12 @@ impl Lanes for F32x8 {
     }
 
     #[inline(always)]
+    fn prefetch<T>(address: *const T) {
+        // SAFETY: support is proven, and a prefetch neither reads nor faults, whatever the address.
+        unsafe { _mm_prefetch::<_MM_HINT_T0>(address.cast()) }
+    }
+
+    #[inline(always)]
     fn larger(self, other: Self) -> Self {
         Self(in_registers!(_mm256_max_ps(self.0, other.0)))
     }

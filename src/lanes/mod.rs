@@ -66,6 +66,10 @@ pub(crate) trait Lanes:
         positions[..Self::WIDTH].iter().rev().fold(0, |bits, &position| bits << 1 | bit(position))
     }
 
+    /// Starts to bring the memory at `address` into the cache. It is only a hint, so any address will do.
+    #[inline(always)]
+    fn prefetch<T>(_address: *const T) {}
+
     /// The maximum, or `other` if either is NaN.
     #[inline(always)]
     fn larger(self, other: Self) -> Self {
