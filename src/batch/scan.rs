@@ -96,11 +96,12 @@ impl<L: Lanes> Scan<'_, L> {
     }
 }
 
-/// [`Scene::enter`], with `work` compiled apart for a sweep, which needs none of the code for the skin.
+/// [`Scene::enter`], with `work` compiled apart for a sweep, which needs none of the code for the skin. One lane
+/// is measurably slower that way, so it keeps the general code.
 #[inline(always)]
 fn enter<L: Lanes>(scene: &Scene<'_>, rule: Rule, work: impl FnOnce(Colliders<'_>, Rule)) {
     match rule {
-        Rule::Sweep => scene.enter::<L, _>(
+        Rule::Sweep if L::WIDTH > 1 => scene.enter::<L, _>(
             #[inline(always)]
             move |colliders| work(colliders, Rule::Sweep),
         ),
