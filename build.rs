@@ -5,18 +5,16 @@ use std::env;
 
 fn main() {
     let listed = |variable, name| env::var(variable).is_ok_and(|list| list.split(',').any(|item| item == name));
-    let target_has = |feature| listed("CARGO_CFG_TARGET_FEATURE", feature);
+    let (is, has) = (|arch| listed("CARGO_CFG_TARGET_ARCH", arch), |name| listed("CARGO_CFG_TARGET_FEATURE", name));
 
-    // `wide` picks its instructions at compile time, so AVX2 needs lanes of its own unless the target promises it.
-    let runtime_avx2 = listed("CARGO_CFG_TARGET_ARCH", "x86_64")
-        && env::var_os("CARGO_FEATURE_STD").is_some()
-        && target_has("sse2")
-        && !target_has("avx2");
-    // x86's minimum and maximum instructions treat NaN and signed zero as compare-and-select does. No others do.
-    let x86_min_max = target_has("sse2");
+    // `wide` picks its instructions at compile time, so AVX2 and AVX-512 have lanes of their own. Asking the processor
+    // for them takes the standard library.
+    let x86_lanes = is("x86_64") && has("sse2") && env::var_os("CARGO_FEATURE_STD").is_some();
+    // Anywhere else `wide` loops over arrays, which is slower than the scalar path.
+    let wide_has_simd = has("sse2") || has("simd128") || (is("aarch64") && has("neon"));
 
     println!("cargo::rerun-if-changed=build.rs");
-    for (alias, holds) in [("runtime_avx2", runtime_avx2), ("x86_min_max", x86_min_max)] {
+    for (alias, holds) in [("x86_lanes", x86_lanes), ("wide_has_simd", wide_has_simd)] {
         println!("cargo::rustc-check-cfg=cfg({alias})");
         if holds {
             println!("cargo::rustc-cfg={alias}");

@@ -15,13 +15,13 @@ pub enum Error {
         /// The number of rectangles.
         rects: usize,
     },
-    /// One column of a batch is not as long as its `x` column.
+    /// One column of a batch is not as long as its positions.
     RaggedColumns {
         /// The column's name, such as `"radius"` or `"vy"`.
         column: &'static str,
         /// Its length.
         len: usize,
-        /// The length of `x`.
+        /// The number of positions.
         expected: usize,
     },
     /// A `[bool]` output does not have one place a row.
@@ -76,6 +76,26 @@ pub enum Error {
     },
     /// An output or an index could not grow. Each call says what state that leaves.
     OutOfMemory,
+    /// A property of a [`Collider`](crate::Collider) is out of its range.
+    #[non_exhaustive]
+    InvalidCollider {
+        /// The collider's position in the input, or the id that it was to have.
+        id: u32,
+        /// The property's name, such as `"rounding"`.
+        property: &'static str,
+        /// The value given. Of a point or a direction, it is the coordinate at fault.
+        value: f32,
+        /// The range, in words.
+        expected: &'static str,
+    },
+    /// [`RectIndex::advance`](crate::RectIndex::advance) would take a collider out of the range of `f32`.
+    #[non_exhaustive]
+    MotionOverflow {
+        /// The collider's id.
+        id: u32,
+    },
+    /// The `max_gap` of [`batch_nearest`](crate::batch_nearest) is NaN.
+    NanMaxGap,
 }
 
 impl Error {
@@ -95,7 +115,7 @@ impl fmt::Display for Error {
                  to test every circle against a whole level, put the rectangles in a `RectIndex`"
             ),
             Self::RaggedColumns { column, len, expected } => {
-                write!(f, "column `{column}` has length {len}, but column `x` has length {expected}")
+                write!(f, "column `{column}` has length {len}, but the positions have length {expected}")
             }
             Self::OutputLength { len, expected } => {
                 write!(f, "the output has length {len}, but the batch has {expected} rows")
@@ -114,6 +134,11 @@ impl fmt::Display for Error {
             Self::InvalidResponse { setting, value, expected } => {
                 write!(f, "the response's {setting} must be {expected}, but is {value}")
             }
+            Self::InvalidCollider { id, property, value, expected } => {
+                write!(f, "the {property} of collider {id} must be {expected}, but has the value {value}")
+            }
+            Self::MotionOverflow { id } => write!(f, "collider {id} would move out of the range of f32"),
+            Self::NanMaxGap => f.write_str("`max_gap` must be a number or infinite, but is NaN"),
             Self::OutOfMemory => f.write_str("out of memory: an output or an index could not grow"),
         }
     }

@@ -13,7 +13,7 @@
 //! # Ok::<(), cr::Error>(())
 //! ```
 //!
-//! # Five verbs
+//! # The verbs
 //!
 //! | call | answers |
 //! | --- | --- |
@@ -21,6 +21,8 @@
 //! | [`batch_pairs`] | which rectangles does it touch? |
 //! | [`batch_contacts`] | where, and how deeply? |
 //! | [`batch_sweep`] | what does it hit first if it moves? |
+//! | [`batch_sweep_all`] | what does it hit if it goes through everything? |
+//! | [`batch_nearest`] | what is nearest to it? |
 //! | [`batch_step`] | where is it after a frame of moving and bouncing? |
 //!
 //! The circles are a [`CircleBatch`] or a [`ParticleBatch`]. The type of the [`Target`] says what each is tested
@@ -42,36 +44,43 @@
 //!
 //! | feature | gives |
 //! | --- | --- |
-//! | `std` (default) | AVX2 chosen at run time; without it the crate is `no_std` and needs `alloc` |
+//! | `std` (default) | AVX2 and AVX-512 chosen at run time; without it the crate is `no_std` and needs `alloc` |
 //! | `parallel` | `Backend::parallel`, which runs the verbs on a rayon pool |
-//! | `serde` | `Serialize` and `Deserialize` for single shapes, [`Collider`] and [`Response`] |
+//! | `serde` | `Serialize` and `Deserialize` for single shapes, [`Collider`], [`Response`] and [`RectIndex`] |
 
-#![no_std]
+#![cfg_attr(not(test), no_std)]
 
 extern crate alloc;
+#[cfg(test)]
+extern crate self as circle_rect;
 #[cfg(feature = "std")]
 extern crate std;
 
-mod batch;
+mod api;
 mod error;
 mod geometry;
 mod index;
 mod lanes;
 mod memory;
-#[cfg(feature = "serde")]
-mod serde_format;
+mod pipeline;
+mod query;
 mod shapes;
+mod step;
+#[cfg(feature = "serde")]
+mod stored;
+#[cfg(test)]
+mod tests;
 
-pub use batch::{
+pub use api::{
     CircleBatch, HitOutput, ImpactOutput, ParticleBatch, SendParticleBatch, StepTarget, Target, batch_contacts,
-    batch_intersect, batch_pairs, batch_step, batch_sweep,
+    batch_intersect, batch_nearest, batch_pairs, batch_step, batch_sweep, batch_sweep_all,
 };
 pub use error::Error;
-pub use index::{LayerView, MAX_RECTS, RectIndex};
+pub use index::{LayerView, MAX_RECTS, RectIndex, SeamlessView};
 pub use lanes::Backend;
 pub use shapes::{
-    AnyRect, Circle, CircleSlices, Circles, Collider, Contact, HitMask, Impact, MAX_ROWS, Pair, Particle, Particles,
-    Rect, Rects, Response, RotatedRect, RotatedRects, Shape,
+    AnyRect, Circle, CircleSlices, Circles, Collider, Contact, HitMask, Impact, InterleavedParticles, MAX_ROWS, Pair,
+    Particle, Particles, Rect, Rects, Response, RotatedRect, RotatedRects, Shape,
 };
 
 /// Compiles and runs the Rust blocks of the manual.

@@ -1,4 +1,4 @@
-//! Growing a `Vec` with an error in place of an abort.
+//! Memory that cannot abort: growing a `Vec` with an error instead, and short lists that need no heap.
 
 use alloc::vec::Vec;
 
@@ -33,4 +33,50 @@ pub(crate) fn collect<T>(most: usize, items: impl Iterator<Item = T>) -> Result<
     reserve_tightly(&mut vec, most)?;
     vec.extend(items.take(most));
     Ok(vec)
+}
+
+/// Lengthens to at least `len` with copies of `value`, growing as [`reserve_tightly`] does.
+#[inline]
+pub(crate) fn grow_to<T: Clone>(vec: &mut Vec<T>, len: usize, value: T) -> Result<(), Error> {
+    if vec.len() < len {
+        reserve_tightly(vec, len - vec.len())?;
+        vec.resize(len, value);
+    }
+    Ok(())
+}
+
+/// Makes room for `total` items in all, and no more.
+pub(crate) fn reserve_total<T>(vec: &mut Vec<T>, total: usize) -> Result<(), Error> {
+    vec.try_reserve_exact(total.saturating_sub(vec.len())).map_err(|_| Error::OutOfMemory)
+}
+
+/// At most `N` items, on the stack.
+pub(crate) struct ShortList<T, const N: usize> {
+    items: [T; N],
+    len: usize,
+}
+
+impl<T: Copy + Default, const N: usize> Default for ShortList<T, N> {
+    #[inline]
+    fn default() -> Self {
+        Self { items: [T::default(); N], len: 0 }
+    }
+}
+
+impl<T, const N: usize> ShortList<T, N> {
+    /// There must be room.
+    #[inline]
+    pub fn push(&mut self, item: T) {
+        self.items[self.len] = item;
+        self.len += 1;
+    }
+}
+
+impl<T, const N: usize> core::ops::Deref for ShortList<T, N> {
+    type Target = [T];
+
+    #[inline(always)]
+    fn deref(&self) -> &[T] {
+        &self.items[..self.len]
+    }
 }

@@ -3,6 +3,7 @@
 mod common;
 
 use circle_rect::*;
+use common::bits;
 use common::brute_force::{Expected, assert_same};
 use common::random::Random;
 use common::scenes::{DT, KINDS, Kind, Scene};
@@ -15,10 +16,13 @@ fn hostile_swarm(random: &mut Random, len: usize) -> Swarm {
 #[test]
 fn no_backend_is_missing() {
     let names: Vec<_> = Backend::available().map(Backend::name).collect();
-    assert!(names[0] == "scalar" && names[1].starts_with("wide"));
+    assert!(names.contains(&"scalar") && names.iter().any(|name| name.starts_with("wide")));
     assert_eq!(Backend::available().last(), Some(Backend::detect()));
     #[cfg(all(target_arch = "x86_64", feature = "std"))]
-    assert_eq!(Backend::detect().name().ends_with("avx2"), std::is_x86_feature_detected!("avx2"));
+    {
+        assert_eq!(names.contains(&"avx2"), std::is_x86_feature_detected!("avx2"));
+        assert_eq!(names.contains(&"avx512"), std::is_x86_feature_detected!("avx512vl"));
+    }
     // Read at compile time, because WebAssembly has no environment.
     if let Some(expected) = option_env!("CIRCLE_RECT_EXPECTED_BACKEND") {
         assert_eq!(Backend::detect().name(), expected);
@@ -56,7 +60,11 @@ fn one_circle_meets_every_row() {
         backend.sweep(&circle, swarm.velocity(), 1.0, rows, &mut impacts).unwrap();
         assert_eq!(mask, shapes.iter().map(|collider| circle.intersects(&collider.shape())).collect());
         assert_same(&contacts, &expected.contacts, backend.name());
-        assert_same(&impacts, &expected.impacts.unwrap(), backend.name());
+        assert_same(&impacts, &expected.first_impacts, backend.name());
+        backend.sweep_all(&circle, swarm.velocity(), 1.0, rows, &mut impacts).unwrap();
+        assert_same(&impacts, &expected.all_impacts, backend.name());
+        backend.nearest(&circle, f32::INFINITY, rows, &mut contacts).unwrap();
+        assert_same(&contacts, &expected.nearest, backend.name());
     }
     let random = &mut Random::new(4);
     for len in (0..=130).chain([1500]) {
@@ -142,28 +150,87 @@ fn steps_on_every_kind_of_level_at_any_reach() {
     }
 }
 
-/// A change to this hash is a change to users' replays: make it only for a corrected result.
-const PINNED_HASH: u64 = 0xF979_9961_4EF4_0E83;
+/// Fowler, Noll and Vo's hash, a word at a time.
+struct Hash(u64);
+
+impl Hash {
+    fn new() -> Self {
+        Self(0xCBF2_9CE4_8422_2325)
+    }
+
+    fn mix(&mut self, words: &[u32]) {
+        self.0 = words.iter().fold(self.0, |hash, &word| (hash ^ u64::from(word)).wrapping_mul(0x100_0000_01B3));
+    }
+
+    /// A change to a pinned hash is a change to users' replays: make it only for a corrected result.
+    #[track_caller]
+    fn assert_is(&self, pinned: u64, label: &str) {
+        assert!(self.0 == pinned, "{label}: the hash is {:#018X}", self.0);
+    }
+}
 
 #[test]
 fn a_long_mixed_simulation_has_a_pinned_hash() {
     for backend in Backend::available() {
         let Scene { mut colliders, mut swarm, .. } = Scene::new(Kind::Tiles, 300, 600, 8);
         colliders.extend(Scene::new(Kind::Rotated, 60, 0, 9).with_movers(6, 25.0).colliders);
-        let mut level = RectIndex::new(colliders).unwrap();
-        let mut hash: u64 = 0xCBF2_9CE4_8422_2325;
-        let mut mix = |words: &[u32]| {
-            words.iter().for_each(|&word| hash = (hash ^ u64::from(word)).wrapping_mul(0x100_0000_01B3))
-        };
+        let (mut level, mut hash) = (RectIndex::new(colliders).unwrap(), Hash::new());
         for frame in 0..400 {
             swarm.accelerate([if frame % 100 < 50 { 2.0 } else { -2.0 }, -5.0]);
             let response = if frame == 200 { Response::STOP } else { Response::new(0.7, 0.1).with_rest_speed(8.0) };
-            mix(common::bits(&swarm.step_on(backend, DT, &level, response)));
-            mix(&swarm.motion_bits());
+            hash.mix(bits(&swarm.step_on(backend, DT, &level, response)));
+            hash.mix(&swarm.motion_bits());
             for (id, mover) in level.clone().iter().filter(|(_, collider)| collider.velocity() != [0.0; 2]) {
                 level.set_shape(id, common::shifted(mover.shape(), mover.velocity().map(|speed| speed * DT))).unwrap();
             }
         }
-        assert_eq!(hash, PINNED_HASH, "{backend:?}: {hash:#018X}");
+        hash.assert_is(0x45BF_D4B4_D975_D7FF, backend.name());
     }
+}
+
+#[test]
+fn gravity_and_every_property_of_a_collider_have_a_pinned_hash() {
+    for backend in Backend::available() {
+        let Scene { mut colliders, mut swarm, .. } = Scene::new(Kind::Tiles, 300, 400, 15).with_surfaces(15);
+        let extras = Scene::new(Kind::Rotated, 100, 0, 16).dressed(16).with_movers(8, 25.0).with_spinners(12, 9.0);
+        colliders.extend(extras.colliders);
+        colliders.extend([Collider::circle([99.0, 90.0], 7.0), Collider::capsule([40.0, 60.0], [150.0, 93.0], 0.0)]);
+        let (mut level, mut hash) = (RectIndex::new(colliders).unwrap(), Hash::new());
+        let (mut contacts, mut impacts) = (Vec::new(), Vec::new());
+        for frame in 0..300 {
+            let gravity = [30.0, if frame % 100 < 50 { 400.0 } else { -400.0 }];
+            hash.mix(bits(&swarm.step_on(backend, DT, &level, Response::new(0.7, 0.1).with_gravity(gravity))));
+            hash.mix(&swarm.motion_bits());
+            level.advance(DT).unwrap();
+            if frame % 30 == 0 {
+                let halos = CircleSlices::uniform(&swarm.x, &swarm.y, 3.0).unwrap();
+                backend.contacts(&halos, &level.without_seams(), &mut contacts).unwrap();
+                hash.mix(bits(&contacts));
+                backend.nearest(&halos, 9.0, &level, &mut contacts).unwrap();
+                hash.mix(bits(&contacts));
+                backend.sweep_all(&halos, swarm.velocity(), 0.1, &level, &mut impacts).unwrap();
+                hash.mix(bits(&impacts));
+            }
+        }
+        hash.assert_is(0x0249_F959_EB15_5C51, backend.name());
+    }
+}
+
+/// `libm` promises no equal bits from one version to the next, and a rotation's axis comes from it.
+#[test]
+fn what_comes_from_libm_has_a_pinned_hash() {
+    let (random, mut hash) = (&mut Random::new(17), Hash::new());
+    for _ in 0..2000 {
+        let angle = random.range(-1.0, 1.0) * random.pick(&[1e-5, 1.0, 7.0, 1e4, 1e30]);
+        let blade = RotatedRect::new([3.0, 4.0], [1.0; 2], angle);
+        let mut level = RectIndex::new([Collider::new(blade).with_spin(angle, [0.0; 2])]).unwrap();
+        level.advance(0.37).unwrap();
+        let (Some(Shape::Rotated(turned)), along) = (level.get(0).map(|blade| blade.shape()), random.point(-9.0, 9.0))
+        else {
+            panic!("a spinner is a rotated rectangle")
+        };
+        let capsule = Collider::capsule([0.0; 2], along, 1.0).bounds().max();
+        hash.mix(bits(&[blade.axis(), turned.axis(), turned.center(), capsule]));
+    }
+    hash.assert_is(0xE3BA_BDD3_C001_857D, "libm");
 }

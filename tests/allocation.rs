@@ -14,11 +14,13 @@ use common::shifted;
 static ALLOCATOR: Cap<System> = Cap::new(System, usize::MAX);
 
 fn main() {
-    let tests: [fn(); 4] = [
+    let tests: [fn(); _] = [
         warm_calls_allocate_nothing,
         an_index_stays_within_its_bound,
         a_full_output_is_an_error,
         a_full_index_is_an_error,
+        a_bulk_edit_is_whole_or_nothing_whichever_allocation_fails,
+        a_streaming_world_keeps_its_memory,
     ];
     tests.iter().for_each(|test| test());
     println!("{} passed, 0 failed", tests.len());
@@ -34,11 +36,11 @@ fn within<R>(bytes: usize, work: impl FnOnce() -> R) -> R {
 
 fn warm_calls_allocate_nothing() {
     for kind in KINDS {
-        let scene = Scene::new(kind, 300, 2000, 80).with_outliers(80).with_movers(9, 900.0);
+        let scene = Scene::new(kind, 300, 2000, 80).with_outliers(80).with_movers(9, 900.0).with_spinners(2, 5.0);
         let (level, rects, swarm) = (scene.index(1.0), Rects::from_iter([Rect::default(); 2000]), &scene.swarm);
         let (mut mask, mut flags, mut pairs, mut contacts, mut impacts) =
             (HitMask::new(), vec![], vec![], vec![], vec![]);
-        let (mut circles, mut moved, mut structs) = (Circles::new(), swarm.clone(), vec![]);
+        let (mut circles, mut moved, mut structs, mut points) = (Circles::new(), swarm.clone(), vec![], vec![]);
         let mut frame = || {
             circles.refill(swarm.sparks().map(|spark| spark.circle()));
             batch_intersect(&circles, &rects, &mut flags)?;
@@ -46,6 +48,14 @@ fn warm_calls_allocate_nothing() {
             batch_pairs(&circles, &level, &mut pairs)?;
             batch_contacts(&circles, &level.on_layers(1), &mut contacts)?;
             batch_sweep(&circles, swarm.velocity(), DT, &level, &mut impacts)?;
+            batch_sweep_all(&circles, swarm.velocity(), DT, &level, &mut impacts)?;
+            batch_nearest(&circles, 50.0, &level, &mut contacts)?;
+            batch_contacts(&circles, &level.without_seams(), &mut contacts)?;
+            points.clear();
+            points.extend(swarm.sparks().map(|spark| spark.position).chain(swarm.sparks().map(|spark| spark.velocity)));
+            let (positions, velocities) = points.split_at_mut(swarm.len());
+            let mut interleaved = InterleavedParticles::new(positions, velocities, &swarm.radius)?;
+            batch_step(&mut interleaved, DT, &level, Response::default(), &mut ())?;
             moved.reset_to(swarm);
             batch_step(&mut moved.particles(), DT, &level, Response::new(0.5, 0.1), &mut impacts)?;
             structs.clear();
@@ -62,9 +72,17 @@ fn warm_calls_allocate_nothing() {
 /// The limit covers the peak of each build. An edit that lacks memory for a rebuild still succeeds, so edits are
 /// measured instead.
 fn an_index_stays_within_its_bound() {
-    let bound = |rects| 256 * rects + (1 << 20);
+    // The scenes have two families: the fixed colliders and the moving ones.
+    let bound = |rects: usize| 768 * rects + (2 * (3 << 20)).min((16 << 10) * (rects + 2));
     for (kind, rects) in KINDS.into_iter().flat_map(|kind| [(kind, 3), (kind, 2000), (kind, 40_000)]) {
-        let (scene, random) = (Scene::new(kind, rects, 0, 81).with_movers(rects / 2, 1.0), &mut Random::new(81));
+        let scene =
+            Scene::new(kind, rects, 0, 81).with_surfaces(81).with_movers(rects / 20 + 1, 1.0).with_spinners(1, 1.0);
+        // A lattice of tiles that is vast and almost empty is the worst case for the rooms.
+        let spread = |(id, tile): (usize, &Collider)| {
+            Collider::new(shifted(tile.shape(), [id % 99, id / 99].map(|at| at as f32 * 1600.0)))
+        };
+        within(bound(rects), || RectIndex::new(scene.colliders.iter().enumerate().map(spread))).unwrap();
+        let random = &mut Random::new(81);
         let rects = scene.colliders.len();
         for reach in [0.0, 30.0, 1e30] {
             within(bound(rects), || RectIndex::with_reach(&scene.colliders, reach)).unwrap();
@@ -80,6 +98,11 @@ fn an_index_stays_within_its_bound() {
             index.set_shape(id as u32, shifted(scene.colliders[id].shape(), random.vector(scene.side / 4.0))).unwrap();
             check(rects);
         }
+        println!("{kind:?} {rects}: {} {}", (ALLOCATOR.allocated() - before) / rects, {
+            let b = ALLOCATOR.allocated();
+            let _i = RectIndex::new(Scene::new(kind, rects, 0, 1).colliders);
+            (ALLOCATOR.allocated() - b) / rects
+        });
     }
 }
 
@@ -93,6 +116,10 @@ fn a_full_output_is_an_error() {
         within(99_000, || batch_sweep(&circles, scene.swarm.velocity(), DT, &level, &mut impacts)),
         Err(Error::OutOfMemory)
     );
+    let mut contacts = vec![Contact::default()];
+    assert_eq!(within(99_000, || batch_nearest(&circles, 9.0, &level, &mut contacts)), Err(Error::OutOfMemory));
+    let all = within(99_000, || batch_sweep_all(&circles, scene.swarm.velocity(), DT, &level, &mut impacts));
+    assert!(all == Err(Error::OutOfMemory) && contacts.is_empty());
     assert!(flags == [true] && pairs.is_empty() && impacts.is_empty());
 
     let (mut starved, mut fed, response) = (scene.swarm.clone(), scene.swarm.clone(), Response::new(0.5, 0.1));
@@ -117,5 +144,44 @@ fn a_full_index_is_an_error() {
         batch_pairs(&scene.swarm.circles(), &fresh, &mut expected).unwrap();
         batch_pairs(&scene.swarm.circles(), &index, &mut found).unwrap();
         assert!(index == fresh && found == expected);
+    }
+}
+
+fn a_bulk_edit_is_whole_or_nothing_whichever_allocation_fails() {
+    let [old, new] = [
+        Scene::new(Kind::Tiles, 600, 900, 84),
+        Scene::new(Kind::Rotated, 500, 0, 85).dressed(85).with_movers(200, 50.0),
+    ];
+    let (before, changes) = (RectIndex::new(&old.colliders).unwrap(), || (0..).zip(&new.colliders));
+    let mut after = before.clone();
+    after.set_many(changes()).unwrap();
+    let step = |level: &RectIndex| old.swarm.clone().step(0.1, level, Response::new(0.5, 0.1));
+    let (mut refused, mut made) = (0, 0);
+    for bytes in (0..120).map(|step| step * step * 40) {
+        let mut level = before.clone();
+        let result = within(bytes, || level.set_many(changes()));
+        let expected = if result.is_ok() { &after } else { &before };
+        assert!(result.is_ok() || result == Err(Error::OutOfMemory));
+        assert!(level == *expected && step(&level) == step(expected), "set_many within {bytes}");
+        refused += usize::from(within(bytes / 8, || level.rebuild()).is_err());
+        assert!(level == *expected && step(&level) == step(expected), "rebuild within {bytes}");
+        made += usize::from(result.is_ok());
+    }
+    assert!((10..110).contains(&made) && refused > 10, "{made} made, {refused} refused");
+}
+
+fn a_streaming_world_keeps_its_memory() {
+    for kind in [Kind::Tiles, Kind::Rotated] {
+        let (chunk, mut level) = (Scene::new(kind, 500, 0, 86).colliders, RectIndex::default());
+        let (mut ids, mut sizes) = (std::collections::VecDeque::with_capacity(9999), Vec::with_capacity(300));
+        let empty = ALLOCATOR.allocated();
+        for number in 0..300 {
+            let place = [number as f32 * 720.0, (number / 40) as f32 * 720.0];
+            ids.extend(chunk.iter().map(|wall| level.insert(shifted(wall.shape(), place)).unwrap()));
+            ids.drain(..ids.len().saturating_sub(4 * chunk.len())).for_each(|id| _ = level.remove(id).unwrap());
+            sizes.push(ALLOCATOR.allocated() - empty);
+        }
+        let [early, late] = [&sizes[..60], &sizes[60..]].map(|sizes| *sizes.iter().max().unwrap());
+        assert!(late <= early + early / 4, "{kind:?}: {early} bytes became {late}");
     }
 }

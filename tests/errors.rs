@@ -37,6 +37,9 @@ fn ragged_columns() {
     let [mut x, mut y, mut vx, mut vy] = [[0.0; 2]; 4];
     assert_names(Particles::new([&mut x, &mut y], [&mut vx, &mut vy], &[]), &["`radius` has length 0"]);
     assert_names(Particles::uniform([&mut x, &mut y], [&mut vx[..1], &mut vy], 1.0), &["`vx` has length 1"]);
+    let [mut positions, mut velocities] = [[[0.0; 2]; 2]; 2];
+    assert_names(InterleavedParticles::new(&mut positions, &mut velocities, &[1.0]), &["`radius` has length 1"]);
+    assert_names(InterleavedParticles::uniform(&mut positions, &mut [], 1.0), &["`velocities` has length 0"]);
 }
 
 #[test]
@@ -75,6 +78,9 @@ fn a_bad_step_moves_nothing() {
         assert_names(step(1.0, UNIT.into(), Response::new(0.0, bad)), &["friction"]);
         assert_names(step(1.0, UNIT.into(), good.with_rest_speed(bad)), &["rest speed"]);
     }
+    for bad in [f32::NAN, f32::NEG_INFINITY] {
+        assert_names(step(1.0, UNIT.into(), good.with_gravity([1.0, bad])), &["gravity", &bad.to_string()]);
+    }
     assert_names(step(1.0, UNIT.into(), Response::new(1.5, 0.0)), &["restitution", "0..=1"]);
     assert_names(step(1.0, UNIT.into(), good.with_max_bounces(0)), &["bounce limit"]);
     assert_names(step(1.0, Collider::new(UNIT).with_velocity([0.0, f32::NAN]), good), &["velocity", "NaN"]);
@@ -105,4 +111,56 @@ fn what_is_past_the_limits_is_refused_at_once() {
         batch_step(&mut [Nothing; MAX_ROWS + 1], 1.0, &UNIT, Response::STOP, &mut ()),
         &["4294967296", "4294967295"],
     );
+}
+
+#[test]
+fn a_bad_property_is_named_with_its_collider() {
+    let plain = Collider::new(UNIT);
+    let amounts = NOT_AMOUNTS.into_iter().flat_map(|bad| {
+        let dressed = [plain.with_rounding(bad), plain.with_restitution(bad), plain.with_friction(bad)];
+        dressed.into_iter().zip(["rounding", "restitution", "friction"]).map(move |(it, name)| (it, name, bad))
+    });
+    let others = [f32::NAN, f32::NEG_INFINITY].into_iter().flat_map(|bad| {
+        let dressed = [
+            plain.with_surface_speed(bad),
+            plain.with_one_way([1.0, bad]),
+            plain.with_spin(bad, [0.0; 2]),
+            plain.with_spin(1.0, [bad, 0.0]),
+        ];
+        dressed.into_iter().zip(["surface speed", "one-way", "spin", "pivot"]).map(move |(it, name)| (it, name, bad))
+    });
+    let endless = Collider::new(edges(0.0, 0.0, f32::INFINITY, 1.0)).with_spin(2.0, [0.0; 2]);
+    let mut index = RectIndex::new([UNIT; 3]).unwrap();
+    for (bad, name, value) in
+        amounts.chain(others).chain([(plain.with_one_way([0.0; 2]), "one-way", 0.0), (endless, "spin", 2.0)])
+    {
+        let value = &format!("value {value}");
+        assert_names(RectIndex::new([plain, bad]), &[name, "collider 1", value]);
+        assert_names(index.insert(bad), &[name, "collider 3", value]);
+        assert_names(index.set_many([(0, plain.with_layers(4)), (2, bad)]), &[name, "collider 2", value]);
+        assert_names(batch_pairs(&Circles::new(), &bad, &mut Vec::new()), &[name, "collider 0", value]);
+        assert_names(batch_step(&mut [spark([0.0; 2], [0.0; 2], 1.0)], 1.0, &bad, Response::STOP, &mut ()), &[name]);
+    }
+    assert_eq!(index.set_many([(0, plain.with_layers(4)), (7, plain)]), Err(Error::UnknownId { id: 7 }));
+    assert_eq!(index, RectIndex::new([UNIT; 3]).unwrap());
+}
+
+#[test]
+fn advance_moves_everything_or_nothing() {
+    let movers = [1.0, 3e38, 2.0].map(|speed| Collider::new(UNIT).with_velocity([speed, 0.0]));
+    let mut index = RectIndex::new(movers).unwrap();
+    assert_names(index.advance(2.0), &["collider 1", "range of f32"]);
+    NOT_AMOUNTS.iter().for_each(|&dt| assert_names(index.advance(dt), &["dt"]));
+    assert_eq!(index, RectIndex::new(movers).unwrap());
+}
+
+#[test]
+fn a_nan_gap_is_refused_and_an_empty_level_gives_nothing() {
+    let (ball, empty) = (circle(0.0, 0.0, 1.0), RectIndex::default());
+    let (mut contacts, mut impacts) = (vec![Contact::default()], vec![Impact::default()]);
+    assert_names(batch_nearest(&ball, f32::NAN, &UNIT, &mut contacts), &["max_gap", "NaN"]);
+    assert_eq!(contacts.len(), 1);
+    batch_nearest(&ball, f32::INFINITY, &empty, &mut contacts).unwrap();
+    batch_sweep_all(&ball, [&[9.0], &[0.0]], 1.0, &empty, &mut impacts).unwrap();
+    assert!(contacts.is_empty() && impacts.is_empty());
 }

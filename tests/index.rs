@@ -29,6 +29,39 @@ fn every_kind_of_level_at_any_reach() {
     }
 }
 
+#[test]
+fn round_one_way_moving_and_spinning_colliders() {
+    for (seed, kind) in (200..).zip(KINDS) {
+        let scene = Scene::new(kind, 60, 300, seed)
+            .dressed(seed)
+            .with_movers(9, 300.0)
+            .with_spinners(5, 20.0)
+            .with_outliers(seed);
+        let level = RectIndex::new(&scene.colliders).unwrap();
+        let expected = Expected::new(&scene.swarm, DT, |_| level.iter());
+        Backend::available().for_each(|backend| expected.check(backend, &scene.swarm, &level, &format!("{kind:?}")));
+    }
+}
+
+/// Long rays go from room to room. Half of them here run along the lines of the lattice, or through its corners.
+#[test]
+fn long_rays_through_tiles() {
+    for (seed, scale, origin) in [(18, [1.0; 2], [0.0; 2]), (19, [0.37, 0.11], [-900.0, 1234.5])] {
+        let mut scene = Scene::new(Kind::Tiles, 500, 2000, seed).hastened(10.0);
+        let Swarm { x, y, vx, vy, radius } = &mut scene.swarm;
+        for row in (0..2000).step_by(2) {
+            for column in [&mut *x, y, vx, vy] {
+                column[row] = (column[row] / 8.0).round() * 8.0;
+            }
+            (vx[row], radius[row]) = ([vx[row], 0.0, vy[row]][row / 2 % 3], [0.0, 0.0, 4.0, 8.0][row / 6 % 4]);
+        }
+        let scene = scene.stretched(scale, origin);
+        let level = RectIndex::new(&scene.colliders).unwrap();
+        let expected = Expected::new(&scene.swarm, 1.0, |_| level.iter());
+        Backend::available().for_each(|backend| expected.check(backend, &scene.swarm, &level, "rays"));
+    }
+}
+
 /// Radii are within a few ulps of touching and paths end there, so any margin that the index lacks shows.
 #[test]
 fn borderline_pairs_at_every_magnitude() {
@@ -133,7 +166,7 @@ fn moving_colliders_equal_the_earliest_of_each_alone() {
             batch_sweep(&swarm.circles(), swarm.velocity(), 0.1, collider, &mut impacts).unwrap();
             all.extend(impacts.iter().map(|&impact| Impact { rect, ..impact }));
         }
-        all.sort_by(|a, b| a.circle.cmp(&b.circle).then(a.time.total_cmp(&b.time)));
+        all.sort_by_key(|impact| (impact.circle, impact.speed == 0.0, impact.time.to_bits()));
         all.dedup_by_key(|impact| impact.circle);
         // Edits give the velocities, as well as the constructor.
         let mut edited = RectIndex::new(colliders.iter().map(|collider| collider.with_velocity([1.0, 0.0]))).unwrap();

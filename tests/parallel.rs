@@ -20,22 +20,33 @@ fn queries(backend: Backend, swarm: &Swarm, target: &impl Target) -> (HitMask, V
     backend.contacts(&swarm.circles(), target, &mut contacts).unwrap();
     backend.sweep(&swarm.circles(), swarm.velocity(), DT, target, &mut impacts).unwrap();
     assert!(mask.any() && !impacts.is_empty());
-    (mask, flags, pairs, [bits(&contacts).to_vec(), bits(&impacts).to_vec()])
+    let first = [bits(&contacts), bits(&impacts)].concat();
+    backend.nearest(&swarm.circles(), 5.0, target, &mut contacts).unwrap();
+    backend.sweep_all(&swarm.circles(), swarm.velocity(), DT, target, &mut impacts).unwrap();
+    (mask, flags, pairs, [first, [bits(&contacts), bits(&impacts)].concat()])
 }
 
 #[test]
-fn all_five_verbs() {
-    let scene = Scene::new(Kind::Rotated, 100, 40_001, 90).with_outliers(90).with_movers(5, 900.0);
+fn every_verb() {
+    let scene = Scene::new(Kind::Tiles, 100, 40_001, 90)
+        .with_crates(20)
+        .dressed(90)
+        .with_movers(5, 900.0)
+        .with_spinners(3, 9.0)
+        .with_outliers(90);
     let many = Scene::new(Kind::Scatter, 4, 270_003, 91);
     let (level, rows) =
         (scene.index(2.5), Rects::from_iter(many.colliders.iter().map(|c| c.shape().bounds()).cycle().take(270_003)));
     let everything = |backend: Backend| {
-        let (mut columns, mut structs, response) =
-            (scene.swarm.clone(), Vec::from_iter(scene.swarm.sparks()), Response::new(0.5, 0.1));
+        let (mut columns, mut structs, response) = (
+            scene.swarm.clone(),
+            Vec::from_iter(scene.swarm.sparks()),
+            Response::new(0.5, 0.1).with_gravity([0.0, -900.0]),
+        );
         let impacts = columns.step_on(backend, DT, &level, response);
         backend.step(&mut structs, DT, &level, response, &mut ()).unwrap();
         let stepped = (bits(&impacts).to_vec(), columns.motion_bits(), Swarm::from_iter(structs).motion_bits());
-        (queries(backend, &scene.swarm, &level), queries(backend, &many.swarm, &rows), stepped)
+        (queries(backend, &scene.swarm, &level.without_seams()), queries(backend, &many.swarm, &rows), stepped)
     };
     let expected = everything(Backend::SCALAR);
     for (backend, threads) in Backend::available().cycle().zip([3, 7, 2, 1]) {

@@ -5,6 +5,8 @@ mod common;
 use circle_rect::*;
 use common::edges;
 use common::random::Random;
+use common::scenes::{Kind, Scene};
+use common::swarm::{Swarm, spark};
 use serde_json::{Value, from_str, to_string};
 
 type Saved = (Circle, Rect, RotatedRect, [Collider; 2], [Response; 2]);
@@ -62,4 +64,127 @@ fn bad_values_are_refused_by_name() {
         let error = from_str::<Circle>(&format!(r#"{{"center": [0, 0], "radius": {radius}}}"#)).unwrap_err();
         assert!(error.to_string().contains(named), "{error}");
     }
+}
+
+type Saved2 = ([Collider; 3], [Response; 3], RectIndex, u8);
+
+fn saved_2() -> Saved2 {
+    let surface =
+        Collider::new(edges(0.0, 0.0, 4.0, 2.0)).with_restitution(1.25).with_friction(0.5).with_surface_speed(-4.0);
+    let dressed = surface
+        .with_rounding(1.0)
+        .with_one_way([0.0, 2.0])
+        .with_absorbing(true)
+        .with_layers(6)
+        .with_velocity([3.0, -0.5]);
+    let colliders =
+        [dressed, edges(0.0, 0.0, 1.0, 1.0).into(), Collider::circle([1.0, 2.0], 3.0).with_spin(0.5, [7.0, 0.0])];
+    let mut level = RectIndex::with_reach([colliders[1], dressed, colliders[1], colliders[2], dressed], 2.5).unwrap();
+    level.advance(0.25).unwrap();
+    [4, 0].iter().for_each(|&id| _ = level.remove(id).unwrap());
+    let falling = Response::new(0.5, 0.125).with_max_bounces(3).with_gravity([1.0, -600.0]);
+    (colliders, [falling, Response::STOP, Response::STOP.with_gravity([0.0, 1.0])], level, 7)
+}
+
+#[test]
+fn format_2_as_json() {
+    if std::env::var("WRITE").is_ok() {
+        std::fs::write("tests/fixtures/format_2.json", serde_json::to_string_pretty(&saved_2()).unwrap()).unwrap();
+        std::fs::write("tests/fixtures/format_2.postcard", postcard::to_allocvec(&saved_2()).unwrap()).unwrap();
+    }
+    let fixture = include_str!("fixtures/format_2.json");
+    let loaded = from_str::<Saved2>(fixture).unwrap();
+    assert_eq!(loaded, saved_2());
+    for written in [to_string(&saved_2()), to_string(&loaded)] {
+        assert_eq!(from_str::<Value>(&written.unwrap()).unwrap(), from_str::<Value>(fixture).unwrap());
+    }
+}
+
+#[test]
+fn format_2_as_bytes() {
+    let fixture = include_bytes!("fixtures/format_2.postcard");
+    let loaded = postcard::from_bytes::<Saved2>(fixture).unwrap();
+    assert_eq!(loaded, saved_2());
+    assert!([saved_2(), loaded].iter().all(|saved| postcard::to_allocvec(saved).unwrap() == fixture));
+}
+
+#[test]
+fn a_loaded_level_goes_on_with_the_same_bits_and_ids() {
+    let scene =
+        Scene::new(Kind::Tiles, 200, 400, 61).with_crates(30).dressed(61).with_movers(9, 40.0).with_spinners(9, 7.0);
+    let (mut saved, mut swarm, response) =
+        (scene.index(2.0), scene.swarm, Response::new(0.5, 0.1).with_gravity([0.0, -300.0]));
+    [7, 90, 3].iter().for_each(|&id| _ = saved.remove(id).unwrap());
+    swarm.run(20, &mut saved, response);
+    let go_on = |mut level: RectIndex| {
+        let (mut swarm, ids) = (swarm.clone(), [(); 4].map(|()| level.insert(edges(0.0, 0.0, 1.0, 1.0)).unwrap()));
+        swarm.run(100, &mut level, response);
+        (ids, swarm.motion_bits(), level)
+    };
+    let from_json = from_str(&to_string(&saved).unwrap()).unwrap();
+    let from_bytes = postcard::from_bytes(&postcard::to_allocvec(&saved).unwrap()).unwrap();
+    let expected = go_on(saved);
+    assert!(expected.0[..3] == [3, 90, 7] && go_on(from_json) == expected && go_on(from_bytes) == expected);
+}
+
+#[test]
+fn what_has_a_default_may_be_left_out() {
+    let shape = r#""shape": {"aligned": {"min": [0, 0], "max": [4, 2]}}"#;
+    let plain = Collider::new(edges(0.0, 0.0, 4.0, 2.0));
+    assert_eq!(from_str::<Collider>(&format!("{{{shape}}}")).unwrap(), plain);
+    assert_eq!(from_str::<Collider>(&format!(r#"{{{shape}, "friction": 1}}"#)).unwrap(), plain.with_friction(1.0));
+    let level: RectIndex = from_str(&format!(r#"{{"colliders": [{{"id": 0, "collider": {{{shape}}}}}]}}"#)).unwrap();
+    assert_eq!(level.get(0), Some(plain));
+    assert_eq!(from_str::<Response>("{}").unwrap(), Response::default());
+    let typed: Response = from_str(r#"{"restitution": 0.5, "gravity": [0, -9]}"#).unwrap();
+    assert_eq!(typed, Response::new(0.5, 0.0).with_gravity([0.0, -9.0]));
+}
+
+/// Read as an `f64`, the shortest digits of this `f32` fall exactly between it and the next. CI also runs this file with
+/// serde_json's `float_roundtrip` and `arbitrary_precision`, which any crate in a build can turn on.
+#[test]
+fn a_float_is_rounded_once() {
+    let tricky = Circle::new([7.038531e-26, -7.038531e-26], 7.038531e-26);
+    assert_eq!(from_str::<Circle>(&to_string(&tricky).unwrap()).unwrap(), tricky);
+}
+
+#[test]
+fn a_bad_level_is_refused_with_its_cause() {
+    let member = |id: u32, x| {
+        format!(r#"{{"id": {id}, "collider": {{"shape": {{"aligned": {{"min": [{x}, 0], "max": [4, 2]}}}}}}}}"#)
+    };
+    let (first, second) = (member(0, "0"), member(1, "0"));
+    for (colliders, rest, cause) in [
+        (format!("{first}, {}", member(1, r#""nan""#)), "", "rectangle 1 has a NaN"),
+        (format!("{first}, {first}"), "", "id 0 is repeated"),
+        (format!("{first}, {second}"), r#", "free": [1]"#, "also in use"),
+        (first.clone(), r#", "free": [1, 1]"#, "free list twice"),
+        (member(4_000_000_000, "0"), "", "id 4000000000 leaves a gap"),
+        (first.clone(), r#", "reach": -1"#, "reach"),
+        (first.clone(), r#", "format": 3"#, "format 3"),
+        (first.replace("}}}", r#"}}, "rounding": -1}"#), "", "rounding of collider 0"),
+        (first.replace("}}}", r#"}}}, "residue": [9, 0, 0, 0]"#), "", "residue of collider 0"),
+    ] {
+        let error = from_str::<RectIndex>(&format!(r#"{{"colliders": [{colliders}]{rest}}}"#)).unwrap_err();
+        assert!(error.to_string().contains(cause), "{error}");
+    }
+    // Format 2, and a count of 2^60 colliders.
+    assert!(postcard::from_bytes::<RectIndex>(&postcard::to_allocvec(&(2_u32, 1_u64 << 60)).unwrap()).is_err());
+}
+
+#[test]
+fn truncated_bytes_are_refused_and_altered_ones_never_panic() {
+    let (bytes, mut opened) = (postcard::to_allocvec(&saved_2()).unwrap(), 0);
+    for at in 0..bytes.len() {
+        assert!(postcard::from_bytes::<Saved2>(&bytes[..at]).is_err());
+        for byte in [0, 1, 2, 0x7F, 0x80, 0xFF, !bytes[at]] {
+            let altered = [&bytes[..at], &[byte], &bytes[at + 1..]].concat();
+            if let Ok((_, [response, ..], mut level, _)) = postcard::from_bytes::<Saved2>(&altered) {
+                Swarm::from_iter([spark([2.0, 4.0], [0.0, -300.0], 0.5)]).step(0.1, &level, response);
+                _ = level.advance(0.1);
+                opened += 1;
+            }
+        }
+    }
+    assert!(opened > bytes.len());
 }

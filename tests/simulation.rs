@@ -7,20 +7,11 @@ use common::oracle::{Polygon, along, dot, minus, wide};
 use common::random::Random;
 use common::scenes::{DT, Kind, Scene};
 use common::swarm::{Spark, Swarm, spark};
-use common::{edges, shifted};
+use common::{edges, plus, shifted, turned};
 
 const DEAD: Response = Response::new(0.0, 0.0);
 const RESPONSES: [Response; 4] = [DEAD, Response::new(1.0, 0.0), Response::new(0.4, 0.3), Response::STOP];
 const ORIGINS: [[f32; 2]; 3] = [[0.0, 0.0], [300.0, -70.0], [20_000.0, -20_000.0]];
-
-fn turned([x, y]: [f32; 2], angle: f32) -> [f32; 2] {
-    let (sin, cos) = angle.sin_cos();
-    [x * cos - y * sin, x * sin + y * cos]
-}
-
-fn plus(a: [f32; 2], b: [f32; 2]) -> [f32; 2] {
-    [a[0] + b[0], a[1] + b[1]]
-}
 
 /// A convex room, whose walls cross at its corners.
 struct Room {
@@ -125,9 +116,7 @@ fn fixed_walls_win_a_squeeze() {
 
 #[test]
 fn nothing_sinks_into_a_tiled_level_at_twenty_times_the_usual_speed() {
-    let Scene { colliders, swarm, .. } = Scene::new(Kind::Tiles, 2000, 2000, 52).in_flight();
-    let mut swarm: Swarm =
-        swarm.sparks().map(|p| Spark { velocity: p.velocity.map(|speed| speed * 20.0), ..p }).collect();
+    let Scene { colliders, mut swarm, .. } = Scene::new(Kind::Tiles, 2000, 2000, 52).in_flight().hastened(20.0);
     let (level, mut hits, mut bounces) = (RectIndex::new(colliders).unwrap(), HitMask::new(), 0);
     for _ in 0..300 {
         swarm.accelerate([0.0, 600.0 * DT]);
@@ -242,17 +231,26 @@ fn elastic_bounces_gain_no_energy() {
     );
 }
 
-/// A main thread has 1 MiB on Windows and in WebAssembly. CI also runs this unoptimised, where frames are largest.
+/// CI also runs this in a release build, and unoptimised, where frames are largest. A main thread has 1 MiB on Windows.
 #[test]
 fn a_step_leaves_room_on_a_small_stack() {
-    let scene = Scene::new(Kind::Rotated, 300, 2000, 1).with_movers(30, 1000.0).with_outliers(2);
-    let level = scene.index(1.0);
-    let expected = scene.swarm.clone().step(DT, &level, DEAD);
-    let (mut sparks, mut impacts) = (Vec::from_iter(scene.swarm.sparks()), Vec::new());
-    std::thread::scope(|scope| {
-        let step = || batch_step(&mut sparks, DT, &level, DEAD, &mut impacts).unwrap();
-        std::thread::Builder::new().stack_size(640 << 10).spawn_scoped(scope, step).unwrap();
-    });
-    assert!(!impacts.is_empty());
-    assert_eq!(common::bits(&impacts), common::bits(&expected));
+    let stack = if cfg!(debug_assertions) { 768 << 10 } else { 128 << 10 };
+    for (kind, backend) in
+        [Kind::Rotated, Kind::Tiles].into_iter().flat_map(|kind| Backend::available().map(move |it| (kind, it)))
+    {
+        let scene = Scene::new(kind, 300, 2000, 1)
+            .with_crates(9)
+            .with_movers(30, 1000.0)
+            .with_spinners(3, 9.0)
+            .with_outliers(2);
+        let level = scene.index(1.0);
+        let expected = scene.swarm.clone().step(DT, &level, DEAD);
+        let (mut sparks, mut impacts) = (Vec::from_iter(scene.swarm.sparks()), Vec::new());
+        std::thread::scope(|scope| {
+            let step = || backend.step(&mut sparks, DT, &level, DEAD, &mut impacts).unwrap();
+            std::thread::Builder::new().stack_size(stack).spawn_scoped(scope, step).unwrap();
+        });
+        assert!(!impacts.is_empty());
+        assert_eq!(common::bits(&impacts), common::bits(&expected));
+    }
 }

@@ -17,7 +17,8 @@ fn check(particle: Spark, dt: f32, target: &impl StepTarget, response: Response,
     let (mut particles, mut impacts) = ([particle], Vec::new());
     batch_step(&mut particles, dt, target, response, &mut impacts).unwrap();
     let [Spark { position: [x, y], velocity: [vx, vy], .. }] = particles;
-    assert_near([x, y, vx, vy], expected, 1e-3);
+    // The skin is at most 12 ulps of the largest coordinate here, 14, and a bounce can double it.
+    assert_near([x, y, vx, vy], expected, 1e-4);
     impacts
 }
 
@@ -119,9 +120,14 @@ fn a_step_sees_only_the_layers_asked_for() {
 }
 
 #[test]
-fn structs_chunks_and_single_particles_equal_columns() {
-    let scene = Scene::new(Kind::Rotated, 200, 1500, 40).with_outliers(40).with_movers(9, 200.0);
-    let (level, response, mut columns) = (scene.index(2.5), Response::new(0.5, 0.1), scene.swarm.clone());
+fn structs_pairs_chunks_and_single_particles_equal_columns() {
+    equal_columns(Scene::new(Kind::Rotated, 200, 1500, 40).with_outliers(40).with_movers(9, 200.0), [0.0; 2]);
+    equal_columns(Scene::new(Kind::Tiles, 200, 5000, 42).with_outliers(42).with_surfaces(42), [0.0, -900.0]);
+}
+
+fn equal_columns(scene: Scene, gravity: [f32; 2]) {
+    let (level, mut columns) = (scene.index(2.5), scene.swarm.clone());
+    let response = Response::new(0.5, 0.1).with_gravity(gravity);
     let expected = columns.step(9.0 * DT, &level, response);
     assert!(expected.is_sorted_by_key(|impact| (impact.circle, impact.time.to_bits())));
 
@@ -130,8 +136,16 @@ fn structs_chunks_and_single_particles_equal_columns() {
     assert_same(&impacts, &expected, "structs");
     assert!(Swarm::from_iter(structs).motion_bits() == columns.motion_bits());
 
+    let [mut positions, mut velocities] =
+        [|p: Spark| p.position, |p: Spark| p.velocity].map(|of| Vec::from_iter(scene.swarm.sparks().map(of)));
+    let mut interleaved = InterleavedParticles::new(&mut positions, &mut velocities, &scene.swarm.radius).unwrap();
+    batch_step(&mut interleaved, 9.0 * DT, &level, response, &mut impacts).unwrap();
+    assert_same(&impacts, &expected, "interleaved");
+    let pairs = positions.into_iter().zip(velocities).map(|(position, velocity)| spark(position, velocity, 0.0));
+    assert!(Swarm::from_iter(pairs).motion_bits() == columns.motion_bits());
+
     // Alone, a particle has no bad neighbour to be changed by.
-    for rows in [1, 700] {
+    for rows in [1, 20, 700] {
         let (mut chunked, mut all) = (scene.swarm.clone(), Vec::new());
         for (first, mut chunk) in (0..).step_by(rows).zip(chunked.particles().chunks_mut(rows)) {
             batch_step(&mut chunk, 9.0 * DT, &level, response, &mut impacts).unwrap();

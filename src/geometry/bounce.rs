@@ -3,6 +3,29 @@
 use super::Vec2;
 use crate::lanes::Lanes;
 
+/// A bumper speeds a particle up to this and no further. It is the end of the range in which results are accurate, and
+/// beyond it the time between two bumpers would underflow.
+const FASTEST_KICK: f32 = 1e18;
+
+/// How a collider's surface answers an impact.
+#[derive(Clone, Copy)]
+pub(crate) struct Material<L: Lanes> {
+    pub restitution: L,
+    pub friction: L,
+    /// How fast the surface slides along itself.
+    pub belt_speed: Option<L>,
+    /// Where a particle stops for good.
+    pub halts: L::Mask,
+}
+
+impl<L: Lanes> Material<L> {
+    /// The speed at which a particle leaves that arrives at `speed`.
+    #[inline(always)]
+    pub fn rebound(&self, speed: L) -> L {
+        (speed * self.restitution).smaller(speed.larger(L::splat(FASTEST_KICK)))
+    }
+}
+
 /// The face or corner of a collider where a particle meets it.
 #[derive(Clone, Copy)]
 pub(crate) struct Surface<L> {
@@ -11,39 +34,32 @@ pub(crate) struct Surface<L> {
 }
 
 impl<L: Lanes> Surface<L> {
-    /// The velocity after an impact at the approach `speed`. Friction is Coulomb's: it takes at most `friction` times
-    /// the normal impulse from the sliding speed, and never reverses it.
+    /// The same surface as a belt: sliding at `speed` along `[normal.y, -normal.x]`.
     #[inline(always)]
-    pub fn bounce(self, velocity: Vec2<L>, speed: L, restitution: L, friction: L) -> Vec2<L> {
+    pub fn sliding_at(self, speed: Option<L>) -> Self {
+        let Some(speed) = speed else { return self };
+        Self { velocity: self.velocity - self.normal.perp() * speed, ..self }
+    }
+
+    /// The velocity after an impact that turns the approach `speed` into `rebound`. Friction is Coulomb's: it takes at
+    /// most `friction` times the normal impulse from the sliding speed, and never reverses it.
+    #[inline(always)]
+    pub fn bounce(self, velocity: Vec2<L>, speed: L, rebound: L, friction: L) -> Vec2<L> {
         let tangent = self.normal.perp();
         let sliding = (velocity - self.velocity).dot(tangent);
-        let rebound = speed * restitution;
         let grip = friction * speed + friction * rebound;
         self.velocity + self.normal * rebound + tangent * (sliding - sliding.within(-grip, grip))
     }
 
+    /// The velocity with which a particle slides along the surface, with no bounce and no friction.
     #[inline(always)]
-    fn blocks(self, velocity: Vec2<L>) -> L::Mask {
-        (velocity - self.velocity).dot(self.normal).lt(L::splat(0.0))
+    pub fn slide(self, velocity: Vec2<L>) -> Vec2<L> {
+        self.bounce(velocity, L::zero(), L::zero(), L::zero())
     }
-}
 
-/// Whether a particle that met `first` with the velocity `arriving`, slid into `second` and is `leaving` that, has
-/// nowhere to go if it touches both and bounces off neither.
-///
-/// That is so if the two face each other and it is sent back into the first. It is also so in a shallow groove, if
-/// meeting the second alone would have sent it into the first: without that rule a particle at the bottom would be
-/// handed from side to side for ever.
-#[inline(always)]
-pub(crate) fn caught_between<L: Lanes>(
-    [first, second]: [Surface<L>; 2],
-    arriving: Vec2<L>,
-    leaving: Vec2<L>,
-) -> L::Mask {
-    let zero = L::splat(0.0);
-    let facing = first.normal.dot(second.normal).lt(zero);
-    let along_second = second.bounce(arriving, zero, zero, zero);
-    // Two normals that differ by rounding alone are one surface, not a groove.
-    let distinct = first.normal.dot(second.normal.perp()).abs().gt(L::splat(1e-3));
-    (facing & first.blocks(leaving)) | (distinct & first.blocks(along_second) & first.blocks(arriving))
+    /// How fast a particle approaches the surface. Negative if it leaves.
+    #[inline(always)]
+    pub fn closing_speed(self, velocity: Vec2<L>) -> L {
+        (self.velocity - velocity).dot(self.normal)
+    }
 }

@@ -1,19 +1,29 @@
 //! The formulas, each written once for any [`Lanes`](crate::lanes::Lanes). Nothing here knows of slices or memory.
 //!
-//! A lane's result never depends on its neighbours. The few branches only skip work that no lane needs.
+//! A lane's result never depends on its neighbours. The few branches only skip work that no lane needs, and a property
+//! that is `None` gives the same bits as its default in every lane.
 
-mod body;
+mod approach;
 mod bounce;
-mod contact;
+mod cast;
+mod chase;
+mod obstacle;
+mod oriented_box;
 mod overlap;
+mod separation;
 mod skin;
-mod sweep;
+mod spin;
 mod vec2;
+mod wedge;
 
-pub(crate) use body::{Body, Frame};
-pub(crate) use bounce::{Surface, caught_between};
-pub(crate) use contact::Separation;
+pub(crate) use approach::{Approach, TimeOfImpact, rounding_speed, time_to_close};
+pub(crate) use bounce::{Material, Surface};
+pub(crate) use cast::{Cast, Hit, Meeting};
+pub(crate) use obstacle::{Obstacle, Proximity};
+pub(crate) use oriented_box::{Frame, OrientedBox};
 pub(crate) use overlap::Disc;
-pub(crate) use skin::Skin;
-pub(crate) use sweep::{Approach, Touch};
+pub(crate) use separation::Separation;
+pub(crate) use skin::{Skin, tilt};
+pub(crate) use spin::{Spin, Turn};
 pub(crate) use vec2::Vec2;
+pub(crate) use wedge::Wedge;

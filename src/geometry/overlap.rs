@@ -8,7 +8,7 @@
 //! rectangle through its upper edges, which `clamp` takes last. An infinite centre gives an infinite or NaN gap.
 //! Squaring the radius as `r * |r|` keeps a negative one negative.
 
-use super::{Body, Vec2};
+use super::{OrientedBox, Vec2};
 use crate::lanes::Lanes;
 
 /// A circle a lane.
@@ -25,21 +25,27 @@ impl<L: Lanes> Disc<L> {
     }
 
     #[inline(always)]
-    pub fn touches(self, body: &Body<L>) -> L::Mask {
-        Self { center: body.local_point(self.center), ..self }.touches_locally(body)
+    pub fn touches(self, core: &OrientedBox<L>) -> L::Mask {
+        Self { center: core.local_point(self.center), ..self }.touches_locally(core)
     }
 
     /// For a circle that is already in the rectangle's frame.
     #[inline(always)]
-    pub fn touches_locally(self, body: &Body<L>) -> L::Mask {
-        let gap = (self.center - body.clamp(self.center)).abs();
-        (gap.dot(gap) - self.radius * self.radius.abs()).le(L::splat(0.0))
+    pub fn touches_locally(self, core: &OrientedBox<L>) -> L::Mask {
+        let gap = (self.center - core.clamp(self.center)).abs();
+        Self::spans(self.radius, gap.dot(gap))
+    }
+
+    /// Whether `radius` spans a distance, given its square.
+    #[inline(always)]
+    pub fn spans(radius: L, squared: L) -> L::Mask {
+        (squared - radius * radius.abs()).le(L::zero())
     }
 
     /// Whether this is a circle at all: a finite centre, and a radius that is neither negative nor NaN.
     #[inline(always)]
     pub fn valid(self) -> L::Mask {
-        self.center.finite() & self.radius.ge(L::splat(0.0))
+        self.center.finite() & self.radius.ge(L::zero())
     }
 
     /// Whether this is a circle, and `velocity` a velocity.

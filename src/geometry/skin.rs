@@ -14,28 +14,37 @@
 //! After an impact the particle is moved back along its own path, which is known to be clear, and never along the
 //! normal, which in a wedge leads through the other wall.
 
-use super::{Approach, Body, Disc, Separation, Touch, Vec2};
+use super::{Approach, Disc, OrientedBox, Separation, TimeOfImpact, Vec2};
 use crate::lanes::Lanes;
+
+/// A computed time is relatively wrong by less than this.
+const TIME_ERROR: f32 = 4.0 * f32::EPSILON;
+/// A unit as a share of a coordinate: two to four ulps.
+const UNIT_SHARE: f32 = 2.0 * f32::EPSILON;
+/// The unit at the origin. Any positive number would do that stays normal when it is scaled by a few epsilons.
+const SMALLEST_UNIT: f32 = 1e-25;
+/// The longest stride that counts toward a skin, in radii. It keeps the skin below a ten-thousandth of the radius.
+const LONGEST_STRIDE: f32 = 64.0;
+/// How many units a circle may be too wide for a gap and still pass: its own rest clearance on both sides, and two for
+/// the rounding of the gap.
+const SQUEEZE_UNITS: f32 = 8.0;
 
 /// One unit of clearance.
 #[derive(Clone, Copy)]
 pub(crate) struct Skin<L>(pub L);
 
 impl<L: Lanes> Skin<L> {
-    /// A computed time is relatively wrong by less than this.
-    const TIME_ERROR: f32 = 4.0 * f32::EPSILON;
-
-    /// The unit for coordinates of some magnitude: two to four ulps, and never zero.
+    /// The unit for coordinates of some magnitude.
     #[inline(always)]
     pub fn at(magnitude: L) -> Self {
-        Self((magnitude * L::splat(2.0 * f32::EPSILON)).larger(L::splat(1e-25)))
+        Self(magnitude.times(UNIT_SHARE).larger(L::splat(SMALLEST_UNIT)))
     }
 
     /// The unit that a particle starts a step with. Counting in its `stride` keeps the unit from growing between
     /// bounces, unless the stride is so long that it would give a skin out of all proportion.
     #[inline(always)]
     pub fn of_particle(center: Vec2<L>, radius: L, stride: L) -> Self {
-        Self::at(center.magnitude() + radius + stride.smaller(radius * L::splat(64.0)))
+        Self::at(center.max_norm() + radius + stride.smaller(radius.times(LONGEST_STRIDE)))
     }
 
     #[inline(always)]
@@ -43,14 +52,19 @@ impl<L: Lanes> Skin<L> {
         Self(self.0.larger(Self::at(magnitude).0))
     }
 
+    #[inline(always)]
+    pub fn units(self, count: f32) -> L {
+        self.0.times(count)
+    }
+
     /// A change of frame rounds too, by the distance from the frame's origin and by the way travelled along a slope.
     #[inline(always)]
-    pub fn against(self, body: &Body<L>, center: Vec2<L>, stride: L) -> Self {
-        let Some(frame) = body.frame else { return self };
-        let zero = L::splat(0.0);
+    pub fn against(self, core: &OrientedBox<L>, center: Vec2<L>, stride: L) -> Self {
+        let Some(frame) = core.frame else { return self };
+        let zero = L::zero();
         let has_own_origin = frame.origin.nonzero();
-        let offset = L::select(has_own_origin, (center - frame.origin).magnitude(), zero);
-        let slide = L::select(body.is_turned(), stride.smaller(body.max.x + body.max.y), zero);
+        let offset = L::select(has_own_origin, (center - frame.origin).max_norm(), zero);
+        let slide = L::select(core.is_turned(), stride.smaller(core.max.x + core.max.y), zero);
         self.at_least(offset.larger(slide))
     }
 
@@ -61,59 +75,89 @@ impl<L: Lanes> Skin<L> {
 
     #[inline(always)]
     pub fn push_radius(self, radius: L) -> L {
-        radius + self.0 * L::splat(2.0)
+        radius + self.units(2.0)
     }
 
     #[inline(always)]
     pub fn rest_radius(self, radius: L) -> L {
-        radius + self.0 * L::splat(3.0)
+        radius + self.units(3.0)
     }
 
     #[inline(always)]
     pub fn outer_radius(self, radius: L) -> L {
-        radius + self.0 * L::splat(4.0)
+        radius + self.units(4.0)
     }
 
-    /// `touch`, or one at time 0 for a particle that is resting on the rectangle and presses on it faster than
-    /// `noise`. A corner counts only if the path leads into it: the next tile's corner is passed over.
+    /// At least the outer radius of any particle that starts a step at `center`, whatever its stride.
     #[inline(always)]
-    pub fn pressing(self, touch: Touch<L>, approach: &Approach<L>, body: &Body<L>, radius: L, noise: L) -> Touch<L> {
-        let resting = Disc { center: approach.start, radius: self.outer_radius(radius) }.touches_locally(body);
+    pub fn beyond_outer_radius(center: Vec2<L>, radius: L) -> L {
+        // Five units for four cover the rounding.
+        let share = 5.0 * UNIT_SHARE;
+        radius.times(1.0 + share * (1.0 + LONGEST_STRIDE))
+            + (center.max_norm().times(share) + L::splat(5.0 * SMALLEST_UNIT))
+    }
+
+    /// `toi`, or one at time 0 for a particle that is resting on the rectangle and presses on it faster than `noise`.
+    /// A corner counts only if the path leads into it: the next tile's corner is passed over.
+    #[inline(always)]
+    pub fn pressing(
+        self,
+        toi: TimeOfImpact<L>,
+        approach: &Approach<L>,
+        core: &OrientedBox<L>,
+        radius: L,
+        noise: L,
+    ) -> TimeOfImpact<L> {
+        let resting = Disc { center: approach.start, radius: self.outer_radius(radius) }.touches_locally(core)
+            & approach.is_within_or_closing(self.impact_radius(radius), noise);
         if !L::any(resting) {
-            return touch;
+            return toi;
         }
-        let (zero, separation) = (L::splat(0.0), Separation::of(approach.start, body));
-        let normal = self.bridge(separation.normal, radius, body);
-        let (speed, on_corner) = (-normal.dot(approach.velocity), (normal.x * normal.y).abs().gt(zero));
-        let (steepness, clearance) =
-            (speed / approach.velocity.magnitude(), separation.distance - self.impact_radius(radius));
-        let leads_in = (steepness * steepness * separation.distance).ge(clearance * L::splat(2.0));
-        let pressing = resting & separation.has_exit() & speed.gt(noise) & (!on_corner | leads_in);
-        Touch {
-            found: touch.found | pressing,
-            on_corner: (pressing & on_corner) | (!pressing & touch.on_corner),
-            time: L::select(pressing, zero, touch.time),
-            normal: Vec2::select(pressing, normal, touch.normal),
+        let separation @ Separation { distance, .. } = Separation::of(approach.start, core);
+        let on_corner = (tilt(separation.normal) * distance).gt(self.0);
+        let normal = Vec2::select(on_corner, separation.normal, nearest_face(separation.normal));
+        let speed = -normal.dot(approach.velocity);
+        let mut pressing = resting & separation.has_exit() & speed.gt(noise);
+        if L::any(pressing & on_corner) {
+            // A line at the steepness `s` comes nearer to a point at the distance `d` by about `s² d / 2`.
+            let (steepness, clearance) = (speed / approach.velocity.max_norm(), distance - self.impact_radius(radius));
+            pressing = pressing & (!on_corner | (steepness * steepness * distance).ge(clearance.times(2.0)));
         }
+        TimeOfImpact {
+            found: toi.found | pressing,
+            on_corner: (pressing & on_corner) | (!pressing & toi.on_corner),
+            time: L::select(pressing, L::zero(), toi.time),
+            normal: Vec2::select(pressing, normal, toi.normal),
+        }
+    }
+
+    /// Where a touch on a corner only *slips* past it, and the normal of the face that it slips along: the path runs
+    /// along that face, and would clear it but for a few units. A ball enters a gap of exactly its width like this.
+    #[inline(always)]
+    pub fn slips(self, toi: &TimeOfImpact<L>, approach: &Approach<L>, radius: L, noise: L) -> (L::Mask, Vec2<L>) {
+        let squeeze = self.units(SQUEEZE_UNITS);
+        let (runs_along, face) = approach.runs_along_face(radius - squeeze, noise, toi.normal);
+        // A circle that is not much larger than the squeeze could slip into the rectangle itself.
+        (runs_along & (toi.on_corner | tilt(toi.normal).positive()) & radius.gt(squeeze.times(4.0)), face)
     }
 
     /// How far to look ahead, so that a flight of `duration` with no impact cannot round into a wall.
     #[inline(always)]
     pub fn look_ahead(duration: L) -> L {
-        (duration * L::splat(1.0 + Self::TIME_ERROR)).smaller(L::splat(f32::MAX))
+        duration.times(1.0 + TIME_ERROR).smaller(L::splat(f32::MAX))
     }
 
     /// The latest time that is certain to be before a computed one.
     #[inline(always)]
     pub fn surely_before(time: L) -> L {
-        time * L::splat(1.0 - Self::TIME_ERROR)
+        time.times(1.0 - TIME_ERROR)
     }
 
     /// When a particle that reaches the impact radius at `time` was still at the rest radius of the skin that it has
     /// on `arrival`. A move of less than a unit toward the wall is dropped, so that a resting particle keeps its bits.
     #[inline(always)]
     pub fn stop_time(self, arrival: Self, time: L, speed: L) -> L {
-        let zero = L::splat(0.0);
+        let zero = L::zero();
         let stop = Self::surely_before(time) - (arrival.rest_radius(zero) - self.0) / speed;
         L::select((stop * speed).gt(arrival.0), stop, zero)
     }
@@ -121,22 +165,31 @@ impl<L: Lanes> Skin<L> {
     /// Gives a touch on a corner the normal of a face, where rounding could be all that sets the two apart. It leaves
     /// cracks between tiles, and steps too if they are turned, and neither may deflect a particle.
     #[inline(always)]
-    pub fn bridge(self, normal: Vec2<L>, radius: L, body: &Body<L>) -> Vec2<L> {
-        let (zero, size) = (L::splat(0.0), normal.abs());
-        let tilt = size.x.smaller(size.y);
+    pub fn bridge(self, normal: Vec2<L>, radius: L, core: &OrientedBox<L>) -> Vec2<L> {
+        let tilt = tilt(normal);
         // How far the centre is past the face's end, or how far it has sunk below its level.
-        let (past, sunk) = (tilt * radius, tilt * tilt * radius * L::splat(0.5));
-        let negligible = L::select(body.is_turned(), sunk, past).le(self.0);
-        let face = Vec2::select(size.x.gt(size.y), Vec2::new(normal.x.sign(), zero), Vec2::new(zero, normal.y.sign()));
-        Vec2::select(negligible, face, normal)
+        let (past, sunk) = (tilt * radius, (tilt * tilt * radius).times(0.5));
+        Vec2::select(L::select(core.is_turned(), sunk, past).le(self.0), nearest_face(normal), normal)
     }
 
     /// The order of a particle's impacts. A corner yields to a face that is reached within a unit of it, because at a
-    /// seam between tiles only rounding puts the corner first.
+    /// seam between tiles only rounding puts the corner first. The delay is at most half the radius, so that the centre
+    /// cannot reach the corner meanwhile.
     #[inline(always)]
-    pub fn precedence(self, touch: &Touch<L>, speed: L, radius: L) -> L {
-        let delay = self.0.smaller(radius * L::splat(0.5)) / speed;
-        let later = (Self::look_ahead(touch.time) + delay).smaller(L::splat(f32::MAX));
-        L::select(touch.on_corner, later, touch.time)
+    pub fn precedence(self, toi: &TimeOfImpact<L>, speed: L, radius: L) -> L {
+        let delay = self.0.smaller(radius.times(0.5)) / speed;
+        L::select(toi.on_corner, (Self::look_ahead(toi.time) + delay).smaller(L::splat(f32::MAX)), toi.time)
     }
+}
+
+/// The sine of the angle between a local normal and that of the nearest face.
+#[inline(always)]
+pub(crate) fn tilt<L: Lanes>(normal: Vec2<L>) -> L {
+    normal.x.abs().smaller(normal.y.abs())
+}
+
+#[inline(always)]
+fn nearest_face<L: Lanes>(normal: Vec2<L>) -> Vec2<L> {
+    let (x_face, y_face) = (Vec2::new(normal.x.sign(), L::zero()), Vec2::new(L::zero(), normal.y.sign()));
+    Vec2::select(normal.x.abs().gt(normal.y.abs()), x_face, y_face)
 }

@@ -49,14 +49,36 @@ impl<L: Lanes> Vec2<L> {
 
     /// The larger coordinate's magnitude: a length that cannot overflow.
     #[inline(always)]
-    pub fn magnitude(self) -> L {
+    pub fn max_norm(self) -> L {
         self.x.abs().larger(self.y.abs())
+    }
+
+    /// The sum of the coordinates' magnitudes, which is never less than the length.
+    #[inline(always)]
+    pub fn taxicab_norm(self) -> L {
+        self.x.abs() + self.y.abs()
+    }
+
+    #[inline(always)]
+    pub fn larger(self, other: Self) -> Self {
+        Self::new(self.x.larger(other.x), self.y.larger(other.y))
+    }
+
+    #[inline(always)]
+    pub fn smaller(self, other: Self) -> Self {
+        Self::new(self.x.smaller(other.x), self.y.smaller(other.y))
+    }
+
+    /// Where neither coordinate is greater than the other's, or NaN.
+    #[inline(always)]
+    pub fn le(self, other: Self) -> L::Mask {
+        self.x.le(other.x) & self.y.le(other.y)
     }
 
     /// The unit vector, and one over the length. Scaling first keeps the square in range.
     #[inline(always)]
     pub fn direction(self) -> (Self, L) {
-        let scale = L::splat(1.0) / self.magnitude().larger(L::splat(f32::MIN_POSITIVE));
+        let scale = L::splat(1.0) / self.max_norm().larger(L::splat(f32::MIN_POSITIVE));
         let scaled = self * scale;
         let per_length = L::splat(1.0) / scaled.dot(scaled).sqrt();
         (scaled * per_length, scale * per_length)
@@ -70,7 +92,7 @@ impl<L: Lanes> Vec2<L> {
     /// Whether the vector is finite, with room to be rotated.
     #[inline(always)]
     pub fn turnable(self) -> L::Mask {
-        (self.x.abs() + self.y.abs()).le(L::splat(f32::MAX))
+        self.taxicab_norm().le(L::splat(f32::MAX))
     }
 
     #[inline(always)]
@@ -80,7 +102,7 @@ impl<L: Lanes> Vec2<L> {
 
     #[inline(always)]
     pub fn nonzero(self) -> L::Mask {
-        self.magnitude().gt(L::splat(0.0))
+        self.max_norm().positive()
     }
 
     #[inline(always)]

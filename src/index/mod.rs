@@ -1,27 +1,31 @@
-//! The broad phase: which rectangles of a level each circle might meet.
+//! The broad phase: which colliders of a level each circle might meet.
 //!
-//! The index only proposes pairs, and errs on the side of too many; the kernels decide. A [`tree`] holds every
-//! rectangle and can answer any query. [`grid`]s in front of it answer the common one, a small circle, at a small
-//! fraction of the cost. [`search`] routes each circle to one or the other.
+//! The index only proposes pairs, and errs on the side of too many; the formulas decide. The [`store`] holds the
+//! colliders. Those with the same layers that are all fixed, or all move, are a [`family`], and a query looks only at
+//! the families that it sees. Each has a [`tree`], which can answer anything. [`grid`]s in front of it answer for a
+//! small circle at a fraction of the cost, and where the level is tiled, [`rooms`] know its free space. A call asks all
+//! of them through a [`Scene`].
 
-mod candidates;
+mod edits;
+mod family;
 mod grid;
-mod lattice;
+mod margins;
+mod pages;
 mod plan;
 mod rect_index;
-mod region;
+mod rooms;
 mod search;
-mod stages;
 mod store;
-mod tile;
-mod traffic;
 mod tree;
+mod views;
 
-pub use rect_index::{LayerView, MAX_RECTS, RectIndex};
+pub use rect_index::{MAX_RECTS, RectIndex};
+pub use views::{LayerView, SeamlessView};
 
-pub(crate) use candidates::{Candidates, Group};
-pub(crate) use region::Region;
-pub(crate) use search::{Drift, Path, Refine, Search};
-use store::Store;
-pub(crate) use tile::{Boxes, TILE};
-pub(crate) use traffic::Traffic;
+pub(crate) use margins::Extent;
+pub(crate) use rooms::{Beyond, Clearance, Leg, Room, Rooms, Wall};
+pub use search::Level;
+pub(crate) use search::{Collector, Path, Scene, Search, Skip};
+#[cfg(feature = "serde")]
+pub(crate) use store::Residue;
+pub(crate) use store::{Features, Table};

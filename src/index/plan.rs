@@ -1,131 +1,117 @@
-//! Choosing the grids for a level, so that there is no cell size to tune.
-//!
-//! The first grid suits the typical rectangle, and nearly always takes them all. Those that are far larger get a second
-//! grid that suits them. The last grid is so coarse that it takes anything, also from later edits.
+//! Choosing a grid for some colliders, so that there is no cell size to tune.
 
-use alloc::vec::Vec;
+use super::grid::{CELL_BYTES, Lattice, Layout};
+use super::margins::{VAST, center_of, spread};
+use super::store::Store;
 
-use super::grid::{Grid, MOST_CELLS, fits};
-use super::lattice::Lattice;
-use super::region::{Margins, NOWHERE, Size, finite_hull, union};
-use super::tree::Tree;
-use super::{Region, Store};
-use crate::lanes::Quad;
-use crate::{Error, memory};
+/// How many runs of neighbours are measured.
+const SAMPLES: usize = 127;
+/// The neighbours in a run: a leaf of a fresh tree.
+const RUN: usize = 8;
 
-/// What a fitted grid may spend for each of its rectangles.
-const BYTES_PER_RECT: usize = 80;
-/// What each fitted grid may spend on top, and what the last grid may. Together they stay under 1 MiB.
-const FITTED_ALLOWANCES: [usize; 2] = [640 << 10, 200 << 10];
-const LAST_ALLOWANCE: usize = 128 << 10;
-/// So few large rectangles are better off in the last grid, whose cells suit the level rather than a vast floor.
+/// What a grid's pages may take, and its lists too: this for each collider, and an allowance for small levels.
+const BYTES_PER_COLLIDER: usize = 56;
+const ALLOWANCE_PER_COLLIDER: usize = 2 << 10;
+const MOST_ALLOWANCE: usize = 384 << 10;
+
+/// The default reach is a ninth of the way from a collider to the next, or a third of a collider's thickness. That is
+/// generous for particles, and still small beside the colliders and the gaps between them.
+const REACHES_PER_SPACING: f32 = 9.0;
+const REACHES_PER_THICKNESS: f32 = 3.0;
+/// A given reach counts only within this factor of the default. Beyond that, longer lists or more circles past the
+/// reach would cost more than they save.
+const REACH_FREEDOM: f32 = 1.5;
+/// Among so few colliders no list can get long, whatever the reach.
 const FEW: usize = 16;
-/// Keeps cell numbers and list positions within their bits.
-const MOST_BYTES: usize = 400 << 20;
-/// A list entry, with room for edits.
-const ENTRY_BYTES: f32 = 5.0;
+/// The end of the range in which results are accurate. It keeps the margins far from overflow.
+const LONGEST_REACH: f32 = 1e18;
 
-/// What to grow the rectangles by. `spacing` is the typical distance from a rectangle to the next.
-///
-/// The default reach is generous for particles, and still small beside the rectangles and the gaps between them. A reach far
-/// above that would put whole neighbourhoods in every list, so such circles are better off looking at several cells.
-pub(super) fn margins(store: &Store, spacing: f32, given: Option<f32>) -> Margins {
-    let thickness = sampled_median(store.ids(), store.len(), |id| {
-        let size = Region::new(&store.shape(id), 0.0).size();
-        size.width.min(size.height)
+/// Small cells propose fewer pairs, but miss the cache more often. So a level of this many colliders has one cell from
+/// a collider to the next, and smaller levels more, within these limits.
+const COLLIDERS_AT_FINENESS_ONE: f32 = 16_384.0;
+const FINENESS: [f32; 2] = [2.25, 8.0];
+/// A grown collider may be cut a little less finely than the space between them, and its rim into this many cells.
+const SIZE_FINENESS: f32 = 0.75;
+const CELLS_PER_RIM: f32 = 64.0;
+
+/// A grid of movers is made again every few frames, so it has few cells for each. They are this many reaches wide.
+const MOVER_CELL_REACHES: f32 = 2.25;
+/// In a crowd of movers the reach is a fifth of their spacing, as that suits bullets. Where they are sparse it goes
+/// down to their thickness, or to a sixteenth of the spacing, so that they slow only the particles near them.
+const MOVER_REACHES_PER_SPACING: [f32; 2] = [5.0, 16.0];
+
+pub(super) fn budget(colliders: usize) -> usize {
+    let allowance = colliders.saturating_mul(ALLOWANCE_PER_COLLIDER).min(MOST_ALLOWANCE);
+    colliders.saturating_mul(BYTES_PER_COLLIDER).saturating_add(allowance)
+}
+
+/// What a new grid may take. The rest is left for edits.
+pub(super) fn first_budget(colliders: usize) -> usize {
+    budget(colliders) / 4 * 3
+}
+
+/// The finest layout that is of any use for colliders whose `ids` have neighbours next to each other. `None` if they
+/// are all endless.
+pub(super) fn layout(store: &Store, ids: &[u32], moving: bool, given_reach: Option<f32>) -> Option<Layout> {
+    let Sample { spacings, sizes, len } = &Sample::new(store, ids)?;
+    let spacing = median(&spacings[..*len], |&spacing| spacing);
+    let thickness = median(&sizes[..*len], |&[width, height, _]| width.min(height));
+
+    let [crowd, sparse] = MOVER_REACHES_PER_SPACING.map(|reaches| spacing / reaches);
+    let by_spacing = if moving { crowd.min(thickness.max(sparse)) } else { spacing / REACHES_PER_SPACING };
+    let default = by_spacing.max(thickness / REACHES_PER_THICKNESS);
+    let longest = if ids.len() > FEW { default * REACH_FREEDOM } else { f32::MAX };
+    let reach = given_reach.map_or(default, |given| given.max(default / REACH_FREEDOM).min(longest)).min(LONGEST_REACH);
+
+    let fineness = libm::sqrtf(COLLIDERS_AT_FINENESS_ONE / ids.len() as f32).clamp(FINENESS[0], FINENESS[1]);
+    let by_size = median(&sizes[..*len], |&[width, height, rim]| {
+        let side = libm::sqrtf(width + 2.0 * reach) * libm::sqrtf(height + 2.0 * reach);
+        (side / (SIZE_FINENESS * fineness)).max(rim / CELLS_PER_RIM)
     });
-    let default = (spacing / 9.0).max(thickness / 3.0);
-    let limit = if store.len() > 16 { default * 8.0 } else { f32::MAX };
-    let reach = given.map_or(default, |given| given.min(limit)).min(1e18);
-    // The rarer the moving colliders, the more ground each can have without adding many candidates.
-    let rarity = libm::sqrtf(store.len() as f32 / store.movers().len().max(1) as f32);
-    Margins { reach, leeway: reach * rarity.clamp(2.0, 8.0) }
+    let affordable = spacing * libm::sqrtf((ids.len() * CELL_BYTES) as f32 / first_budget(ids.len()) as f32);
+    let least = reach * if moving { MOVER_CELL_REACHES } else { 1.0 };
+    let cell_size = by_size.max(spacing / fineness).max(affordable).max(least);
+    Some(Layout { lattice: Lattice::new(cell_size), reach, leeway: if moving { reach / 2.0 } else { 0.0 } })
 }
 
-pub(super) fn grids(store: &Store, tree: &Tree, margins: Margins, mut spacing: f32) -> Result<Vec<Grid>, Error> {
-    let mut grids = Vec::new();
-    memory::reserve_tightly(&mut grids, FITTED_ALLOWANCES.len() + 1)?;
-    // In the tree's order, neighbours follow each other and find their cells in cache.
-    let mut left = memory::collect(store.len(), tree.ids().map(|id| (id, margins.region(&store.collider(id)))))?;
+/// Measures of runs of neighbours. Measured within runs, the spacing ignores the voids between clumps.
+struct Sample {
+    spacings: [f32; SAMPLES],
+    /// Of one collider of each run: its width, its height and the rim of its bounds.
+    sizes: [[f32; 3]; SAMPLES],
+    len: usize,
+}
 
-    let mut level_hull = None;
-    for allowance in FITTED_ALLOWANCES {
-        if !grids.is_empty() && left.len() <= FEW {
-            break;
-        }
-        let Some(Fit { lattice, hull, bytes }) = fit(&left, margins.reach, spacing, allowance) else { break };
-        let mut taken = 0;
-        for at in 0..left.len() {
-            if fits(&lattice, &left[at].1) {
-                left.swap(taken, at);
-                taken += 1;
+impl Sample {
+    fn new(store: &Store, ids: &[u32]) -> Option<Self> {
+        let mut sample = Self { spacings: [0.0; _], sizes: [[0.0; 3]; _], len: 0 };
+        // Spare colliders that are parked in one pile say nothing of the level, unless that is all there is.
+        for with_piles in [false, true] {
+            // An odd step does not fall in with levels that alternate two kinds of collider.
+            for run in ids.chunks(RUN).step_by(ids.len().div_ceil(RUN * SAMPLES) | 1).take(SAMPLES) {
+                let [width, height] = spread(run.iter().map(|&id| center_of(store.bounds(id))));
+                let mut sizes = run.iter().cycle().skip(sample.len).take(RUN).map(|&id| store.region(id, 0.0).size());
+                if let Some(size) = sizes.find(|size| size.rim < VAST)
+                    && (with_piles || width.max(height) > 0.0)
+                {
+                    // Eight scattered points span about five times the area that each has to itself, or lie in a line.
+                    let scattered = libm::sqrtf(width) * libm::sqrtf(height / 5.0);
+                    sample.spacings[sample.len] = scattered.max(width.max(height) / RUN as f32);
+                    sample.sizes[sample.len] = [size.width, size.height, size.rim];
+                    sample.len += 1;
+                }
+            }
+            if sample.len > 0 {
+                return Some(sample);
             }
         }
-        grids.push(Grid::new(lattice, bytes, &left[..taken])?);
-        left.drain(..taken);
-        level_hull.get_or_insert(hull);
-        spacing = 0.0;
+        None
     }
-    let hull = level_hull.unwrap_or_else(|| finite_hull(left.iter().map(|(_, region)| region.bounds)));
-    let across = libm::sqrtf(store.len() as f32).clamp(4.0, 24.0);
-    grids.push(Grid::new(Lattice::coarse(hull, across), LAST_ALLOWANCE, &left)?);
-    Ok(grids)
 }
 
-struct Fit {
-    lattice: Lattice,
-    hull: Quad,
-    bytes: usize,
-}
-
-/// Starts from the smallest cell that is of any use, and enlarges it until the grid is within its budget.
-fn fit(rects: &[(u32, Region)], reach: f32, spacing: f32, allowance: usize) -> Option<Fit> {
-    let count = rects.len();
-    // Small cells propose fewer pairs, but miss the cache more often. So the larger the level, the fewer cells there
-    // are from one rectangle to the next, or across one if they are close together.
-    let fineness = libm::sqrtf(16_384.0 / count as f32).clamp(2.25, 8.0);
-    let finest = |(_, region): &(u32, Region)| {
-        let Size { width, height, rim } = region.size();
-        (libm::sqrtf(width) * libm::sqrtf(height) / (0.75 * fineness)).max(rim / 64.0)
-    };
-    let mut cell = sampled_median(rects.iter(), count, finest).max(spacing / fineness).max(reach);
-
-    let mut finest_affordable = None;
-    while count > 0 && cell < 1e37 {
-        let (mut taken, mut entries, mut hull, per_unit) = (0, 0.0, NOWHERE, 1.0 / cell);
-        for (_, region) in rects {
-            let cells = region.size().cells(per_unit);
-            if cells <= MOST_CELLS {
-                (taken, entries, hull) = (taken + 1, entries + f64::from(cells), union(hull, region.bounds));
-            }
-        }
-        let bytes = (BYTES_PER_RECT.saturating_mul(taken)).min(MOST_BYTES) + allowance;
-        let list_bytes = entries as f32 * ENTRY_BYTES;
-        if taken > 0 && list_bytes <= bytes as f32 * 0.6 {
-            let room = (bytes as f32 - list_bytes) / Grid::CELL_BYTES as f32;
-            let lattice = Lattice::over(hull, cell);
-            let excess = lattice.cells() as f32 / room;
-            if excess <= 1.0 {
-                return Some(Fit { lattice, hull, bytes });
-            }
-            // Somewhat larger cells are cheaper than shared ones. Much larger cells would be crowded.
-            if cell * libm::sqrtf(excess) > 3.0 * *finest_affordable.get_or_insert(cell) {
-                let cells = 1 << (room.min(entries as f32 * 16.0) as u32).ilog2();
-                return Some(Fit { lattice: lattice.wrapped(cells), hull, bytes });
-            }
-        }
-        cell *= 1.15;
-    }
-    None
-}
-
-/// The median measure of up to 255 of the `count` items, taken at even steps. Zero if there are none.
-pub(super) fn sampled_median<T>(items: impl Iterator<Item = T>, count: usize, measure: impl Fn(T) -> f32) -> f32 {
-    let (mut sample, mut len) = ([0.0; 255], 0);
-    // An odd step does not fall in with levels that alternate two kinds of rectangle.
-    for item in items.step_by(count.div_ceil(sample.len()) | 1).take(sample.len()) {
-        sample[len] = measure(item);
-        len += 1;
-    }
-    if len == 0 { 0.0 } else { *sample[..len].select_nth_unstable_by((len - 1) / 2, f32::total_cmp).1 }
+fn median<T>(items: &[T], measure: impl Fn(&T) -> f32) -> f32 {
+    // No measure is negative, so their bits are in their order.
+    let mut bits = [0; SAMPLES];
+    bits.iter_mut().zip(items).for_each(|(bits, item)| *bits = measure(item).to_bits());
+    f32::from_bits(*bits[..items.len()].select_nth_unstable((items.len() - 1) / 2).1)
 }

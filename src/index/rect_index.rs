@@ -1,26 +1,26 @@
-//! The index as users see it: building, reading and editing.
+//! The index as users see it: building and reading.
 
 use alloc::vec::Vec;
 use core::fmt;
 
-use super::grid::{Grid, fits};
-use super::region::Margins;
-use super::tree::Tree;
-use super::{Region, Store, plan};
-use crate::Error;
-use crate::shapes::{AnyRect, Collider, is_amount};
+use super::family::{Family, Kin, Shared};
+use super::store::{Features, Record, Store};
+use crate::shapes::{Collider, is_amount};
+use crate::{Error, memory};
 
 /// The most rectangles that one [`RectIndex`] holds.
 pub const MAX_RECTS: usize = 1 << 25;
 
-/// A level: axis-aligned and rotated rectangles, arranged so that a batch of circles is tested against all of them.
+/// The most families of fixed colliders, and of moving ones. The last takes whatever layers the others do not.
+pub(super) const FAMILIES_PER_KIND: usize = 6;
+
+/// A level: colliders, arranged so that a batch of circles is tested against all of them.
 ///
-/// There is no cell size to tune. A rectangle's id is its position in the input, and stays valid when others are
-/// removed. Queries take `&self`, so any number of threads can share an index. It takes at most 256 bytes for each
-/// rectangle of its peak count, plus 1 MiB.
+/// There is nothing to tune. A collider's id is its position in the input, and stays valid when others are removed.
+/// Queries take `&self`, so any number of threads can share an index.
 ///
-/// An edit takes amortised time in proportion to the edit. Once the edits add up to about the size of the level, one
-/// of them rebuilds the index, so that queries stay as fast as on a fresh one.
+/// An edit takes time in proportion to the edit, and the index stays as fast as a fresh one. Only a level that has
+/// grown by a third, or changed its scale, makes one edit fit the index to it again.
 ///
 /// ```
 /// use circle_rect as cr;
@@ -42,45 +42,30 @@ pub const MAX_RECTS: usize = 1 << 25;
 #[derive(Clone, Default)]
 pub struct RectIndex {
     pub(crate) store: Store,
-    pub(super) tree: Tree,
-    /// Finest first. With none, the tree answers alone.
-    pub(super) grids: Vec<Grid>,
-    pub(super) margins: Margins,
-    given_reach: Option<f32>,
-    /// How far edits have taken the level from the one that the grids and the tree were made for.
-    wear: usize,
+    pub(super) families: Vec<Family>,
+    /// For each id, the place of its family, and its leaf in that family's tree.
+    pub(super) family_of: Vec<u8>,
+    pub(super) leaves: Vec<u32>,
+    pub(crate) given_reach: Option<f32>,
 }
-
-/// The colliders of a [`RectIndex`] that are on some layers, as a target. Made by [`RectIndex::on_layers`].
-#[derive(Clone, Copy, Debug)]
-pub struct LayerView<'a> {
-    pub(crate) index: &'a RectIndex,
-    pub(crate) layers: u32,
-}
-
-/// The wear of an edit that makes the level larger or the tree looser. Any other edit counts 1.
-const GROWTH_WEAR: usize = 8;
 
 impl RectIndex {
-    /// An index of rectangles or colliders, with a reach that suits their size and spacing.
+    /// An index of rectangles or colliders.
     ///
     /// # Errors
-    /// [`Error::NanRect`] or [`Error::InvalidVelocity`] with the item's position, [`Error::TooManyRects`] or
-    /// [`Error::OutOfMemory`].
+    /// [`Error::NanRect`], [`Error::InvalidVelocity`] or [`Error::InvalidCollider`] with the item's position,
+    /// [`Error::TooManyRects`] or [`Error::OutOfMemory`].
     pub fn new(items: impl IntoIterator<Item: Into<Collider>>) -> Result<Self, Error> {
-        Self::build(items.into_iter().map(Into::into), None)
+        Self::unfiled(items.into_iter().map(Into::into), None)?.filed()
     }
 
-    /// An index that is tuned for circles whose radius plus travel in one step is at most `reach`. The reach changes
-    /// only speed: larger and faster circles get the same answers, more slowly.
+    /// The same with a hint: the largest radius plus travel in one step that the circles will have. It changes no
+    /// answer, and speed only a little, so [`new`](Self::new) is nearly always the one to use.
     ///
     /// # Errors
     /// [`Error::InvalidReach`] if `reach` is negative or not finite, and those of [`new`](Self::new).
     pub fn with_reach(items: impl IntoIterator<Item: Into<Collider>>, reach: f32) -> Result<Self, Error> {
-        if !is_amount(reach) {
-            return Err(Error::InvalidReach { reach });
-        }
-        Self::build(items.into_iter().map(Into::into), Some(reach))
+        Self::unfiled(items.into_iter().map(Into::into), Some(reach))?.filed()
     }
 
     /// The number of colliders.
@@ -95,7 +80,7 @@ impl RectIndex {
 
     /// The collider with this id, if there is one.
     pub fn get(&self, id: u32) -> Option<Collider> {
-        self.store.get(id)
+        self.store.holds(id).then(|| self.store.collider(id))
     }
 
     /// Each id with its collider, in ascending order.
@@ -103,133 +88,132 @@ impl RectIndex {
         self.store.ids().map(|id| (id, self.store.collider(id)))
     }
 
-    /// A target that has only the colliders whose layers share a bit with `mask`. Ids stay the same. The index itself
-    /// as a target has every collider, also one on no layer.
-    pub fn on_layers(&self, mask: u32) -> LayerView<'_> {
-        LayerView { index: self, layers: mask }
-    }
-
-    /// Adds a rectangle or collider, and returns its id: that of the one removed last if any is free, else a new one.
+    /// Builds the index anew for the colliders that it has now. No id and no answer changes.
+    ///
+    /// Edits keep an index fast without this. Call it at a moment when a pause does no harm, such as after loading a
+    /// very different part of the world, so that no later edit has to.
     ///
     /// # Errors
-    /// Those of [`new`](Self::new). The index stays as it was.
-    pub fn insert(&mut self, item: impl Into<Collider>) -> Result<u32, Error> {
-        let (id, collider) = (self.store.next_id(), item.into());
-        check(id, &collider)?;
-        self.tree.reserve(id)?;
-        self.store.add(&collider)?;
-        self.wear += GROWTH_WEAR;
-        self.relink(id, None, Some(&collider));
-        Ok(id)
+    /// [`Error::OutOfMemory`]. The index keeps its colliders and its answers.
+    pub fn rebuild(&mut self) -> Result<(), Error> {
+        let kins = self.choose_kins();
+        let mut drafts = Vec::new();
+        memory::reserve_total(&mut drafts, kins.len())?;
+        let family_of = |id| place_among(kins.iter().map(|&(kin, _)| kin), kin_of(&self.store, id));
+        for (place, &(_, count)) in kins.iter().enumerate() {
+            let members = self.store.ids().filter(|&id| kins.len() == 1 || family_of(id) == Some(place));
+            drafts.push(Family::draft(count, members, &self.store)?);
+        }
+        memory::reserve_total(&mut self.families, kins.len())?;
+        memory::grow_to(&mut self.family_of, self.store.slots(), 0)?;
+        memory::grow_to(&mut self.leaves, self.store.slots(), 0)?;
+
+        self.families.clear();
+        let shared = &mut Shared { store: &self.store, leaves: &mut self.leaves, given_reach: self.given_reach };
+        for (place, (&(kin, _), draft)) in kins.iter().zip(drafts).enumerate() {
+            draft.ids().for_each(|id| self.family_of[id as usize] = place as u8);
+            self.families.push(Family::from_draft(kin, draft, shared));
+        }
+        self.families.iter_mut().map(|family| family.fit(shared)).fold(Ok(()), Result::and)
     }
 
-    /// Replaces a collider: its shape, layers and velocity.
-    ///
-    /// # Errors
-    /// [`Error::UnknownId`], [`Error::NanRect`], [`Error::InvalidVelocity`] or [`Error::OutOfMemory`]. The index stays
-    /// as it was.
-    pub fn set(&mut self, id: u32, collider: impl Into<Collider>) -> Result<(), Error> {
-        let (old, new) = (self.existing(id)?, collider.into());
-        check(id, &new)?;
-        self.tree.reserve(id)?;
-        self.store.replace(id, &new)?;
-        self.relink(id, Some(&old), Some(&new));
-        Ok(())
-    }
-
-    /// Moves or reshapes a collider. It keeps its layers and velocity.
-    ///
-    /// # Errors
-    /// [`Error::UnknownId`], [`Error::NanRect`] or [`Error::OutOfMemory`]. The index stays as it was.
-    pub fn set_shape(&mut self, id: u32, rect: impl AnyRect) -> Result<(), Error> {
-        let old = self.existing(id)?;
-        self.set(id, Collider::new(rect).with_layers(old.layers()).with_velocity(old.velocity()))
-    }
-
-    /// Removes a collider and returns it. The other ids stay valid.
-    ///
-    /// # Errors
-    /// [`Error::UnknownId`] or [`Error::OutOfMemory`]. The index stays as it was.
-    pub fn remove(&mut self, id: u32) -> Result<Collider, Error> {
-        let old = self.existing(id)?;
-        self.store.remove(id)?;
-        self.relink(id, Some(&old), None);
-        Ok(old)
-    }
-
-    fn build(colliders: impl Iterator<Item = Collider>, given_reach: Option<f32>) -> Result<Self, Error> {
+    /// An index whose store is filled, and which has no families yet.
+    pub(crate) fn unfiled(
+        mut colliders: impl Iterator<Item = Collider>,
+        given_reach: Option<f32>,
+    ) -> Result<Self, Error> {
+        if let Some(reach) = given_reach.filter(|&reach| !is_amount(reach)) {
+            return Err(Error::InvalidReach { reach });
+        }
         let (at_least, _) = colliders.size_hint();
         if at_least > MAX_RECTS {
             return Err(Error::TooManyRects);
         }
         let mut index = Self { given_reach, ..Self::default() };
-        index.store.reserve_slots(at_least)?;
-        for collider in colliders {
-            check(index.store.next_id(), &collider)?;
-            index.store.add(&collider)?;
-        }
-        index.rebuild()?;
-        Ok(index)
+        index.store.prepare(Features::NONE, at_least)?;
+        colliders.try_for_each(|collider| index.add_unfiled(&collider)).map(|()| index)
     }
 
-    /// If this fails, the index is left with a tree and no grids: slower, and still right.
-    fn rebuild(&mut self) -> Result<(), Error> {
-        // Dropping the grids first keeps the peak within the bound on memory.
-        (self.grids, self.wear) = (Vec::new(), 0);
-        self.tree = Tree::new(&self.store)?;
-        let spacing = self.tree.spacing();
-        self.margins = plan::margins(&self.store, spacing, self.given_reach);
-        self.grids = plan::grids(&self.store, &self.tree, self.margins, spacing)?;
-        Ok(())
+    fn add_unfiled(&mut self, collider: &Collider) -> Result<(), Error> {
+        check(self.store.next_id(), collider)?;
+        self.store.add(&Record::new(collider)).map(drop)
     }
 
-    fn existing(&self, id: u32) -> Result<Collider, Error> {
-        self.get(id).ok_or(Error::UnknownId { id })
+    pub(crate) fn filed(mut self) -> Result<Self, Error> {
+        self.rebuild().map(|()| self)
     }
 
-    /// Tells the tree and the grids of a change that the store already has.
-    fn relink(&mut self, id: u32, old: Option<&Collider>, new: Option<&Collider>) {
-        let nodes = self.tree.nodes();
-        if let Some(old) = old {
-            self.tree.remove(id);
-            self.in_its_grid(old, |grid, region| grid.remove(id, region));
+    /// The families to have, each with its number of members. The commonest layers get their own.
+    fn choose_kins(&self) -> Kins {
+        /// How many different kins are counted. Any further one is taken to be rare.
+        const COUNTED: usize = 64;
+        let (mut counts, mut counted, mut totals) = ([(Kin::default(), 0_usize); COUNTED], 0, [0; 2]);
+        for kin in self.store.ids().map(|id| kin_of(&self.store, id)) {
+            totals[usize::from(kin.moving)] += 1;
+            if let Some((_, count)) = counts[..counted].iter_mut().find(|(other, _)| *other == kin) {
+                *count += 1;
+            } else if counted < COUNTED {
+                (counts[counted], counted) = ((kin, 1), counted + 1);
+            }
         }
-        if let Some(new) = new {
-            self.tree.insert(id, new);
-            self.in_its_grid(new, |grid, region| grid.insert(id, region));
+        counts[..counted].sort_unstable_by_key(|&(_, count)| usize::MAX - count);
+        let mut kins = Kins::default();
+        for (moving, mut left) in [false, true].into_iter().zip(totals) {
+            for &(kin, count) in
+                counts[..counted].iter().filter(|(kin, _)| kin.moving == moving).take(FAMILIES_PER_KIND - 1)
+            {
+                kins.push((kin, count));
+                left -= count;
+            }
+            if left > 0 {
+                kins.push((Kin { layers: None, moving }, left));
+            }
         }
-        self.wear += 1 + (self.tree.nodes() - nodes) * GROWTH_WEAR;
-        if self.wear > 2 * self.store.slots() + GROWTH_WEAR {
-            // The edit has succeeded, and the index is right without the rebuild.
-            let _ = self.rebuild();
-        }
+        kins
     }
 
-    fn in_its_grid(&mut self, collider: &Collider, edit: impl FnOnce(&mut Grid, &Region)) {
-        let region = self.margins.region(collider);
-        if let Some((last, fitted)) = self.grids.split_last_mut() {
-            edit(fitted.iter_mut().find(|grid| fits(&grid.lattice, &region)).unwrap_or(last), &region);
+    /// Panics unless every part of the index agrees with the store.
+    #[cfg(test)]
+    pub(crate) fn validate(&self) {
+        let shared = &Shared { store: &self.store, leaves: &mut self.leaves.clone(), given_reach: self.given_reach };
+        for (place, family) in self.families.iter().enumerate() {
+            let members = self.store.ids().filter(|&id| usize::from(self.family_of[id as usize]) == place);
+            family.validate(&Vec::from_iter(members), shared);
         }
+        assert_eq!(self.families.iter().map(|family| family.len).sum::<usize>(), self.store.ids().count());
+        assert_eq!(self.len(), self.store.ids().count());
     }
 }
 
+type Kins = memory::ShortList<(Kin, usize), { 2 * FAMILIES_PER_KIND }>;
+
 #[inline]
-fn check(id: u32, collider: &Collider) -> Result<(), Error> {
+pub(super) fn kin_of(store: &Store, id: u32) -> Kin {
+    Kin { layers: Some(store.layers(id)), moving: store.features(id).has(Features::MOVES) }
+}
+
+/// The place of the family that takes a collider: that of its own kin, or else the one for any layers.
+#[inline]
+fn place_among(kins: impl Iterator<Item = Kin> + Clone, own: Kin) -> Option<usize> {
+    [own, Kin { layers: None, ..own }].into_iter().find_map(|wanted| kins.clone().position(|kin| kin == wanted))
+}
+
+/// Whether a collider may be stored under an id.
+#[inline]
+pub(super) fn check(id: u32, collider: &Collider) -> Result<(), Error> {
     if id as usize >= MAX_RECTS {
         return Err(Error::TooManyRects);
     }
     if collider.shape().is_nan() {
         return Err(Error::NanRect { id });
     }
-    collider.check_velocity(id)
+    collider.check_velocity(id)?;
+    collider.check_properties(id)
 }
 
 impl fmt::Debug for RectIndex {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("RectIndex")
-            .field("len", &self.len())
-            .field("reach", &self.margins.reach)
-            .finish_non_exhaustive()
+        f.debug_struct("RectIndex").field("len", &self.len()).finish_non_exhaustive()
     }
 }
 

@@ -2,8 +2,8 @@
 
 use core::fmt;
 
-#[cfg(runtime_avx2)]
-use super::avx2::Avx2;
+#[cfg(x86_lanes)]
+use super::x86::{Avx2, Avx512};
 use super::{Lanes, portable};
 
 /// Work that can run on any lanes.
@@ -40,14 +40,30 @@ pub struct Backend {
 enum Instructions {
     Scalar,
     Portable,
-    #[cfg(runtime_avx2)]
+    #[cfg(x86_lanes)]
     Avx2(Avx2),
+    #[cfg(x86_lanes)]
+    Avx512(Avx512),
+}
+
+impl Instructions {
+    /// What every target has, the slower first.
+    const ALWAYS: [Self; 2] =
+        if cfg!(wide_has_simd) { [Self::Scalar, Self::Portable] } else { [Self::Portable, Self::Scalar] };
+
+    /// AVX2 and AVX-512, where the processor has them.
+    #[inline]
+    fn at_run_time() -> [Option<Self>; 2] {
+        #[cfg(x86_lanes)]
+        return [Avx2::detect().map(Self::Avx2), Avx512::detect().map(Self::Avx512)];
+        #[cfg(not(x86_lanes))]
+        return [None; 2];
+    }
 }
 
 impl Backend {
     /// The reference path, which takes one circle at a time.
     pub const SCALAR: Self = Self::on_one_thread(Instructions::Scalar);
-    const PORTABLE: Self = Self::on_one_thread(Instructions::Portable);
 
     const fn on_one_thread(instructions: Instructions) -> Self {
         Self { instructions, parallel: false }
@@ -56,33 +72,35 @@ impl Backend {
     /// The fastest backend that this processor supports, on the calling thread.
     #[inline]
     pub fn detect() -> Self {
-        #[cfg(runtime_avx2)]
-        if let Some(proof) = Avx2::detect() {
-            return Self::on_one_thread(Instructions::Avx2(proof));
-        }
-        Self::PORTABLE
+        let [avx2, avx512] = Instructions::at_run_time();
+        Self::on_one_thread(avx512.or(avx2).unwrap_or(Instructions::ALWAYS[1]))
     }
 
     /// Every backend that this processor supports, slowest first, on the calling thread.
     pub fn available() -> impl Iterator<Item = Self> + Clone {
-        let detected = Some(Self::detect()).filter(|&backend| backend != Self::PORTABLE);
-        [Self::SCALAR, Self::PORTABLE].into_iter().chain(detected)
+        Instructions::ALWAYS
+            .into_iter()
+            .chain(Instructions::at_run_time().into_iter().flatten())
+            .map(Self::on_one_thread)
     }
 
-    /// The instruction set: `scalar`, `avx2`, or a name that starts with `wide`, such as `wide-sse2` or `wide-neon`.
+    /// The instruction set: `scalar`, `avx2`, `avx512`, or a name that starts with `wide`, such as `wide-neon`.
     pub const fn name(self) -> &'static str {
         match self.instructions {
             Instructions::Scalar => "scalar",
             Instructions::Portable => portable::NAME,
-            #[cfg(runtime_avx2)]
+            #[cfg(x86_lanes)]
             Instructions::Avx2(_) => "avx2",
+            #[cfg(x86_lanes)]
+            Instructions::Avx512(_) => "avx512",
         }
     }
 
     /// The same instructions on the current rayon pool: the global one, or the one whose `install` the call is in.
     ///
     /// The bits and their order are those of one thread. Small batches stay on the calling thread. A call that does use
-    /// threads allocates a little.
+    /// threads allocates a little. Some of that is rayon's own, which aborts where this crate would give
+    /// [`Error::OutOfMemory`](crate::Error::OutOfMemory), and rayon panics if its global pool cannot start.
     ///
     /// ```
     /// use circle_rect as cr;
@@ -104,13 +122,31 @@ impl Backend {
         cfg!(feature = "parallel") && self.parallel
     }
 
+    /// The same with no more lanes than a call of so many `rows` can use.
+    #[inline]
+    pub(crate) fn for_rows(self, rows: usize) -> Self {
+        if rows <= 1 { Self { instructions: Instructions::Scalar, ..self } } else { self.narrowed_if(rows <= 8) }
+    }
+
+    /// The same with at most eight lanes, if `narrow` says that sixteen would lose.
+    #[inline]
+    pub(crate) fn narrowed_if(self, narrow: bool) -> Self {
+        match (self.instructions, narrow) {
+            #[cfg(x86_lanes)]
+            (Instructions::Avx512(proof), true) => Self { instructions: Instructions::Avx2(proof.narrow()), ..self },
+            _ => self,
+        }
+    }
+
     #[inline]
     pub(crate) fn dispatch<K: Kernel>(self, kernel: K) -> K::Output {
         match self.instructions {
             Instructions::Scalar => kernel.run::<f32>(),
             Instructions::Portable => kernel.run::<portable::Portable>(),
-            #[cfg(runtime_avx2)]
+            #[cfg(x86_lanes)]
             Instructions::Avx2(proof) => proof.run(kernel),
+            #[cfg(x86_lanes)]
+            Instructions::Avx512(proof) => proof.run(kernel),
         }
     }
 }

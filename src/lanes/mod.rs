@@ -3,42 +3,50 @@
 //! Only operations that IEEE 754 defines to the bit belong here, which is why all backends agree: no fused
 //! multiply-add, no reciprocal estimate, no horizontal sum.
 
-#[cfg(runtime_avx2)]
-#[allow(unsafe_code)]
-mod avx2;
 mod backend;
+mod ints;
 mod portable;
 mod scalar;
+#[cfg(x86_lanes)]
+#[allow(unsafe_code)]
+mod x86;
 
-use core::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Not, Shl, Shr, Sub};
+use core::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Not, Sub};
 
 pub use backend::Backend;
 pub(crate) use backend::Kernel;
-pub(crate) use portable::Portable;
+pub(crate) use ints::{Ints, set_bits};
 
 /// The most lanes that any backend has.
-pub(crate) const MAX_WIDTH: usize = 8;
+pub(crate) const MAX_WIDTH: usize = 16;
 
 /// Four floats that are fetched together, such as a rectangle's edges.
 pub(crate) type Quad = [f32; 4];
 
-/// One or eight `f32`s, operated on at once.
+/// A closure that is certain to be inlined, as all code that touches vectors must be: see [`Lanes::enter`].
+macro_rules! inlined {
+    ($($closure:tt)*) => { #[inline(always)] $($closure)* };
+}
+pub(crate) use inlined;
+
+/// One, eight or sixteen `f32`s, operated on at once.
 pub(crate) trait Lanes:
     Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Div<Output = Self> + Neg<Output = Self>
 {
     const WIDTH: usize;
     type Mask: Copy + BitAnd<Output = Self::Mask> + BitOr<Output = Self::Mask> + Not<Output = Self::Mask>;
     type Ints: Ints;
+    /// At most eight lanes on the same processor, for work that comes in eights.
+    type Narrow: Lanes;
 
     /// Runs `work` in a function that is compiled for these lanes. `work`, and all that it calls with vectors, must be
-    /// `#[inline(always)]`: what is not inlined is compiled without AVX2 and calls each instruction as a function.
+    /// `#[inline(always)]`: what is not inlined is compiled without AVX and calls each instruction as a function.
     #[inline(never)]
     fn enter<R>(work: impl FnOnce() -> R) -> R {
         work()
     }
 
     fn splat(value: f32) -> Self;
-    fn from_fn(lane: impl Fn(usize) -> f32) -> Self;
     /// Reads the first `WIDTH` values.
     fn load(values: &[f32]) -> Self;
     /// Overwrites the first `WIDTH` values.
@@ -47,6 +55,8 @@ pub(crate) trait Lanes:
     fn from_quads<'a>(lane: impl Fn(usize) -> &'a Quad) -> [Self; 4];
     /// The inverse of `from_quads`: overwrites the first `WIDTH` quads.
     fn store_quads(fields: [Self; 4], quads: &mut [Quad]);
+    fn to_bits(self) -> Self::Ints;
+    fn from_bits(bits: Self::Ints) -> Self;
 
     fn abs(self) -> Self;
     fn sqrt(self) -> Self;
@@ -55,20 +65,11 @@ pub(crate) trait Lanes:
 
     fn lt(self, other: Self) -> Self::Mask;
     fn le(self, other: Self) -> Self::Mask;
+    /// Compares integers as `i32`s.
+    fn ints_lt(ints: Self::Ints, others: Self::Ints) -> Self::Mask;
     fn select(mask: Self::Mask, yes: Self, no: Self) -> Self;
     /// Bit `i` is lane `i` of the mask.
     fn bits(mask: Self::Mask) -> u32;
-
-    /// Bit `i` of the result is bit `positions[i]` of `bitmap`.
-    #[inline(always)]
-    fn look_up(bitmap: &[u32], positions: &[u32]) -> u32 {
-        let bit = |position: u32| bitmap[position as usize / 32] >> (position % 32) & 1;
-        positions[..Self::WIDTH].iter().rev().fold(0, |bits, &position| bits << 1 | bit(position))
-    }
-
-    /// Starts to bring the memory at `address` into the cache. It is only a hint, so any address will do.
-    #[inline(always)]
-    fn prefetch<T>(_address: *const T) {}
 
     /// The maximum, or `other` if either is NaN.
     #[inline(always)]
@@ -89,6 +90,16 @@ pub(crate) trait Lanes:
     }
 
     #[inline(always)]
+    fn zero() -> Self {
+        Self::splat(0.0)
+    }
+
+    #[inline(always)]
+    fn times(self, factor: f32) -> Self {
+        self * Self::splat(factor)
+    }
+
+    #[inline(always)]
     fn gt(self, other: Self) -> Self::Mask {
         other.lt(self)
     }
@@ -98,10 +109,25 @@ pub(crate) trait Lanes:
         other.le(self)
     }
 
+    #[inline(always)]
+    fn equals(self, other: Self) -> Self::Mask {
+        self.le(other) & other.le(self)
+    }
+
+    #[inline(always)]
+    fn positive(self) -> Self::Mask {
+        Self::zero().lt(self)
+    }
+
+    #[inline(always)]
+    fn negative(self) -> Self::Mask {
+        self.lt(Self::zero())
+    }
+
     /// -1 below zero, else 1.
     #[inline(always)]
     fn sign(self) -> Self {
-        Self::select(self.lt(Self::splat(0.0)), Self::splat(-1.0), Self::splat(1.0))
+        Self::select(self.negative(), Self::splat(-1.0), Self::splat(1.0))
     }
 
     #[inline(always)]
@@ -114,10 +140,28 @@ pub(crate) trait Lanes:
         Self::bits(mask) != 0
     }
 
+    /// The set of the first `count` lanes, or of all if there are fewer.
+    #[inline(always)]
+    fn first_lanes(count: usize) -> u32 {
+        (1 << count.min(Self::WIDTH)) - 1
+    }
+
     /// A mask that is `value` in every lane.
     #[inline(always)]
     fn everywhere(value: bool) -> Self::Mask {
-        Self::splat(f32::from(value)).gt(Self::splat(0.0))
+        Self::splat(f32::from(value)).positive()
+    }
+
+    /// Where `ints` has any of the `bits`.
+    #[inline(always)]
+    fn has_any(ints: Self::Ints, bits: u32) -> Self::Mask {
+        let shared = ints & Self::Ints::splat(bits);
+        Self::ints_lt(Self::Ints::splat(0), shared) | Self::ints_lt(shared, Self::Ints::splat(0))
+    }
+
+    #[inline(always)]
+    fn select_ints(mask: Self::Mask, yes: Self::Ints, no: Self::Ints) -> Self::Ints {
+        Self::select(mask, Self::from_bits(yes), Self::from_bits(no)).to_bits()
     }
 
     /// Reads columns of equal length from `at` on. Lanes past the end are NaN, which hits nothing.
@@ -125,34 +169,24 @@ pub(crate) trait Lanes:
     fn load_columns<const N: usize>(columns: [&[f32]; N], at: usize) -> [Self; N] {
         let len = columns[0].len();
         if at + Self::WIDTH <= len {
-            return vectors(
-                #[inline(always)]
-                |column| Self::load(&columns[column][..len][at..at + Self::WIDTH]),
-            );
+            return vectors(inlined!(|column| Self::load(&columns[column][..len][at..at + Self::WIDTH])));
         }
-        let padded = |column: usize, lane| columns[column].get(at + lane).copied().unwrap_or(f32::NAN);
-        vectors(
-            #[inline(always)]
-            |column| {
-                Self::from_fn(
-                    #[inline(always)]
-                    |lane| padded(column, lane),
-                )
-            },
-        )
+        vectors(inlined!(|column| Self::load_part(&columns[column][at..len])))
     }
 
-    /// Writes from `at` on, leaving out the lanes past the end.
+    /// Reads fewer than `WIDTH` values. The other lanes are NaN.
     #[inline(always)]
-    fn store_clipped(self, values: &mut [f32], at: usize) {
-        if let Some(full) = values.get_mut(at..at + Self::WIDTH) {
-            return self.store(full);
-        }
+    fn load_part(values: &[f32]) -> Self {
+        let mut lanes = [f32::NAN; MAX_WIDTH];
         // A loop that the compiler can see is a copy becomes a call, which spills every vector in the caller's loop.
-        let lanes = self.spill();
-        for lane in set_bits((1_u32 << (values.len() - at)) - 1) {
-            values[at + lane] = lanes[lane];
-        }
+        set_bits(Self::first_lanes(values.len())).for_each(|lane| lanes[lane] = values[lane]);
+        Self::load(&lanes)
+    }
+
+    /// Overwrites those of the first `WIDTH` values that are in the mask.
+    #[inline(always)]
+    fn store_where(self, mask: Self::Mask, values: &mut [f32]) {
+        Self::select(mask, self, Self::load(values)).store(values);
     }
 
     /// The lanes as an array, of which the first `WIDTH` values count.
@@ -173,97 +207,53 @@ pub(crate) trait Lanes:
 
     /// Lane `i` of each vector is row `at[i]` of its column. The columns have equal lengths.
     #[inline(always)]
-    fn gather_columns<const N: usize>(columns: [&[f32]; N], at: &[u32]) -> [Self; N] {
+    fn gather_columns<const N: usize>(columns: [&[f32]; N], at: Self::Ints) -> [Self; N] {
         let len = columns[0].len();
-        vectors(
-            #[inline(always)]
-            |column| {
-                Self::from_fn(
-                    #[inline(always)]
-                    |lane| columns[column][..len][at[lane] as usize],
-                )
-            },
-        )
+        vectors(inlined!(|column| Self::from_bits(at.gather(bytemuck::cast_slice(&columns[column][..len])))))
     }
 
-    /// [`gather_quads`](Self::gather_quads) with a mask in place of the bounds checks.
+    /// The inverse of `gather_columns`. Rows may repeat, if their values do.
     #[inline(always)]
-    fn gather_from_tile<const N: usize>(tile: &[Quad; N], at: &[u32]) -> [Self; 4] {
-        Self::from_quads(
-            #[inline(always)]
-            |lane| &tile[at[lane] as usize % N],
-        )
+    fn scatter_columns(vectors: [Self; 4], columns: [&mut [f32]; 4], at: Self::Ints) {
+        let rows = at.spill();
+        for (column, vector) in columns.into_iter().zip(vectors) {
+            let values = vector.spill();
+            (0..Self::WIDTH).for_each(|lane| column[rows[lane] as usize] = values[lane]);
+        }
     }
 
-    /// Lane `i` of the four vectors is `table[at[i]]`.
+    /// Lane `i` of the four vectors is `table[at[i]]`. The table has fewer than 2^30 rows.
     #[inline(always)]
-    fn gather_quads(table: &[Quad], at: &[u32]) -> [Self; 4] {
-        Self::from_quads(
-            #[inline(always)]
-            |lane| &table[at[lane] as usize],
-        )
+    fn gather_quads(table: &[Quad], at: Self::Ints) -> [Self; 4] {
+        Self::gather_windows(table.as_flattened(), at << 2)
     }
-}
 
-/// As many `u32`s as the [`Lanes`] that they belong to have floats. Arithmetic wraps.
-pub(crate) trait Ints:
-    Copy
-    + Add<Output = Self>
-    + Mul<Output = Self>
-    + BitAnd<Output = Self>
-    + Shl<usize, Output = Self>
-    + Shr<usize, Output = Self>
-{
-    fn splat(value: u32) -> Self;
-    fn load(values: &[u32]) -> Self;
-    fn store(self, values: &mut [u32]);
-    /// Bit `i` is whether lane `i` is at most that of `other`. Both must be below 2^31.
-    fn le(self, other: Self) -> u32;
-    /// The numbers of the lanes whose bit is set in `keep`, in order, and how many they are.
-    fn kept_lanes(keep: u32) -> (Self, usize);
-    /// Lane `i` of the result is lane `order[i]`.
-    fn permute(self, order: Self) -> Self;
-
-    /// `first`, `first + 1` and so on.
+    /// Lane `i` of the four vectors is the four values from `table[at[i]]` on.
     #[inline(always)]
-    fn ramp(first: usize) -> Self {
-        Self::splat(first as u32) + Self::load(&[0, 1, 2, 3, 4, 5, 6, 7])
+    fn gather_windows(table: &[f32], at: Self::Ints) -> [Self; 4] {
+        let at = at.spill();
+        Self::from_quads(inlined!(|lane| &table[at[lane] as usize..][..4].as_chunks().0[0]))
+    }
+
+    /// Whether bit `positions[i]` of `bitmap` is set.
+    #[inline(always)]
+    fn look_up(bitmap: &[u32], positions: Self::Ints) -> Self::Mask {
+        Self::ints_lt((positions >> 5).gather(bitmap).bit_to_top(positions), Self::Ints::splat(0))
     }
 }
 
 /// `core::array::from_fn`, but certain to be inlined.
 #[inline(always)]
 pub(crate) fn vectors<L: Lanes, const N: usize>(vector: impl Fn(usize) -> L) -> [L; N] {
-    let mut vectors = [L::splat(0.0); N];
+    let mut vectors = [L::zero(); N];
     for (at, place) in vectors.iter_mut().enumerate() {
         *place = vector(at);
     }
     vectors
 }
 
-/// The positions of the set bits, lowest first.
+/// The same values in every lane.
 #[inline(always)]
-pub(crate) fn set_bits(bits: impl Into<u64>) -> impl Iterator<Item = usize> + Clone {
-    let mut left: u64 = bits.into();
-    core::iter::from_fn(move || {
-        let lowest = (left != 0).then(|| left.trailing_zeros() as usize);
-        left &= left.wrapping_sub(1);
-        lowest
-    })
+pub(crate) fn splats<L: Lanes, const N: usize>(values: [f32; N]) -> [L; N] {
+    vectors(inlined!(|at| L::splat(values[at])))
 }
-
-/// For each mask of eight lanes, the lanes that it keeps, in order.
-static PACK_ORDER: [[u8; MAX_WIDTH]; 256] = {
-    let mut table = [[0; MAX_WIDTH]; 256];
-    let mut keep: usize = 0;
-    while keep < 256 {
-        let (mut left, mut place) = (keep, 0);
-        while left != 0 {
-            table[keep][place] = left.trailing_zeros() as u8;
-            left &= left - 1;
-            place += 1;
-        }
-        keep += 1;
-    }
-    table
-};

@@ -5,7 +5,8 @@ use core::array;
 use bytemuck::cast;
 use wide::{f32x4, f32x8, i32x8, u32x8};
 
-use super::{Ints, Lanes, PACK_ORDER, Quad};
+use super::ints::MEMBERS_OF_EIGHT;
+use super::{Ints, Lanes, Quad};
 
 pub(crate) type Portable = f32x8;
 
@@ -27,15 +28,11 @@ impl Lanes for f32x8 {
     const WIDTH: usize = 8;
     type Mask = Self;
     type Ints = u32x8;
+    type Narrow = Self;
 
     #[inline(always)]
     fn splat(value: f32) -> Self {
         f32x8::splat(value)
-    }
-
-    #[inline(always)]
-    fn from_fn(lane: impl Fn(usize) -> f32) -> Self {
-        f32x8::from([lane(0), lane(1), lane(2), lane(3), lane(4), lane(5), lane(6), lane(7)])
     }
 
     #[inline(always)]
@@ -60,6 +57,16 @@ impl Lanes for f32x8 {
         let [a, b, c, d]: [[f32x4; 2]; 4] = cast(fields);
         let halves = [f32x4::transpose([a[0], b[0], c[0], d[0]]), f32x4::transpose([a[1], b[1], c[1], d[1]])];
         quads[..8].copy_from_slice(&cast::<_, [Quad; 8]>(halves));
+    }
+
+    #[inline(always)]
+    fn to_bits(self) -> u32x8 {
+        cast(self)
+    }
+
+    #[inline(always)]
+    fn from_bits(bits: u32x8) -> Self {
+        cast(bits)
     }
 
     #[inline(always)]
@@ -90,6 +97,11 @@ impl Lanes for f32x8 {
     }
 
     #[inline(always)]
+    fn ints_lt(ints: u32x8, others: u32x8) -> Self {
+        cast(cast::<_, i32x8>(others).simd_gt(cast::<_, i32x8>(ints)))
+    }
+
+    #[inline(always)]
     fn select(mask: Self, yes: Self, no: Self) -> Self {
         mask.select(yes, no)
     }
@@ -99,17 +111,26 @@ impl Lanes for f32x8 {
         mask.to_bitmask()
     }
 
-    #[cfg(x86_min_max)]
     #[inline(always)]
     fn larger(self, other: Self) -> Self {
-        self.fast_max(other)
+        lane_by_lane(self, other, f32::larger)
     }
 
-    #[cfg(x86_min_max)]
     #[inline(always)]
     fn smaller(self, other: Self) -> Self {
-        self.fast_min(other)
+        lane_by_lane(self, other, f32::smaller)
     }
+}
+
+/// `wide` leaves the minimum and maximum of NaN open, so they are spelt out as compare-and-select. In this form the
+/// compiler sees that x86 and WebAssembly have one instruction for each.
+#[inline(always)]
+fn lane_by_lane(a: f32x8, b: f32x8, operation: impl Fn(f32, f32) -> f32) -> f32x8 {
+    let (mut a, b) = (a.to_array(), b.to_array());
+    for lane in 0..8 {
+        a[lane] = operation(a[lane], b[lane]);
+    }
+    f32x8::from(a)
 }
 
 impl Ints for u32x8 {
@@ -129,18 +150,23 @@ impl Ints for u32x8 {
     }
 
     #[inline(always)]
-    fn le(self, other: Self) -> u32 {
-        cast::<_, i32x8>(self).simd_gt(cast::<_, i32x8>(other)).to_bitmask() ^ 0xFF
+    fn gather(self, table: &[u32]) -> Self {
+        let mut lanes = self.to_array();
+        for lane in &mut lanes {
+            *lane = table[*lane as usize];
+        }
+        u32x8::from(lanes)
     }
 
     #[inline(always)]
-    fn kept_lanes(keep: u32) -> (Self, usize) {
-        let order = &PACK_ORDER[keep as u8 as usize];
-        (u32x8::from(array::from_fn(|place| order[place].into())), keep.count_ones() as usize)
+    fn bit_to_top(self, positions: Self) -> Self {
+        let (lanes, positions) = (self.to_array(), positions.to_array());
+        u32x8::from(array::from_fn(|lane| lanes[lane] << (!positions[lane] % 32)))
     }
 
     #[inline(always)]
-    fn permute(self, order: Self) -> Self {
-        self.shuffle_wrapping(order)
+    fn store_kept(self, keep: u32, values: &mut [u32]) {
+        let (lanes, order) = (self.to_array(), &MEMBERS_OF_EIGHT[keep as u8 as usize]);
+        values[..8].iter_mut().zip(order).for_each(|(value, &lane)| *value = lanes[usize::from(lane) % 8]);
     }
 }

@@ -8,15 +8,11 @@ impl Lanes for f32 {
     const WIDTH: usize = 1;
     type Mask = bool;
     type Ints = Wrapping<u32>;
+    type Narrow = Self;
 
     #[inline(always)]
     fn splat(value: f32) -> Self {
         value
-    }
-
-    #[inline(always)]
-    fn from_fn(lane: impl Fn(usize) -> f32) -> Self {
-        lane(0)
     }
 
     #[inline(always)]
@@ -37,6 +33,16 @@ impl Lanes for f32 {
     #[inline(always)]
     fn store_quads(fields: [Self; 4], quads: &mut [Quad]) {
         quads[0] = fields;
+    }
+
+    #[inline(always)]
+    fn to_bits(self) -> Self::Ints {
+        Wrapping(f32::to_bits(self))
+    }
+
+    #[inline(always)]
+    fn from_bits(bits: Self::Ints) -> Self {
+        f32::from_bits(bits.0)
     }
 
     #[inline(always)]
@@ -68,6 +74,11 @@ impl Lanes for f32 {
     }
 
     #[inline(always)]
+    fn ints_lt(ints: Self::Ints, others: Self::Ints) -> bool {
+        ints.0.cast_signed() < others.0.cast_signed()
+    }
+
+    #[inline(always)]
     fn select(mask: bool, yes: Self, no: Self) -> Self {
         if mask { yes } else { no }
     }
@@ -95,17 +106,17 @@ impl Ints for Wrapping<u32> {
     }
 
     #[inline(always)]
-    fn le(self, other: Self) -> u32 {
-        u32::from(self <= other)
+    fn gather(self, table: &[u32]) -> Self {
+        Self(table[self.0 as usize])
     }
 
     #[inline(always)]
-    fn kept_lanes(keep: u32) -> (Self, usize) {
-        (Self(0), keep as usize)
+    fn bit_to_top(self, positions: Self) -> Self {
+        Self(self.0 << (!positions.0 % 32))
     }
 
     #[inline(always)]
-    fn permute(self, _order: Self) -> Self {
-        self
+    fn store_kept(self, _keep: u32, values: &mut [u32]) {
+        self.store(values);
     }
 }

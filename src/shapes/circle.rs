@@ -1,7 +1,8 @@
 //! One circle, and its tests against one rectangle.
 
 use super::{AnyRect, Contact, Impact, is_amount};
-use crate::geometry::{Approach, Disc, Separation, Vec2};
+use crate::geometry::{Cast, Disc, Hit, Meeting, Obstacle, Proximity};
+use crate::lanes::Lanes;
 
 /// A solid circle. Radius 0 is a point. One with a NaN or infinite centre, or a NaN or negative radius, hits nothing.
 ///
@@ -46,24 +47,22 @@ impl Circle {
     /// Whether the two overlap or touch.
     #[inline]
     pub fn intersects(&self, rect: &impl AnyRect) -> bool {
-        self.disc().touches(&rect.to_shape().body())
+        obstacle(rect).touches(self.disc())
     }
 
     /// Where and how deeply the two overlap, if they do. Both ids of the record are 0.
     #[inline]
     pub fn contact(&self, rect: &impl AnyRect) -> Option<Contact> {
         self.intersects(rect).then(|| {
-            let (normal, point, depth) = self.disc().contact(&rect.to_shape().body());
-            Contact { circle: 0, rect: 0, normal: normal.into(), point: point.into(), depth }
+            let Proximity { normal, point, depth, .. } = obstacle(rect).proximity(self.disc());
+            Contact { circle: 0, rect: 0, normal: normal.into(), point: point.into(), depth: depth.larger(0.0) }
         })
     }
 
     /// The gap between the two, or minus the depth of their overlap. NaN if either shape is invalid.
     #[inline]
     pub fn distance(&self, rect: &impl AnyRect) -> f32 {
-        let body = rect.to_shape().body();
-        let separation = Separation::of(body.local_point(self.center.into()), &body);
-        if self.disc().valid() { separation.distance - self.radius } else { f32::NAN }
+        if self.disc().valid() { obstacle(rect).proximity(self.disc()).distance - self.radius } else { f32::NAN }
     }
 
     /// The first impact within `dt` when the circle moves at `velocity`. Both ids of the record are 0.
@@ -71,13 +70,10 @@ impl Circle {
     /// A circle that starts in contact has an impact at time 0 if it moves inward, and none if it slides or leaves.
     /// There is none either if the velocity is not finite, or `dt` is negative or not finite.
     pub fn sweep(&self, velocity: [f32; 2], dt: f32, rect: &impl AnyRect) -> Option<Impact> {
-        let (body, velocity) = (rect.to_shape().body(), Vec2::from(velocity));
-        let approach = Approach::new(self.center.into(), velocity, dt, &body);
-        let touch = approach.first_touch(self.radius, false, true, &body);
-        (touch.found && self.disc().can_move(velocity) && is_amount(dt)).then(|| {
-            let (normal, point, speed) = approach.impact(&touch, &body);
-            Impact { circle: 0, rect: 0, normal: normal.into(), point: point.into(), time: touch.time, speed }
-        })
+        let (cast, obstacle) = (Cast::bare(self.disc(), velocity.into()).checked(), obstacle(rect));
+        let Hit { found, normal, point, time, speed, .. } = Meeting::in_sweep(&cast, &obstacle, dt).sweep();
+        let impact = Impact { circle: 0, rect: 0, normal: normal.into(), point: point.into(), time, speed };
+        (found && is_amount(dt)).then_some(impact)
     }
 
     #[inline]
@@ -89,4 +85,9 @@ impl Circle {
     fn disc(&self) -> Disc<f32> {
         Disc { center: self.center.into(), radius: self.radius }
     }
+}
+
+#[inline]
+fn obstacle(rect: &impl AnyRect) -> Obstacle<f32> {
+    Obstacle::plain(rect.to_shape().oriented_box())
 }

@@ -5,6 +5,7 @@ use core::ops::Range;
 use super::Circle;
 use super::table::{Table, vec_like};
 use crate::Error;
+use crate::lanes::Lanes;
 
 /// Circles, stored as the columns `x`, `y` and `radius`.
 ///
@@ -69,6 +70,23 @@ impl Radii<'_> {
         match self {
             Self::Each(radii) => Self::Each(&radii[rows]),
             uniform => uniform,
+        }
+    }
+
+    /// The radii from row `at` on. Lanes past the end of a column are NaN.
+    #[inline(always)]
+    pub fn load<L: Lanes>(self, at: usize) -> L {
+        match self {
+            Self::Each(radii) => L::load_columns([radii], at)[0],
+            Self::Uniform(radius) => L::splat(radius),
+        }
+    }
+
+    #[inline(always)]
+    pub fn gather<L: Lanes>(self, rows: L::Ints) -> L {
+        match self {
+            Self::Each(radii) => L::gather_columns([radii], rows)[0],
+            Self::Uniform(radius) => L::splat(radius),
         }
     }
 

@@ -108,21 +108,37 @@ impl HitMask {
 
     /// Removes the rows that are hits from one of the caller's columns, and keeps the others in order.
     pub fn remove_from<T: Copy>(&self, column: &mut Vec<T>) {
-        let (len, mut kept) = (column.len(), 0);
+        let kept = self.close_up(column);
+        column.truncate(kept);
+    }
+
+    /// Moves the rows that are not hits to the front, and returns how many they are.
+    pub(super) fn close_up<T: Copy>(&self, column: &mut [T]) -> usize {
+        /// With more hits in a word, a call and a mispredicted branch for each run cost more than moving each row.
+        const FEW_HITS: usize = 4;
+        // The rows before `done` have been dealt with, and `kept` of them remain.
+        let (len, mut done, mut kept) = (column.len(), 0, 0);
         for (first, &hits) in (0..len).step_by(64).zip(&self.words) {
             let end = len.min(first + 64);
-            if hits == 0 {
-                column.copy_within(first..end, kept);
-                kept += end - first;
+            let mut keep_up_to = |row: usize, resume: usize| {
+                if kept < done {
+                    column.copy_within(done..row, kept);
+                }
+                (kept, done) = (kept + row - done, resume);
+            };
+            // Stops counting at the limit, as a plain build has no instruction that counts bits.
+            if set_bits(hits).nth(FEW_HITS).is_none() {
+                set_bits(hits).map(|bit| first + bit).filter(|&row| row < end).for_each(|row| keep_up_to(row, row + 1));
                 continue;
             }
-            // Hits are unpredictable, so every row is copied and only the count depends on them.
+            keep_up_to(first, end);
             for row in first..end {
                 column[kept] = column[row];
                 kept += (!hits >> (row - first) & 1) as usize;
             }
         }
-        column.drain(kept..len.min(self.words.len() * 64));
+        column.copy_within(done.., kept);
+        kept + len - done
     }
 
     /// Removes the rows that are hits in time proportional to their number, by moving the last rows into their places.

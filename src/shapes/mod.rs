@@ -3,6 +3,7 @@
 mod circle;
 mod circles;
 mod collider;
+mod column;
 mod hit_mask;
 mod particles;
 mod records;
@@ -17,7 +18,7 @@ pub use circle::Circle;
 pub use circles::{CircleSlices, Circles};
 pub use collider::Collider;
 pub use hit_mask::HitMask;
-pub use particles::{Particle, Particles};
+pub use particles::{InterleavedParticles, Particle, Particles};
 pub use records::{Contact, Impact, MAX_ROWS, Pair};
 pub use rect::Rect;
 pub use rects::{Rects, RotatedRects};
@@ -27,7 +28,17 @@ pub use shape::{AnyRect, Shape};
 
 pub(crate) use circles::Radii;
 
+/// What [`is_amount`] asks for, in words.
+const AMOUNT: &str = "finite and not negative";
+
+/// The coordinate of a point that is not finite, if either is.
+#[inline]
+fn coordinate_at_fault([x, y]: [f32; 2]) -> f32 {
+    if x.is_finite() { y } else { x }
+}
+
 /// Whether a reach, a time step or a coefficient is usable: finite, and not negative.
+#[inline]
 pub(crate) fn is_amount(value: f32) -> bool {
     (0.0..=f32::MAX).contains(&value)
 }

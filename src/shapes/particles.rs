@@ -73,6 +73,71 @@ impl<'a> Particles<'a> {
     }
 }
 
+/// Particles in a column of positions and one of velocities, each of them `[x, y]` pairs. Nothing is copied.
+///
+/// ```
+/// use circle_rect as cr;
+///
+/// let (mut positions, mut velocities) = (vec![[0.0, 5.0]; 4], vec![[2.0, 0.0]; 4]);
+/// let mut particles = cr::InterleavedParticles::uniform(&mut positions, &mut velocities, 0.5)?;
+/// let floor = cr::Rect::from_xywh(-10.0, -1.0, 20.0, 1.0);
+/// cr::batch_step(&mut particles, 0.5, &floor, cr::Response::new(0.5, 0.0), &mut ())?;
+/// assert_eq!(positions, [[1.0, 5.0]; 4]);
+/// # Ok::<(), cr::Error>(())
+/// ```
+#[derive(Debug)]
+pub struct InterleavedParticles<'a> {
+    pub(crate) positions: &'a mut [[f32; 2]],
+    pub(crate) velocities: &'a mut [[f32; 2]],
+    pub(crate) radii: Radii<'a>,
+}
+
+impl<'a> InterleavedParticles<'a> {
+    /// Particles with a radius each.
+    ///
+    /// # Errors
+    /// [`Error::RaggedColumns`] if the lengths differ.
+    pub fn new(
+        positions: &'a mut [[f32; 2]],
+        velocities: &'a mut [[f32; 2]],
+        radius: &'a [f32],
+    ) -> Result<Self, Error> {
+        Error::unless_as_long_as(positions.len(), &[("radius", radius.len())])?;
+        Ok(Self { radii: Radii::Each(radius), ..Self::uniform(positions, velocities, 0.0)? })
+    }
+
+    /// Particles that share one radius.
+    ///
+    /// # Errors
+    /// [`Error::RaggedColumns`] if the lengths differ.
+    pub fn uniform(positions: &'a mut [[f32; 2]], velocities: &'a mut [[f32; 2]], radius: f32) -> Result<Self, Error> {
+        Error::unless_as_long_as(positions.len(), &[("velocities", velocities.len())])?;
+        Ok(Self { positions, velocities, radii: Radii::Uniform(radius) })
+    }
+
+    /// The number of particles.
+    pub const fn len(&self) -> usize {
+        self.positions.len()
+    }
+
+    /// Whether there are no particles.
+    pub const fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// Views of `rows` rows each, as [`Particles::chunks_mut`] gives.
+    ///
+    /// # Panics
+    /// If `rows` is 0, as [`slice::chunks_mut`] does.
+    pub fn chunks_mut(&mut self, rows: usize) -> impl ExactSizeIterator<Item = InterleavedParticles<'_>> {
+        let (radii, chunks) = (self.radii, self.positions.chunks_mut(rows).zip(self.velocities.chunks_mut(rows)));
+        chunks.enumerate().map(move |(chunk, (positions, velocities))| {
+            let radii = radii.slice(chunk * rows..chunk * rows + positions.len());
+            InterleavedParticles { positions, velocities, radii }
+        })
+    }
+}
+
 /// The caller's own particle struct, so that [`batch_step`](crate::batch_step) can take a slice of them.
 ///
 /// ```

@@ -27,7 +27,8 @@ pub struct Contact {
     pub normal: [f32; 2],
     /// The point of the rectangle's boundary that is nearest to the centre.
     pub point: [f32; 2],
-    /// Moving the circle by `normal * depth` leaves it touching.
+    /// Moving the circle by `normal * depth` leaves it touching. Negative for a gap, which only
+    /// [`batch_nearest`](crate::batch_nearest) reports.
     pub depth: f32,
 }
 

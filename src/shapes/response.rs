@@ -1,6 +1,6 @@
 //! What a particle does when it hits.
 
-use super::is_amount;
+use super::{AMOUNT, coordinate_at_fault, is_amount};
 use crate::Error;
 
 /// What [`batch_step`](crate::batch_step) does with a particle that hits something.
@@ -10,7 +10,7 @@ use crate::Error;
 /// ```
 /// use circle_rect as cr;
 ///
-/// const SPARKS: cr::Response = cr::Response::new(0.6, 0.1).with_rest_speed(15.0);
+/// const SPARKS: cr::Response = cr::Response::new(0.6, 0.1).with_gravity([0.0, -900.0]);
 /// const BULLETS: cr::Response = cr::Response::STOP;
 /// assert_eq!(SPARKS.max_bounces(), 8);
 /// assert!(BULLETS.stops());
@@ -22,11 +22,12 @@ pub struct Response {
     rest_speed: f32,
     max_bounces: u8,
     stops: bool,
+    gravity: [f32; 2],
 }
 
 impl Response {
     /// A particle halts at its first impact, with zero velocity. One that starts in overlap has an impact at time 0
-    /// and is not pushed out. The other settings have no effect.
+    /// and is not pushed out. Of the other settings only gravity has an effect.
     pub const STOP: Self = Self { stops: true, ..Self::new(0.0, 0.0) };
 
     /// A particle bounces and goes on for the time that is left.
@@ -34,21 +35,49 @@ impl Response {
     /// `restitution`, in `0..=1`, is the share of the approach speed that it leaves with. `friction`, finite and not
     /// negative, is Coulomb's coefficient: the impulse along the surface is at most `friction` times the normal one.
     pub const fn new(restitution: f32, friction: f32) -> Self {
-        Self { restitution, friction, rest_speed: 0.0, max_bounces: 8, stops: false }
+        Self { restitution, friction, rest_speed: 0.0, max_bounces: 8, stops: false, gravity: [0.0; 2] }
     }
 
-    /// An impact slower than `speed` neither bounces nor is reported; friction still acts. The default is 0. Under
-    /// gravity `g`, anything a little above `g * dt` lets particles settle.
+    /// An impact slower than `speed` neither bounces nor is reported; friction still acts. The default is 0, and
+    /// [`with_gravity`](Self::with_gravity) needs no other. If you add a gravity `g` to the velocities yourself,
+    /// anything a little above `g * dt` lets particles settle.
     #[must_use]
     pub const fn with_rest_speed(self, speed: f32) -> Self {
         Self { rest_speed: speed, ..self }
     }
 
-    /// The most impacts that a particle has in one step, counting those below the rest speed. After the last it stays
-    /// at that contact, with the velocity that it left it with. At least 1; the default is 8.
+    /// The most impacts that a particle has in one step, counting those below the rest speed. After the last it keeps
+    /// the velocity that it left with, and rides with that collider for the time left. At least 1; the default is 8.
     #[must_use]
     pub const fn with_max_bounces(self, bounces: u8) -> Self {
         Self { max_bounces: bounces, ..self }
+    }
+
+    /// A finite acceleration that the step applies, so that the caller does not. The default is zero.
+    ///
+    /// In free flight a step ends on the parabola. Bounces gain no energy from it, and particles come to rest at any
+    /// restitution below 1.
+    ///
+    /// ```
+    /// use circle_rect as cr;
+    ///
+    /// let (mut x, mut y, mut vx, mut vy) = ([0.0], [5.0], [0.0], [0.0]);
+    /// let mut ball = cr::Particles::uniform([&mut x, &mut y], [&mut vx, &mut vy], 0.5)?;
+    /// let (floor, rubber) = (cr::Rect::from_xywh(-9.0, -1.0, 18.0, 1.0), cr::Response::new(0.8, 0.3));
+    /// for _ in 0..600 {
+    ///     cr::batch_step(&mut ball, 1.0 / 60.0, &floor, rubber.with_gravity([0.0, -50.0]), &mut ())?;
+    /// }
+    /// assert!((y[0] - 0.5).abs() < 1e-5 && vy == [0.0]);
+    /// # Ok::<(), cr::Error>(())
+    /// ```
+    #[must_use]
+    pub const fn with_gravity(self, gravity: [f32; 2]) -> Self {
+        Self { gravity, ..self }
+    }
+
+    /// The acceleration that the step applies.
+    pub const fn gravity(&self) -> [f32; 2] {
+        self.gravity
     }
 
     /// The share of the approach speed that a particle leaves with.
@@ -76,13 +105,15 @@ impl Response {
         self.stops
     }
 
+    #[inline]
     pub(crate) fn check(&self) -> Result<(), Error> {
-        const AMOUNT: &str = "finite and not negative";
+        let gravity = coordinate_at_fault(self.gravity);
         let settings = [
             ("restitution", self.restitution, (0.0..=1.0).contains(&self.restitution), "in 0..=1"),
             ("friction", self.friction, is_amount(self.friction), AMOUNT),
             ("rest speed", self.rest_speed, is_amount(self.rest_speed), AMOUNT),
             ("bounce limit", self.max_bounces.into(), self.max_bounces > 0, "at least 1"),
+            ("gravity", gravity, gravity.is_finite(), "finite"),
         ];
         let invalid = settings.into_iter().find(|(_, _, valid, _)| !valid);
         invalid.map_or(Ok(()), |(setting, value, _, expected)| Err(Error::InvalidResponse { setting, value, expected }))

@@ -1,7 +1,7 @@
 //! Either kind of rectangle, as a value and as a bound.
 
 use super::{Rect, RotatedRect};
-use crate::geometry::Body;
+use crate::geometry::OrientedBox;
 
 /// A rectangle of either kind: the shape of a [`Collider`](crate::Collider).
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -26,26 +26,26 @@ impl Shape {
     /// a NaN.
     #[inline]
     pub fn closest_point(&self, point: [f32; 2]) -> [f32; 2] {
-        let body = self.body();
-        let local = body.local_point(point.into());
+        let core = self.oriented_box();
+        let local = core.local_point(point.into());
         if local.x.is_nan() || local.y.is_nan() {
             return [f32::NAN; 2];
         }
-        let closest = body.clamp(local);
-        if closest == local { point } else { body.world_point(closest).into() }
+        let closest = core.clamp(local);
+        if closest == local { point } else { core.world_point(closest).into() }
     }
 
     #[inline]
-    pub(crate) fn body(&self) -> Body<f32> {
+    pub(crate) fn oriented_box(&self) -> OrientedBox<f32> {
         match self {
-            Self::Aligned(rect) => Body::aligned(rect.edges()),
-            Self::Rotated(rect) => Body::rotated(rect.fields()),
+            Self::Aligned(rect) => OrientedBox::aligned(rect.edges()),
+            Self::Rotated(rect) => OrientedBox::rotated(rect.fields()),
         }
     }
 
     #[inline]
     pub(crate) fn is_nan(&self) -> bool {
-        self.body().max.x.is_nan()
+        self.oriented_box().max.x.is_nan()
     }
 }
 

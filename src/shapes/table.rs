@@ -1,17 +1,17 @@
 //! The storage and the `Vec`-like methods that the three column buffers share.
 
-use alloc::vec::Vec;
 use core::array;
 
 use super::HitMask;
+use super::column::Column;
 
 /// `N` columns of equal length.
 #[derive(Clone, PartialEq)]
-pub(super) struct Table<const N: usize>([Vec<f32>; N]);
+pub(super) struct Table<const N: usize>([Column; N]);
 
 impl<const N: usize> Table<N> {
     pub const fn new() -> Self {
-        Self([const { Vec::new() }; N])
+        Self([const { Column::new() }; N])
     }
 
     #[inline]
@@ -21,12 +21,12 @@ impl<const N: usize> Table<N> {
 
     #[inline]
     pub fn columns(&self) -> [&[f32]; N] {
-        self.0.each_ref().map(Vec::as_slice)
+        self.0.each_ref().map(|column| &**column)
     }
 
     #[inline]
     pub fn columns_mut(&mut self) -> [&mut [f32]; N] {
-        self.0.each_mut().map(Vec::as_mut_slice)
+        self.0.each_mut().map(|column| &mut **column)
     }
 
     #[inline]
@@ -41,12 +41,15 @@ impl<const N: usize> Table<N> {
 
     #[inline]
     pub fn push(&mut self, fields: [f32; N]) {
-        self.0.iter_mut().zip(fields).for_each(|(column, field)| column.push(field));
+        self.0.iter_mut().zip(fields).for_each(|(column, field)| column.extend_from_slice(&[field]));
     }
 
     #[inline]
     pub fn swap_remove(&mut self, row: usize) -> [f32; N] {
-        self.0.each_mut().map(|column| column.swap_remove(row))
+        let (removed, last) = (self.get(row), self.len() - 1);
+        self.set(row, self.get(last));
+        self.truncate(last);
+        removed
     }
 
     pub fn reserve(&mut self, rows: usize) {
@@ -58,7 +61,10 @@ impl<const N: usize> Table<N> {
     }
 
     pub fn remove_hits(&mut self, hits: &HitMask) {
-        self.0.iter_mut().for_each(|column| hits.remove_from(column));
+        for column in &mut self.0 {
+            let kept = hits.close_up(column);
+            column.truncate(kept);
+        }
     }
 
     /// Transposes a block at a time on the stack, which spares a capacity check a field.

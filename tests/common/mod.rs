@@ -4,12 +4,33 @@
 #![allow(dead_code)]
 
 pub mod brute_force;
+pub mod frames;
+pub mod model;
 pub mod oracle;
 pub mod random;
 pub mod scenes;
 pub mod swarm;
 
-use circle_rect::{Circle, Rect, RotatedRect, Shape};
+use circle_rect::{Circle, Collider, Rect, RectIndex, RotatedRect, Shape};
+
+pub fn index(items: impl IntoIterator<Item: Into<Collider>>) -> RectIndex {
+    RectIndex::new(items).unwrap()
+}
+
+/// Tiles of 16 units, from the origin toward +x and -y.
+pub fn ground(columns: u16, rows: u16) -> impl Iterator<Item = Rect> + Clone {
+    let tile = move |column, row| Rect::from_xywh(f32::from(column) * 16.0, f32::from(row) * -16.0, 16.0, -16.0);
+    (0..rows).flat_map(move |row| (0..columns).map(move |column| tile(column, row)))
+}
+
+pub fn turned([x, y]: [f32; 2], angle: f32) -> [f32; 2] {
+    let (sin, cos) = libm::sincosf(angle);
+    [x * cos - y * sin, x * sin + y * cos]
+}
+
+pub fn plus(a: [f32; 2], b: [f32; 2]) -> [f32; 2] {
+    [a[0] + b[0], a[1] + b[1]]
+}
 
 pub fn circle(x: f32, y: f32, radius: f32) -> Circle {
     Circle::new([x, y], radius)
@@ -30,8 +51,8 @@ pub fn assert_near<const N: usize>(found: [f32; N], expected: [f32; N], toleranc
     assert!(near, "{found:?} is not within {tolerance} of {expected:?}");
 }
 
-pub fn shifted(shape: Shape, [dx, dy]: [f32; 2]) -> Shape {
-    let shift = |[x, y]: [f32; 2]| [x + dx, y + dy];
+pub fn shifted(shape: Shape, by: [f32; 2]) -> Shape {
+    let shift = |point| plus(point, by);
     match shape {
         Shape::Aligned(rect) => Rect::from_corners(shift(rect.min()), shift(rect.max())).into(),
         Shape::Rotated(rect) => RotatedRect::from_axis(shift(rect.center()), rect.half(), rect.axis()).into(),

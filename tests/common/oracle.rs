@@ -70,14 +70,22 @@ impl Polygon {
 
     /// The distance to the nearest of the four sides, negative inside.
     pub fn distance(&self, point: Point) -> f64 {
-        let to_side = |side: usize| {
-            let (start, end) = (self.corners[side], self.corners[(side + 1) % 4]);
-            let (offset, run) = (minus(point, start), minus(end, start));
-            let share = if run == [0.0; 2] { 0.0 } else { (dot(offset, run) / dot(run, run)).clamp(0.0, 1.0) };
-            length(along(offset, run, -share))
-        };
-        let nearest = (0..4).map(to_side).fold(f64::INFINITY, f64::min);
+        let nearest = (0..4).map(|side| length(self.offset_from_side(side, point))).fold(f64::INFINITY, f64::min);
         if self.early_out_touches(point, 0.0) { -nearest } else { nearest }
+    }
+
+    /// The direction in which the distance grows, at a point outside.
+    pub fn normal(&self, point: Point) -> Point {
+        let away =
+            (0..4).map(|side| self.offset_from_side(side, point)).min_by(|a, b| length(*a).total_cmp(&length(*b)));
+        away.map(|away| away.map(|part| part / length(away))).unwrap()
+    }
+
+    fn offset_from_side(&self, side: usize, point: Point) -> Point {
+        let (start, end) = (self.corners[side], self.corners[(side + 1) % 4]);
+        let (offset, run) = (minus(point, start), minus(end, start));
+        let share = if run == [0.0; 2] { 0.0 } else { (dot(offset, run) / dot(run, run)).clamp(0.0, 1.0) };
+        along(offset, run, -share)
     }
 
     /// When a circle that starts clear first touches. The distance along a line is convex, so a ternary search finds

@@ -2,8 +2,9 @@
 
 use circle_rect::{Collider, HitMask, Rect, RectIndex, RotatedRect, batch_intersect};
 
+use super::plus;
 use super::random::Random;
-use super::swarm::{Swarm, spark};
+use super::swarm::{Spark, Swarm, spark};
 
 pub const DT: f32 = 1.0 / 60.0;
 pub const MAX_RADIUS: f32 = 1.0;
@@ -139,6 +140,89 @@ impl Scene {
         for collider in self.colliders.iter_mut().step_by(step).take(count) {
             *collider = collider.with_velocity(random.vector(speed));
         }
+        self
+    }
+
+    /// Sets `count` of the colliders turning about a point near each.
+    pub fn with_spinners(mut self, count: usize, rate: f32) -> Self {
+        let (mut random, step) = (Random::new(count as u64), (self.colliders.len() / count).max(1));
+        for collider in self.colliders.iter_mut().rev().step_by(step).take(count) {
+            let pivot = plus(collider.bounds().center(), random.point(-5.0, 5.0));
+            if pivot.iter().all(|at| at.is_finite()) && collider.bounds().half().iter().all(|half| half.is_finite()) {
+                *collider = collider.with_spin(random.range(-rate, rate), pivot);
+            }
+        }
+        self
+    }
+
+    /// Gives some colliders each kind of surface.
+    pub fn with_surfaces(mut self, seed: u64) -> Self {
+        let mut random = Random::new(seed);
+        for collider in &mut self.colliders {
+            *collider = match random.below(12) {
+                0 | 1 => collider.with_restitution(random.range(0.0, 1.3)),
+                2 | 3 => collider.with_friction(random.range(0.0, 1.0)),
+                4 => collider.with_surface_speed(random.range(-90.0, 90.0)).with_friction(0.5),
+                5 => collider.with_absorbing(true),
+                _ => *collider,
+            };
+        }
+        self
+    }
+
+    /// The same, and makes some colliders round and some one-way.
+    pub fn dressed(mut self, seed: u64) -> Self {
+        let mut random = Random::new(!seed);
+        for collider in &mut self.colliders {
+            *collider = match random.below(6) {
+                0 | 1 => collider.with_rounding(random.range(0.0, 3.0)),
+                2 => collider.with_one_way(random.vector(3.0)),
+                _ => *collider,
+            };
+        }
+        self.with_surfaces(seed)
+    }
+
+    /// Scales each axis, and then moves the scene. The colliders must be axis-aligned.
+    pub fn stretched(self, scale: [f32; 2], origin: [f32; 2]) -> Self {
+        let place = |[x, y]: [f32; 2]| plus([x * scale[0], y * scale[1]], origin);
+        let rect = |old: &Collider| Rect::from_corners(place(old.bounds().min()), place(old.bounds().max()));
+        let least = scale[0].min(scale[1]);
+        let particle = |old: Spark| spark(place(old.position), old.velocity.map(|v| v * least), old.radius * least);
+        let (colliders, swarm) = (self.colliders.iter().map(rect).map(Into::into), self.swarm.sparks().map(particle));
+        Self { colliders: colliders.collect(), swarm: swarm.collect(), side: self.side * scale[0].max(scale[1]) }
+    }
+
+    /// Adds `count` small boxes, every other one tilted, where particles are.
+    pub fn with_crates(mut self, count: usize) -> Self {
+        let mut random = Random::new(count as u64);
+        for (number, spark) in self.swarm.sparks().take(count).enumerate() {
+            let rect = Rect::from_center_half(spark.position, random.point(2.0, 6.0));
+            self.colliders.push(if number % 2 == 0 { rect.into() } else { rect.rotated(random.angle()).into() });
+        }
+        self
+    }
+
+    /// Puts four walls around the world, with the lowest ids.
+    pub fn walled(mut self) -> Self {
+        let (side, far) = (self.side, self.side + 20.0);
+        let walls =
+            [[-20.0, -20.0, 0.0, far], [side, -20.0, far, far], [0.0, -20.0, side, 0.0], [0.0, side, side, far]];
+        self.colliders.splice(..0, walls.map(|[a, b, c, d]| Rect::from_corners([a, b], [c, d]).into()));
+        self
+    }
+
+    /// Replaces each box with a disc that is as wide on average, so that as many particles hit it.
+    pub fn into_pegs(mut self) -> Self {
+        for collider in &mut self.colliders {
+            let ([half_x, half_y], center) = (collider.bounds().half(), collider.bounds().center());
+            *collider = Collider::circle(center, (half_x + half_y) * std::f32::consts::FRAC_2_PI);
+        }
+        self
+    }
+
+    pub fn hastened(mut self, times: f32) -> Self {
+        self.swarm.vx.iter_mut().chain(&mut self.swarm.vy).for_each(|speed| *speed *= times);
         self
     }
 

@@ -1,6 +1,8 @@
 //! Particles in columns, as a user would keep them.
 
-use circle_rect::{Backend, Circle, CircleSlices, Impact, Particle, Particles, Response, StepTarget};
+use circle_rect::{Backend, Circle, CircleSlices, Impact, Particle, Particles, RectIndex, Response, StepTarget};
+
+use super::scenes::DT;
 
 #[derive(Clone, Debug, Default)]
 pub struct Swarm {
@@ -22,6 +24,13 @@ pub struct Spark {
 #[inline]
 pub fn spark(position: [f32; 2], velocity: [f32; 2], radius: f32) -> Spark {
     Spark { position, velocity, radius }
+}
+
+/// The state of one particle after some frames in a level.
+pub fn after(frames: usize, particle: Spark, level: &RectIndex, response: Response) -> [f32; 4] {
+    let mut swarm = Swarm::from_iter([particle]);
+    swarm.run(frames, &mut level.clone(), response);
+    swarm.state(0)
 }
 
 impl Particle for Spark {
@@ -74,6 +83,21 @@ impl Swarm {
         let mut impacts = Vec::new();
         backend.step(&mut self.particles(), dt, target, response, &mut impacts).unwrap();
         impacts
+    }
+
+    /// Steps for some frames, and moves the level's colliders after each. Returns how many impacts there were.
+    pub fn run(&mut self, frames: usize, level: &mut RectIndex, response: Response) -> usize {
+        let frame = |_| {
+            let impacts = self.step(DT, level, response).len();
+            level.advance(DT).unwrap();
+            impacts
+        };
+        (0..frames).map(frame).sum()
+    }
+
+    /// `[x, y, vx, vy]`
+    pub fn state(&self, row: usize) -> [f32; 4] {
+        [self.x[row], self.y[row], self.vx[row], self.vy[row]]
     }
 
     /// The bits of every position and velocity.

@@ -1,34 +1,50 @@
 //! Building the tree from a whole level, by splitting at medians.
 
-use core::iter;
+use alloc::vec::Vec;
 
-use super::{Entry, FANOUT, Tree, spread, widest_axis};
-use crate::index::Store;
-use crate::index::plan::sampled_median;
+use super::{Entry, FANOUT, Leaves, Tree, widest_axis};
 use crate::{Error, memory};
 
-/// A rectangle while it is being sorted.
+/// A collider while it is being sorted.
 #[derive(Clone, Copy)]
 struct Item {
     center: [f32; 2],
     id: u32,
 }
 
-impl Tree {
-    pub fn new(store: &Store) -> Result<Self, Error> {
-        let item = |id| Item { center: Entry::of(id, &store.collider(id)).center(), id };
-        let mut items = memory::collect(store.len(), store.ids().map(item))?;
-        let mut tree = Self { leaves: memory::collect(store.slots(), iter::repeat(0))?, ..Self::default() };
-        if !items.is_empty() {
-            let height = (items.len() - 1).max(1).ilog(FANOUT) as u8;
-            let nodes = (0..=height).map(|height| items.len().div_ceil(FANOUT.pow(u32::from(height) + 1))).sum();
-            memory::reserve_tightly(&mut tree.nodes, nodes)?;
-            tree.root = Some(tree.build(&mut items, height, store));
-        }
-        Ok(tree)
+/// A tree for which everything has been allocated, so that several can be built all or nothing.
+pub(in crate::index) struct Draft {
+    items: Vec<Item>,
+    tree: Tree,
+}
+
+impl Draft {
+    /// For `count` colliders, each with its centre.
+    pub fn new(count: usize, colliders: impl Iterator<Item = (u32, [f32; 2])>) -> Result<Self, Error> {
+        let items = memory::collect(count, colliders.map(|(id, center)| Item { center, id }))?;
+        let (mut tree, heights) = (Tree::default(), 0..=u32::from(height_for(count)));
+        memory::reserve_tightly(&mut tree.nodes, heights.map(|height| count.div_ceil(FANOUT.pow(height + 1))).sum())?;
+        Ok(Self { items, tree })
     }
 
-    fn build(&mut self, items: &mut [Item], height: u8, store: &Store) -> u32 {
+    pub fn ids(&self) -> impl Iterator<Item = u32> {
+        self.items.iter().map(|item| item.id)
+    }
+
+    pub fn build(self, entry_of: &dyn Fn(u32) -> Entry, leaves: &mut Leaves) -> Tree {
+        let Self { mut items, mut tree } = self;
+        let height = height_for(items.len());
+        tree.root = (!items.is_empty()).then(|| tree.build(&mut items, height, entry_of, leaves));
+        tree
+    }
+}
+
+fn height_for(colliders: usize) -> u8 {
+    (colliders.max(2) - 1).ilog(FANOUT) as u8
+}
+
+impl Tree {
+    fn build(&mut self, items: &mut [Item], height: u8, entry_of: &dyn Fn(u32) -> Entry, leaves: &mut Leaves) -> u32 {
         let per_child = FANOUT.pow(height.into());
         if height > 0 {
             partition(items, per_child);
@@ -36,22 +52,13 @@ impl Tree {
         let mut entries = [Entry::VACANT; FANOUT];
         for (entry, items) in entries.iter_mut().zip(items.chunks_mut(per_child)) {
             *entry = if height == 0 {
-                Entry::of(items[0].id, &store.collider(items[0].id))
+                entry_of(items[0].id)
             } else {
-                let child = self.build(items, height - 1, store);
+                let child = self.build(items, height - 1, entry_of, leaves);
                 self.summary(child)
             };
         }
-        self.add_node(height, &entries)
-    }
-
-    /// The typical distance from a rectangle to the next. Measured within leaves, it ignores the voids between clumps.
-    pub fn spacing(&self) -> f32 {
-        sampled_median(self.leaf_nodes(), self.nodes.len(), |leaf| {
-            let [width, height] = spread(leaf.entries().map(|entry| entry.center()));
-            // Eight scattered points span about five times the area that each has to itself. Or they lie in a line.
-            (libm::sqrtf(width) * libm::sqrtf(height / 5.0)).max(width.max(height) / FANOUT as f32)
-        })
+        self.add_node(height, &entries, leaves)
     }
 }
 

@@ -1,27 +1,21 @@
-//! Adding and removing one rectangle, in time proportional to the tree's depth.
+//! Adding, changing and removing colliders, each in time proportional to the tree's depth.
 
-use super::{Entry, FANOUT, Node, Tree, tamed, widest_axis};
-use crate::index::region::union;
+use super::{Entry, FANOUT, Leaves, Node, Tree, rim, widest_axis};
+use crate::index::margins::union;
 use crate::lanes::Quad;
-use crate::shapes::Collider;
 use crate::{Error, memory};
 
 impl Tree {
-    /// Makes room for inserting `id`, which may split a node at every height and add a root.
-    pub fn reserve(&mut self, id: u32) -> Result<(), Error> {
+    /// Makes room for an insertion, which may split a node at every height and add a root.
+    pub fn reserve(&mut self) -> Result<(), Error> {
         let height = self.root.map_or(0, |root| self.nodes[root as usize].height);
-        memory::reserve_tightly(&mut self.nodes, usize::from(height) + 2)?;
-        let missing = (id as usize + 1).saturating_sub(self.leaves.len());
-        memory::reserve_tightly(&mut self.leaves, missing)?;
-        self.leaves.resize(self.leaves.len() + missing, 0);
-        Ok(())
+        memory::reserve_tightly(&mut self.nodes, (usize::from(height) + 2).saturating_sub(self.spares))
     }
 
     /// Call [`reserve`](Self::reserve) first.
-    pub fn insert(&mut self, id: u32, collider: &Collider) {
-        let mut entry = Entry::of(id, collider);
+    pub fn insert(&mut self, mut entry: Entry, leaves: &mut Leaves) {
         let Some(root) = self.root else {
-            self.root = Some(self.add_node(0, &[entry]));
+            self.root = Some(self.add_node(0, &[entry], leaves));
             return;
         };
         let mut node = root;
@@ -30,28 +24,56 @@ impl Tree {
         }
         loop {
             if let Some(slot) = self.nodes[node as usize].slot_of(Entry::VACANT.child) {
-                self.put(node, slot, entry);
-                return self.refit(node);
+                self.put(node, slot, entry, leaves);
+                return self.update_ancestors(node);
             }
-            entry = self.split(node, entry);
+            entry = self.split(node, entry, leaves);
             if node == root {
                 let height = self.nodes[root as usize].height + 1;
-                self.root = Some(self.add_node(height, &[self.summary(root), entry]));
+                self.root = Some(self.add_node(height, &[self.summary(root), entry], leaves));
                 return;
             }
             node = self.update_parent(node);
         }
     }
 
-    pub fn remove(&mut self, id: u32) {
-        let leaf = self.leaves[id as usize];
-        self.replace(leaf, id, Entry::VACANT);
-        self.refit(leaf);
-        self.root = self.root.filter(|&root| !self.summary(root).is_vacant());
+    pub fn remove(&mut self, id: u32, leaves: &Leaves) {
+        self.overwrite(id, Entry::VACANT, leaves);
+        // A root with one child gives way to it, so that the height follows the size down as well as up.
+        while let Some(root) = self.root {
+            let node = &self.nodes[root as usize];
+            self.root = match [0, 1].map(|place| node.entries().nth(place)) {
+                [None, _] => None,
+                [Some(only), None] if node.height > 0 => Some(only.child),
+                _ => return,
+            };
+            self.drop_node(root);
+        }
+    }
+
+    /// Replaces a collider's entry where it is. That needs no memory, but loosens the tree if the collider went far.
+    pub fn overwrite(&mut self, id: u32, entry: Entry, leaves: &Leaves) {
+        self.replace(leaves[id as usize], id, entry);
+        self.update_ancestors(leaves[id as usize]);
+    }
+
+    /// The same for every collider.
+    pub fn overwrite_all(&mut self, entry_of: impl Fn(u32) -> Entry) {
+        fn under(tree: &mut Tree, node: u32, entry_of: &impl Fn(u32) -> Entry) -> Entry {
+            let Node { children, height, .. } = tree.nodes[node as usize];
+            for (slot, child) in children.into_iter().enumerate().filter(|&(_, child)| child != Entry::VACANT.child) {
+                let entry = if height == 0 { entry_of(child) } else { under(tree, child, entry_of) };
+                tree.nodes[node as usize].set(slot, entry);
+            }
+            tree.summary(node)
+        }
+        if let Some(root) = self.root {
+            under(self, root, &entry_of);
+        }
     }
 
     /// Shares a full node's entries and one more with a new node, and returns that node's summary.
-    fn split(&mut self, node: u32, extra: Entry) -> Entry {
+    fn split(&mut self, node: u32, extra: Entry, leaves: &mut Leaves) -> Entry {
         let full = &self.nodes[node as usize];
         let height = full.height;
         let mut entries: [Entry; FANOUT + 1] =
@@ -59,37 +81,39 @@ impl Tree {
         let axis = widest_axis(entries.iter().map(Entry::center));
         entries.sort_unstable_by(|a, b| a.center()[axis].total_cmp(&b.center()[axis]));
         let (low, high) = entries.split_at(FANOUT / 2);
-        self.fill(node, low);
-        let sibling = self.add_node(height, high);
+        self.fill(node, low, leaves);
+        let sibling = self.add_node(height, high, leaves);
         self.summary(sibling)
     }
 
-    /// Brings the ancestors of a changed node up to date. An empty node drops out of the tree.
-    fn refit(&mut self, mut node: u32) {
+    fn update_ancestors(&mut self, mut node: u32) {
         while Some(node) != self.root {
             node = self.update_parent(node);
         }
     }
 
+    /// An empty node drops out of the tree.
     fn update_parent(&mut self, node: u32) -> u32 {
-        let parent = self.nodes[node as usize].parent;
-        self.replace(parent, node, self.summary(node));
+        let (parent, summary) = (self.nodes[node as usize].parent, self.summary(node));
+        self.replace(parent, node, summary);
+        if summary.is_vacant() {
+            self.drop_node(node);
+        }
         parent
     }
 
     fn replace(&mut self, node: u32, child: u32, entry: Entry) {
-        let slot = self.nodes[node as usize].slot_of(child).expect("a child knows its node");
-        self.put(node, slot, entry);
+        let node = &mut self.nodes[node as usize];
+        node.set(node.slot_of(child).expect("a child knows its node"), entry);
     }
 }
 
 /// The child that grows least by taking `bounds`. Size counts a little too, or the ancestors of a vast floor, which
 /// never have to grow, would take everything.
 fn best_child(node: &Node, bounds: Quad) -> u32 {
-    let rim = |bounds| {
-        let [min_x, min_y, max_x, max_y] = tamed(bounds);
-        (max_x - min_x) + (max_y - min_y)
-    };
-    let costs = node.entries().map(|entry| (rim(union(entry.bounds, bounds)) - rim(entry.bounds) * 0.95, entry.child));
+    const SIZE_WEIGHT: f32 = 0.05;
+    let costs = node
+        .entries()
+        .map(|entry| (rim(union(entry.bounds, bounds)) - rim(entry.bounds) * (1.0 - SIZE_WEIGHT), entry.child));
     costs.min_by(|a, b| a.0.total_cmp(&b.0)).expect("an empty node has left the tree").1
 }

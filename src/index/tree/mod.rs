@@ -1,20 +1,21 @@
-//! A tree of bounding boxes over every rectangle, for what defeats a grid: large or fast circles, crowded cells and
-//! moving colliders.
+//! A tree of bounding boxes over a family of colliders, for what defeats a grid: large or fast circles, crowded
+//! cells, fast colliders and nearest neighbours.
 //!
 //! It is built as a k-d tree with three splits to a node, so a node's eight children are one vector to test. It is
 //! edited as a B-tree is, so all leaves stay at one depth and that depth is logarithmic.
 
 mod build;
 mod edit;
+mod nearest;
 mod walk;
 
 use alloc::vec::Vec;
 
-use super::Region;
-use super::region::{NOWHERE, union};
-use crate::lanes::{Lanes, Quad};
-use crate::shapes::Collider;
+use super::margins::{Extent, NOWHERE, VAST, center_of, spread, tamed, union};
+use crate::lanes::{Lanes, Quad, set_bits};
+use crate::pipeline::work::{self, Work};
 
+pub(super) use build::Draft;
 pub(super) use walk::Wanted;
 
 const FANOUT: usize = 8;
@@ -23,21 +24,26 @@ const FANOUT: usize = 8;
 pub(super) struct Tree {
     nodes: Vec<Node>,
     root: Option<u32>,
-    /// The leaf of each id.
-    leaves: Vec<u32>,
+    /// The first of the nodes that have left the tree. Each names the next as its parent.
+    spare: Option<u32>,
+    spares: usize,
 }
 
-/// A child of a node: a rectangle in a leaf, another node elsewhere.
-#[derive(Clone, Copy)]
-struct Entry {
-    bounds: Quad,
-    /// The greatest speed along an axis of anything inside. A moving collider widens only its own ancestors.
-    speed: f32,
-    child: u32,
+/// For each id, the leaf that holds it. The trees of an index share one.
+pub(super) type Leaves = [u32];
+
+/// A child of a node: a collider in a leaf, another node elsewhere.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Entry {
+    pub bounds: Quad,
+    /// The greatest speed along an axis of anything inside. A fast collider widens only its own ancestors.
+    pub speed: f32,
+    pub child: u32,
 }
 
 /// Entries, a column a field.
 #[derive(Clone)]
+#[repr(C, align(32))]
 struct Node {
     bounds: [[f32; FANOUT]; 4],
     speeds: [f32; FANOUT],
@@ -52,20 +58,13 @@ impl Entry {
     const VACANT: Self = Self { bounds: [f32::NAN; 4], speed: 0.0, child: u32::MAX };
 
     #[inline]
-    fn of(id: u32, collider: &Collider) -> Self {
-        Self { bounds: Region::new(&collider.shape(), 0.0).bounds, speed: collider.speed(), child: id }
-    }
-
-    #[inline]
     fn is_vacant(&self) -> bool {
         self.child == Self::VACANT.child
     }
 
-    /// Finite even for endless bounds.
     #[inline]
     fn center(&self) -> [f32; 2] {
-        let [min_x, min_y, max_x, max_y] = tamed(self.bounds);
-        [(min_x + max_x) * 0.5, (min_y + max_y) * 0.5]
+        center_of(self.bounds)
     }
 }
 
@@ -100,28 +99,65 @@ impl Node {
         (0..FANOUT).map(|slot| self.get(slot)).filter(|entry| !entry.is_vacant())
     }
 
+    /// The bounds of the children from `at` on.
+    #[inline(always)]
+    fn bounds<L: Lanes>(&self, at: usize) -> [L; 4] {
+        let [min_x, min_y, max_x, max_y] = &self.bounds;
+        [L::load(&min_x[at..]), L::load(&min_y[at..]), L::load(&max_x[at..]), L::load(&max_y[at..])]
+    }
+
     fn slot_of(&self, child: u32) -> Option<usize> {
         self.children.iter().position(|&other| other == child)
     }
 }
 
 impl Tree {
+    /// The number of nodes in use.
     pub fn nodes(&self) -> usize {
-        self.nodes.len()
+        self.nodes.len() - self.spares
     }
 
-    /// The greatest speed of any collider along an axis.
-    pub fn top_speed(&self) -> f32 {
-        self.root.map_or(0.0, |root| self.summary(root).speed)
+    /// The bounds and the greatest speed of everything in the tree.
+    pub fn overall(&self) -> Entry {
+        self.root.map_or(Entry::VACANT, |root| self.summary(root))
     }
 
-    /// Every id, leaf by leaf.
-    pub fn ids(&self) -> impl Iterator<Item = u32> {
-        self.leaf_nodes().flat_map(|leaf| leaf.children).filter(|&id| id != Entry::VACANT.child)
+    /// The sum of the leaves' widths and heights, which grows as their colliders move apart. Endless ones do not count.
+    pub fn looseness(&self) -> f32 {
+        let leaves = self.nodes.iter().filter(|node| node.height == 1).flat_map(Node::entries);
+        leaves.map(|leaf| rim(leaf.bounds)).filter(|&rim| rim < VAST).sum()
     }
 
-    fn leaf_nodes(&self) -> impl Iterator<Item = &Node> {
-        self.nodes.iter().filter(|node| node.height == 0)
+    /// What the tree has for a collider that it holds.
+    pub fn entry(&self, id: u32, leaves: &Leaves) -> Entry {
+        let leaf = &self.nodes[leaves[id as usize] as usize];
+        leaf.get(leaf.slot_of(id).expect("a collider knows its leaf"))
+    }
+
+    /// Every collider's entry, leaf by leaf in the order of memory.
+    pub fn entries(&self) -> impl Iterator<Item = Entry> + Clone {
+        self.nodes.iter().filter(|node| node.height == 0).flat_map(Node::entries)
+    }
+
+    /// Calls `visit` with the entry of each collider that is `wanted`, as are all its ancestors. Neighbours follow each
+    /// other.
+    #[inline]
+    pub fn visit(&self, wanted: impl Fn(&Entry) -> bool, mut visit: impl FnMut(Entry)) {
+        fn under(nodes: &[Node], node: u32, wanted: &impl Fn(&Entry) -> bool, visit: &mut impl FnMut(Entry)) {
+            work::count(Work::Node, 1);
+            let node = &nodes[node as usize];
+            let is_wanted = |slot| !node.get(slot).is_vacant() & wanted(&node.get(slot));
+            let slots = (0..FANOUT).fold(0_u32, |slots, slot| slots | u32::from(is_wanted(slot)) << slot);
+            for entry in set_bits(slots).map(|slot| node.get(slot % FANOUT)) {
+                if node.height == 0 { visit(entry) } else { under(nodes, entry.child, wanted, visit) }
+            }
+        }
+        self.root.inspect(|&root| under(&self.nodes, root, &wanted, &mut visit));
+    }
+
+    /// Calls `visit` with each collider that may meet `extent` within `dt`.
+    pub fn visit_near(&self, extent: &Extent<f32>, dt: f32, visit: &mut dyn FnMut(u32)) {
+        self.visit(|entry| extent.meets_moving(entry.bounds, entry.speed, dt), |entry| visit(entry.child));
     }
 
     /// The entry that stands for `node` in its parent, vacant if the node is empty.
@@ -136,43 +172,75 @@ impl Tree {
     }
 
     /// Makes `entries` the contents of `node`.
-    fn fill(&mut self, node: u32, entries: &[Entry]) {
+    fn fill(&mut self, node: u32, entries: &[Entry], leaves: &mut Leaves) {
         for slot in 0..FANOUT {
-            self.put(node, slot, entries.get(slot).copied().unwrap_or(Entry::VACANT));
+            self.put(node, slot, entries.get(slot).copied().unwrap_or(Entry::VACANT), leaves);
         }
     }
 
     /// Writes an entry, and tells its child where it now is.
     #[inline]
-    fn put(&mut self, node: u32, slot: usize, entry: Entry) {
+    fn put(&mut self, node: u32, slot: usize, entry: Entry, leaves: &mut Leaves) {
         self.nodes[node as usize].set(slot, entry);
         match self.nodes[node as usize].height {
             _ if entry.is_vacant() => {}
-            0 => self.leaves[entry.child as usize] = node,
+            0 => leaves[entry.child as usize] = node,
             _ => self.nodes[entry.child as usize].parent = node,
         }
     }
 
     /// Adds a node, for which there must be room.
-    fn add_node(&mut self, height: u8, entries: &[Entry]) -> u32 {
-        let node = self.nodes.len() as u32;
-        self.nodes.push(Node::new(height));
-        self.fill(node, entries);
+    fn add_node(&mut self, height: u8, entries: &[Entry], leaves: &mut Leaves) -> u32 {
+        let node = self.spare.unwrap_or(self.nodes.len() as u32);
+        if let Some(spare) = self.nodes.get_mut(node as usize) {
+            self.spares -= 1;
+            self.spare = (self.spares > 0).then_some(spare.parent);
+            *spare = Node::new(height);
+        } else {
+            debug_assert!(self.nodes.len() < self.nodes.capacity(), "no room was reserved for a node");
+            self.nodes.push(Node::new(height));
+        }
+        self.fill(node, entries, leaves);
         node
+    }
+
+    fn drop_node(&mut self, node: u32) {
+        self.nodes[node as usize] = Node { parent: self.spare.replace(node).unwrap_or(0), ..Node::new(0) };
+        self.spares += 1;
+    }
+
+    /// Panics unless every link and summary is right. Returns the number of colliders.
+    #[cfg(test)]
+    pub fn validate(&self, leaves: &Leaves) -> usize {
+        let (mut pending, mut nodes, mut colliders) = (Vec::from_iter(self.root), 0, 0);
+        while let Some(number) = pending.pop() {
+            let node = &self.nodes[number as usize];
+            assert!(node.entries().next().is_some(), "an empty node is in the tree");
+            nodes += 1;
+            for entry in node.entries() {
+                if node.height == 0 {
+                    assert_eq!(leaves[entry.child as usize], number);
+                    colliders += 1;
+                } else {
+                    let child = &self.nodes[entry.child as usize];
+                    assert_eq!(
+                        (child.parent, child.height + 1, self.summary(entry.child)),
+                        (number, node.height, entry)
+                    );
+                    pending.push(entry.child);
+                }
+            }
+        }
+        assert_eq!((nodes, colliders), (self.nodes(), self.entries().count()));
+        colliders
     }
 }
 
-/// Bounds that can be added and subtracted without overflow.
+/// The width plus the height.
 #[inline]
-fn tamed(bounds: Quad) -> Quad {
-    bounds.map(|edge| edge.within(-1e37, 1e37))
-}
-
-/// The width and height of the bounds of some points.
-#[inline]
-fn spread(points: impl Iterator<Item = [f32; 2]>) -> [f32; 2] {
-    let [min_x, min_y, max_x, max_y] = points.fold(NOWHERE, |all, [x, y]| union(all, [x, y, x, y]));
-    [max_x - min_x, max_y - min_y]
+fn rim(bounds: Quad) -> f32 {
+    let [min_x, min_y, max_x, max_y] = tamed(bounds);
+    (max_x - min_x) + (max_y - min_y)
 }
 
 /// The axis along which some points are furthest apart.

@@ -5,9 +5,11 @@
 
 use super::{FANOUT, Node, Tree};
 use crate::geometry::Vec2;
-use crate::index::region::generous;
-use crate::index::{Candidates, Path, Refine, Search};
-use crate::lanes::{Ints, Lanes, set_bits};
+use crate::index::margins::{drift, generous};
+use crate::index::{Collector, Path};
+use crate::lanes::{Ints, Lanes, inlined, set_bits};
+use crate::pipeline::work::{self, Work};
+use crate::pipeline::{Candidates, PairList, RowSet};
 
 /// How many circles walk together, and the most nodes in a batch.
 const BATCH: usize = 32;
@@ -16,42 +18,50 @@ const BATCH: usize = 32;
 /// times the nodes of the one below, and there are fewer than 2^32 of them.
 const RESERVE: usize = FANOUT * 18;
 
-/// How many candidates a circle gathers before they are refined, which may shorten its path or settle it.
+/// How many candidates a circle gathers before they are looked at, which may shorten its path or settle it.
 const CANDIDATES_BETWEEN_LOOKS: u32 = 24;
+
+/// Marks a list of nodes, each paired with the place of a walker.
+enum NodeNumber {}
 
 /// Which colliders a walk looks for.
 #[derive(Clone, Copy)]
 pub(in crate::index) struct Wanted {
     /// For how long they move.
-    pub drift: f32,
-    /// Negative to include the fixed ones.
-    pub faster_than: f32,
+    pub dt: f32,
+    /// `None` for all of them.
+    pub faster_than: Option<f32>,
 }
 
 impl Tree {
-    /// Proposes the rectangles that each of the `rows` may meet.
+    /// Proposes the colliders that each of the `rows` may meet. `L` has at most as many lanes as a node has children.
+    #[inline(never)]
     pub fn propose<L: Lanes>(
         &self,
-        mut rows: impl Iterator<Item = usize>,
+        rows: &RowSet,
         wanted: Wanted,
-        lists: &mut Search,
-        sink: &mut dyn Refine,
+        candidates: &mut Candidates,
+        sink: &mut dyn Collector,
     ) {
+        const { assert!(FANOUT.is_multiple_of(L::WIDTH)) };
         let Some(root) = self.root else { return };
-        let mut walkers = [Walker::SETTLED; BATCH];
+        let (mut rows, mut walkers, mut pending) = (rows.iter(), [Walker::SETTLED; BATCH], PairList::new());
         loop {
             let paths = rows.by_ref().filter_map(|row| Some(Walker::new(row, sink.path(row)?)));
             for (place, walker) in (0..BATCH).zip(paths) {
                 walkers[place] = walker;
-                lists.pending.push(place, root);
+                pending.push(place, root);
             }
-            if lists.pending.len == 0 {
-                return;
+            if pending.len == 0 {
+                return sink.offer(candidates);
             }
-            while lists.pending.len > 0 {
-                let due = self.visit_batch::<L>(&mut walkers, wanted, lists);
-                if due != 0 || lists.candidates.room() < BATCH * FANOUT {
-                    sink.refine(&mut lists.candidates);
+            while pending.len > 0 {
+                if candidates.room() < BATCH * FANOUT {
+                    sink.offer(candidates);
+                }
+                let due = self.visit_batch::<L>(&mut walkers, wanted, &mut pending, candidates);
+                if due != 0 {
+                    sink.offer(candidates);
                 }
                 for place in set_bits(due) {
                     let row = walkers[place].row as usize;
@@ -62,35 +72,40 @@ impl Tree {
     }
 
     /// Replaces the nodes at the top of the stack with the children that their walkers meet. Returns a bit for each
-    /// walker that is due to have its candidates refined.
-    fn visit_batch<L: Lanes>(&self, walkers: &mut [Walker; BATCH], wanted: Wanted, lists: &mut Search) -> u32 {
-        let Search { pending, candidates } = lists;
-        L::enter(
-            #[inline(always)]
-            move || {
-                let count = (pending.room().saturating_sub(RESERVE) / FANOUT).clamp(1, BATCH).min(pending.len);
-                let (mut batch, mut due) = ([(0, 0); BATCH], 0);
-                pending.len -= count;
-                for (at, entry) in batch[..count].iter_mut().enumerate() {
-                    *entry = (pending.rows[pending.len + at], pending.ids[pending.len + at]);
+    /// walker that is due to have its candidates looked at.
+    fn visit_batch<L: Lanes>(
+        &self,
+        walkers: &mut [Walker; BATCH],
+        wanted: Wanted,
+        pending: &mut PairList<NodeNumber>,
+        candidates: &mut Candidates,
+    ) -> u32 {
+        L::enter(inlined!(move || {
+            let count = (pending.room().saturating_sub(RESERVE) / FANOUT).clamp(1, BATCH).min(pending.len);
+            let (mut batch, mut due) = ([(0, 0); BATCH], 0);
+            work::count(Work::Node, count);
+            pending.len -= count;
+            for (at, entry) in batch[..count].iter_mut().enumerate() {
+                *entry = (pending.rows[pending.len + at], pending.items[pending.len + at]);
+            }
+            let slowest = L::splat(wanted.faster_than.unwrap_or(f32::NEG_INFINITY));
+            let (mut stacked, mut proposed) = (pending.len, candidates.len);
+            for &(place, node) in &batch[..count] {
+                let (walker, node) = (&mut walkers[place as usize], &self.nodes[node as usize]);
+                for at in (0..FANOUT).step_by(L::WIDTH) {
+                    let (speeds, children) = (L::load(&node.speeds[at..]), L::Ints::load(&node.children[at..]));
+                    let met = L::bits(walker.meets(node, at, drift(speeds, wanted.dt)) & speeds.gt(slowest));
+                    // Writing to both lists costs less than the branch that would choose one.
+                    let colliders = met * u32::from(node.height == 0);
+                    stacked = pending.put_lanes(stacked, met ^ colliders, L::Ints::splat(place), children);
+                    proposed = candidates.put_lanes(proposed, colliders, L::Ints::splat(walker.row), children);
+                    walker.gathered += colliders.count_ones();
                 }
-                let drift = L::splat(generous(wanted.drift, wanted.drift).min(f32::MAX));
-                let slowest = L::splat(wanted.faster_than);
-                for &(place, node) in &batch[..count] {
-                    let (walker, node) = (&mut walkers[place as usize % BATCH], &self.nodes[node as usize]);
-                    let is_leaf = node.height == 0;
-                    let (list, row): (&mut Candidates, _) =
-                        if is_leaf { (candidates, walker.row) } else { (pending, place) };
-                    for at in (0..FANOUT).step_by(L::WIDTH) {
-                        let met = L::bits(walker.meets(node, at, drift) & L::load(&node.speeds[at..]).gt(slowest));
-                        list.push_lanes(met, L::Ints::splat(row), L::Ints::load(&node.children[at..]));
-                        walker.gathered += met.count_ones() * u32::from(is_leaf);
-                    }
-                    due |= u32::from(walker.gathered >= CANDIDATES_BETWEEN_LOOKS) << place;
-                }
-                due
-            },
-        )
+                due |= u32::from(walker.gathered >= CANDIDATES_BETWEEN_LOOKS) << place;
+            }
+            (pending.len, candidates.len) = (stacked, proposed);
+            due
+        }))
     }
 }
 
@@ -116,7 +131,7 @@ impl Walker {
     #[inline]
     fn new(row: usize, Path { start, velocity, radius, duration }: Path) -> Self {
         let (travel, velocity) = (velocity.map(|speed| speed * duration), Vec2::from(velocity));
-        let length = Vec2::from(travel).magnitude();
+        let length = Vec2::from(travel).max_norm();
         Self {
             row: row as u32,
             gathered: 0,
@@ -124,17 +139,16 @@ impl Walker {
             back: travel.map(|way| (-way).larger(0.0)),
             forth: travel.map(|way| way.larger(0.0)),
             radius: generous(radius, radius + length),
-            across: (length > 0.0).then(|| velocity.over(velocity.magnitude()).perp().into()),
+            across: (length > 0.0).then(|| velocity.over(velocity.max_norm()).perp().into()),
         }
     }
 
     /// Which of the children from `at` on no axis separates from the path: x, y, or the one across it.
     #[inline(always)]
     fn meets<L: Lanes>(&self, node: &Node, at: usize, drift: L) -> L::Mask {
-        let ([min_x, min_y, max_x, max_y], start) = (&node.bounds, Vec2::splat(self.start));
-        let low = Vec2::new(L::load(&min_x[at..]), L::load(&min_y[at..])) - start;
-        let high = Vec2::new(L::load(&max_x[at..]), L::load(&max_y[at..])) - start;
-        let margin = Vec2::both(L::splat(self.radius) + L::load(&node.speeds[at..]) * drift);
+        let ([min_x, min_y, max_x, max_y], start) = (node.bounds::<L>(at), Vec2::splat(self.start));
+        let (low, high) = (Vec2::new(min_x, min_y) - start, Vec2::new(max_x, max_y) - start);
+        let margin = Vec2::both(L::splat(self.radius) + drift);
         let (forth, back) = (Vec2::splat(self.forth) + margin, -(Vec2::splat(self.back) + margin));
         let meets = low.x.le(forth.x) & low.y.le(forth.y) & high.x.ge(back.x) & high.y.ge(back.y);
         let Some(across) = self.across else { return meets };

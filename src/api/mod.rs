@@ -1,0 +1,21 @@
+//! The verbs, their arguments and outputs, and threads.
+//!
+//! [`call`] checks the arguments. From there on nothing is generic over the caller's types, so the loops are compiled
+//! once, in this crate.
+
+mod arguments;
+mod call;
+mod outputs;
+mod particle_batch;
+mod schedule;
+mod step_call;
+#[cfg(feature = "parallel")]
+mod threads;
+mod verbs;
+
+pub use arguments::{CircleBatch, StepTarget, Target};
+pub use outputs::{HitOutput, ImpactOutput};
+pub use particle_batch::{ParticleBatch, SendParticleBatch};
+pub use verbs::{
+    batch_contacts, batch_intersect, batch_nearest, batch_pairs, batch_step, batch_sweep, batch_sweep_all,
+};

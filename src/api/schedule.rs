@@ -1,0 +1,61 @@
+//! Running the parts of a call, in turn or on several threads.
+
+use alloc::vec::Vec;
+
+use crate::{Backend, Error};
+
+/// How a call is cut into parts.
+#[derive(Clone, Copy)]
+pub(super) struct Schedule {
+    /// The rows of a part. A multiple of the block size, or all of them.
+    pub part: usize,
+    #[cfg_attr(not(feature = "parallel"), expect(dead_code))]
+    threaded: bool,
+}
+
+impl Schedule {
+    /// Parts that take some tens of microseconds, for a search and for the much faster loop without one.
+    pub const SEARCH_PART: usize = 1 << 13;
+    pub const PLAIN_PART: usize = 1 << 17;
+
+    #[inline]
+    pub fn new(backend: Backend, rows: usize, part: usize) -> Self {
+        let threaded = backend.is_parallel() && rows >= 2 * part;
+        Self { part: if threaded { part } else { rows.max(1) }, threaded }
+    }
+
+    #[inline]
+    pub fn for_each<T: Send>(self, parts: impl Iterator<Item = T> + Send, work: impl Fn(T) + Sync) {
+        #[cfg(feature = "parallel")]
+        if self.threaded {
+            return super::threads::for_each(parts, work);
+        }
+        parts.for_each(work);
+    }
+
+    /// Replaces `out` with what `work` appends for each part, in order. Every part runs even if one fails, and then
+    /// `out` is left empty.
+    pub fn collect<T: Send, R: Copy + Send>(
+        self,
+        parts: impl Iterator<Item = T> + Send,
+        out: &mut Vec<R>,
+        work: impl Fn(T, &mut Vec<R>) -> Result<(), Error> + Sync,
+    ) -> Result<(), Error> {
+        replacing(out, |out| {
+            #[cfg(feature = "parallel")]
+            if self.threaded {
+                return super::threads::collect(parts, out, work);
+            }
+            parts.map(|part| work(part, out)).fold(Ok(()), Result::and)
+        })
+    }
+}
+
+/// Replaces `out` with what `append` adds to it, or with nothing if that fails.
+pub(super) fn replacing<R>(
+    out: &mut Vec<R>,
+    append: impl FnOnce(&mut Vec<R>) -> Result<(), Error>,
+) -> Result<(), Error> {
+    out.clear();
+    append(out).inspect_err(|_| out.clear())
+}

@@ -1,0 +1,94 @@
+//! The first touch of a moving circle and a spinning obstacle, by conservative advancement.
+//!
+//! Measure the gap, advance by a time in which it certainly cannot close, and repeat. Two bounds give such a time, and
+//! the longer one is taken:
+//!
+//! - The distance to a convex shape is never below its tangent. So in the obstacle's frame the gap shrinks by at most
+//!   `closing * t + acceleration * t² / 2`, the acceleration being Coriolis's plus the centrifugal one. This converges
+//!   on a hit as fast as Newton's method does.
+//! - No point of the core moves faster than the rate times its longest arm. This serves a wheel, whose core is still.
+
+use super::{Cast, Hit, Obstacle, Separation, Skin, Turn, rounding_speed};
+use crate::lanes::{Lanes, inlined};
+
+/// A hit takes about 5 advances, and a slide at the width of the skin about 40. The limit ends the chase of an obstacle
+/// that turns many times in a step, and the circle then has its hit where it has got to.
+const MOST_ADVANCES: usize = 256;
+
+pub(super) struct Chase<L: Lanes> {
+    pub cast: Cast<L>,
+    pub obstacle: Obstacle<L>,
+    /// The circle's radius plus the obstacle's rounding.
+    pub radius: L,
+    pub skin: Skin<L>,
+    pub duration: L,
+}
+
+impl<L: Lanes> Chase<L> {
+    /// The hit at which the gap is at most a unit more than `clearance`, or that at time 0 in the `trapped` lanes.
+    #[inline(always)]
+    pub fn run(&self, trapped: L::Mask, clearance: L) -> Hit<L> {
+        // A function of its own, so that the many callers that meet no spin stay small.
+        L::enter(inlined!(|| self.advance(trapped, clearance)))
+    }
+
+    #[inline(always)]
+    fn advance(&self, trapped: L::Mask, clearance: L) -> Hit<L> {
+        let Self { cast, obstacle, radius, skin, duration } = *self;
+        let (Some(spin), Some(carried), core) = (obstacle.spin, obstacle.velocity, &obstacle.core) else {
+            return Hit::nothing();
+        };
+        let (start, velocity) = (cast.disc.center - carried * cast.elapsed - spin.pivot, cast.velocity - carried);
+        let (rate, speed) = (spin.rate.abs(), velocity.taxicab_norm());
+        let acceleration = rate * (speed + speed + rate * (start.taxicab_norm() + speed * duration));
+        let hub = core.local_point(spin.pivot);
+        let core_speed = rate * (core.min - hub).abs().larger((core.max - hub).abs()).taxicab_norm();
+        let noise = rounding_speed(speed + carried.taxicab_norm() + rate * start.taxicab_norm());
+
+        let (mut time, mut found) = (L::zero(), L::everywhere(false));
+        let (mut chasing, mut advances) = (spin.turns() & radius.ge(L::zero()), 0);
+        loop {
+            let (arm, turn) = (start + velocity * time, Turn::by(spin.rate * (cast.elapsed + time)));
+            let local = core.local_point(turn.reversed().apply(arm) + spin.pivot);
+            let separation = Separation::of(local, core);
+            let (normal, gap) = (turn.apply(core.world_vector(separation.normal)), separation.distance - radius);
+            let closing = (arm.perp() * spin.rate - velocity).dot(normal);
+            let blocks = obstacle.blocks(normal, -gap, skin);
+
+            advances += 1;
+            let arrived = (gap.le(clearance + skin.0) & closing.gt(noise) & blocks) | trapped;
+            found = found | (chasing & (arrived | (blocks & L::everywhere(advances == MOST_ADVANCES))));
+            chasing = chasing & !found & L::everywhere(advances < MOST_ADVANCES);
+
+            // Through a one-way obstacle, the gap must not change its sign and back again within one advance.
+            let (room, closing_bound) = (gap - clearance, L::select(blocks, closing, closing.abs()));
+            let room = L::select(blocks, room, room.abs()).larger(skin.units(0.5));
+            let root = (closing_bound * closing_bound + (acceleration * room).times(2.0)).sqrt();
+            let curved = L::select(
+                closing_bound.positive(),
+                room.times(2.0) / (root + closing_bound),
+                (root - closing_bound) / acceleration,
+            );
+            let straight = room / ((-velocity.dot(normal)).larger(L::select(blocks, L::zero(), speed)) + core_speed);
+            let next = time + curved.larger(straight);
+            chasing = chasing & next.le(duration);
+
+            if !L::any(chasing) {
+                let on_arm = turn.apply(obstacle.surface_point(separation.normal, local) - spin.pivot);
+                let point = on_arm + spin.pivot + carried * (cast.elapsed + time);
+                let (speed, stands_clear) = (closing.larger(L::zero()), L::everywhere(true));
+                return Hit {
+                    found: found & point.finite(),
+                    time,
+                    order: time,
+                    normal,
+                    point,
+                    speed,
+                    skin,
+                    stands_clear,
+                };
+            }
+            time = L::select(chasing, next, time);
+        }
+    }
+}

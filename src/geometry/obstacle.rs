@@ -1,0 +1,119 @@
+//! A collider as the formulas see it. Rounding is added to the radius, and motion is a change of frame.
+
+use super::{Disc, OrientedBox, Separation, Skin, Spin, Turn, Vec2};
+use crate::lanes::Lanes;
+
+/// The least cosine between a normal and a one-way direction that counts as positive. The normal of a side face is at
+/// right angles to the direction only to within a few epsilons.
+const LEAST_FACING: f32 = 16.0 * f32::EPSILON;
+/// How many units of skin a particle may have sunk into a one-way collider and still rest on it. A frame's rounding of
+/// the two, and of a caller who places the collider, is a few units at most.
+const ONE_WAY_SLACK_UNITS: f32 = 16.0;
+
+/// A collider a lane, where it is at time 0. A property is `None` if no lane has it.
+#[derive(Clone, Copy)]
+pub(crate) struct Obstacle<L: Lanes> {
+    pub core: OrientedBox<L>,
+    pub rounding: Option<L>,
+    /// Of any length, and zero in the lanes that block from every side.
+    pub one_way: Option<Vec2<L>>,
+    pub absorbs: Option<L::Mask>,
+    pub velocity: Option<Vec2<L>>,
+    /// Only with a velocity.
+    pub spin: Option<Spin<L>>,
+}
+
+/// The shortest way between a circle and an obstacle, in the world.
+#[derive(Clone, Copy)]
+pub(crate) struct Proximity<L> {
+    pub normal: Vec2<L>,
+    /// On the obstacle's surface.
+    pub point: Vec2<L>,
+    /// From that point to the centre, and negative inside.
+    pub distance: L,
+    /// Negative if the two are apart.
+    pub depth: L,
+}
+
+impl<L: Lanes> Obstacle<L> {
+    /// A fixed, sharp and solid rectangle.
+    #[inline(always)]
+    pub fn plain(core: OrientedBox<L>) -> Self {
+        Self { core, rounding: None, one_way: None, absorbs: None, velocity: None, spin: None }
+    }
+
+    /// The radius at which a centre touches the core. A negative one stays so.
+    #[inline(always)]
+    pub fn grown(&self, radius: L) -> L {
+        let Some(rounding) = self.rounding else { return radius };
+        L::select(radius.negative(), radius, radius + rounding)
+    }
+
+    #[inline(always)]
+    pub fn touches(&self, Disc { center, radius }: Disc<L>) -> L::Mask {
+        Disc { center, radius: self.grown(radius) }.touches(&self.core)
+    }
+
+    #[inline(always)]
+    pub fn proximity(&self, disc: Disc<L>) -> Proximity<L> {
+        let local = self.core.local_point(disc.center);
+        let Separation { distance, normal } = Separation::of(local, &self.core);
+        Proximity {
+            normal: self.core.world_vector(normal),
+            point: self.surface_point(normal, local),
+            distance: distance - self.rounding.unwrap_or(L::zero()),
+            depth: self.grown(disc.radius) - distance + L::zero(),
+        }
+    }
+
+    /// The point in the world, at time 0, that has a local `normal` and is nearest to a local point.
+    #[inline(always)]
+    pub fn surface_point(&self, normal: Vec2<L>, local: Vec2<L>) -> Vec2<L> {
+        let on_core = self.core.boundary_point(normal, local);
+        let Some(rounding) = self.rounding else { return self.core.world_point(on_core) };
+        self.core.world_point(on_core + normal * rounding)
+    }
+
+    #[inline(always)]
+    pub fn spins(&self) -> L::Mask {
+        let Some(spin) = self.spin else { return L::everywhere(false) };
+        spin.turns()
+    }
+
+    #[inline(always)]
+    pub fn moves(&self) -> L::Mask {
+        self.velocity.unwrap_or(Vec2::zero()).nonzero() | self.spins()
+    }
+
+    #[inline(always)]
+    pub fn is_one_way(&self) -> L::Mask {
+        self.one_way.unwrap_or(Vec2::zero()).nonzero()
+    }
+
+    /// Whether a particle that is `depth` deep in the obstacle, and meets it at a world `normal`, is held up by it.
+    #[inline(always)]
+    pub fn blocks(&self, normal: Vec2<L>, depth: L, skin: Skin<L>) -> L::Mask {
+        let Some(direction) = self.one_way else { return L::everywhere(true) };
+        let faces = normal.dot(direction.over(direction.max_norm())).gt(L::splat(LEAST_FACING));
+        !direction.nonzero() | (faces & depth.le(skin.units(ONE_WAY_SLACK_UNITS)))
+    }
+
+    /// The velocity of the obstacle's own point that is at `point` at `time`.
+    #[inline(always)]
+    pub fn velocity_at(&self, point: Vec2<L>, time: L) -> Vec2<L> {
+        let Some(velocity) = self.velocity else { return Vec2::zero() };
+        // Adding zero turns -0 into 0, which is what an obstacle with no velocity gives.
+        let velocity = velocity + Vec2::zero();
+        let Some(spin) = self.spin else { return velocity };
+        Vec2::select(spin.turns(), velocity + (point - velocity * time - spin.pivot).perp() * spin.rate, velocity)
+    }
+
+    /// How far the obstacle's own point that is at `point` at `time` moves in `duration`, which may be negative.
+    #[inline(always)]
+    pub fn displacement(&self, point: Vec2<L>, time: L, duration: L) -> Vec2<L> {
+        let velocity = self.velocity.unwrap_or(Vec2::zero());
+        let Some(spin) = self.spin else { return velocity * duration };
+        let swing = Turn::by(spin.rate * duration).displacement(point - velocity * time - spin.pivot);
+        velocity * duration + Vec2::select(spin.turns(), swing, Vec2::zero())
+    }
+}

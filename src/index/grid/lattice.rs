@@ -1,0 +1,84 @@
+//! How a point becomes a cell.
+//!
+//! The plane is cut into square cells of 4 x 4 *subcells*. Nothing here has to be accurate, only *monotonic*: if a
+//! point is inside some bounds then its subcell is between those of their corners, because the same arithmetic maps all
+//! three. Points too far out are clamped.
+
+use crate::geometry::Vec2;
+use crate::index::margins::{Region, VAST};
+use crate::lanes::{Ints, Lanes};
+
+/// Subcells count from minus this to plus this, so that their differences fit an `i32`.
+const FURTHEST: u32 = 1 << 29;
+/// Keeps the number of subcells in a unit of length finite.
+const SMALLEST_CELL: f32 = 1e-30;
+
+#[derive(Clone, Copy)]
+pub(in crate::index) struct Lattice {
+    subcells_per_unit: f32,
+}
+
+impl Lattice {
+    pub fn new(cell_size: f32) -> Self {
+        Self { subcells_per_unit: 4.0 / cell_size.within(SMALLEST_CELL, VAST) }
+    }
+
+    pub fn cells_per_unit(self) -> f32 {
+        self.subcells_per_unit / 4.0
+    }
+
+    /// The column and the row of a point's subcell.
+    #[inline(always)]
+    pub fn subcell<L: Lanes>(self, point: Vec2<L>) -> [L::Ints; 2] {
+        [self.line(point.x), self.line(point.y)]
+    }
+
+    /// The place of a subcell's bit among the 16 of its cell.
+    #[inline(always)]
+    pub fn bit_in_cell<I: Ints>([column, row]: [I; 2]) -> I {
+        (column & I::splat(3)) << 2 | row & I::splat(3)
+    }
+
+    /// Calls `visit` with the column and the row of each cell that a region meets, and the bits of that cell that it
+    /// covers. A slanted region is followed row by row, so a long plank does not fill its bounds.
+    #[inline(always)]
+    pub fn cover<E>(self, region: &Region, mut visit: impl FnMut(u32, u32, u16) -> Result<(), E>) -> Result<(), E> {
+        let [left, first, right, last] = region.bounds.map(|edge| self.line(edge).0);
+        let (spans, subcell_size) = (region.spans(), 1.0 / f64::from(self.subcells_per_unit));
+        // How many subcells are left out at each end of a column or row of cells.
+        let left_out =
+            |[first, last]: [u32; 2], at: u32| (first.saturating_sub(at * 4), (at * 4 + 3).saturating_sub(last));
+        for row in first / 4..last / 4 + 1 {
+            let (below, above) = left_out([first, last], row);
+            let across = spans.as_ref().map_or([left, right], |span| {
+                let [low, high] = [row * 4 + below, row * 4 + 3 - above];
+                // The outermost rows reach as far as the region does.
+                let bottom = if low == first { region.bounds[1].into() } else { heights(low)[0] * subcell_size };
+                let top = if high == last { region.bounds[3].into() } else { heights(high)[1] * subcell_size };
+                span([bottom, top]).map(|x| self.line(x).0)
+            });
+            let one_column: u32 = (0xF << below) & (0xF >> above);
+            for column in across[0] / 4..across[1] / 4 + 1 {
+                let (before, after) = left_out(across, column);
+                let columns: u32 = (0x1111 << (before * 4)) & (0x1111 >> (after * 4));
+                visit(column, row, (one_column * columns) as u16)?;
+            }
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn line<L: Lanes>(self, coordinate: L) -> L::Ints {
+        let furthest = L::splat(FURTHEST as f32);
+        coordinate.times(self.subcells_per_unit).within(-furthest, furthest).truncate() + L::Ints::splat(FURTHEST)
+    }
+}
+
+/// Bounds, in subcells, on the heights that fall in a row of them. Truncation makes the row at zero twice as high.
+#[inline]
+fn heights(row: u32) -> [f64; 2] {
+    let row = f64::from(row) - f64::from(FURTHEST);
+    let rounding = (row.abs() + 1.0) * f64::from(f32::EPSILON);
+    let (bottom, top) = (if row > 0.0 { row } else { row - 1.0 }, if row < 0.0 { row } else { row + 1.0 });
+    [bottom - rounding, top + rounding]
+}

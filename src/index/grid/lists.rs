@@ -1,0 +1,133 @@
+//! The cells' lists of ids, packed into one pool.
+
+use alloc::vec::Vec;
+use core::iter;
+
+use crate::index::pages::Full;
+use crate::lanes::Ints;
+use crate::memory;
+
+/// Where a cell's list is in the pool: its start in the high 26 bits, and its length in the low 6.
+#[derive(Clone, Copy)]
+pub(in crate::index) struct Span<I>(pub I);
+
+/// The length of a cell that has given up its list, because that grew too long. The tree answers for such a cell.
+pub(in crate::index) const CROWDED: u32 = 63;
+/// The pool ends in this many spare places, so that as many ids can be read from the start of any list.
+pub(in crate::index) const READ_AHEAD: usize = 8;
+const POOL_LIMIT: usize = 1 << 26;
+const END_OF_CHAIN: u32 = u32::MAX;
+
+impl<I: Ints> Span<I> {
+    #[inline(always)]
+    pub fn starts(self) -> I {
+        self.0 >> 6
+    }
+
+    #[inline(always)]
+    pub fn lengths(self) -> I {
+        self.0 & I::splat(CROWDED)
+    }
+}
+
+impl Span<u32> {
+    fn new(start: usize, len: usize) -> Self {
+        Self((start << 6 | len) as u32)
+    }
+
+    #[inline(always)]
+    pub fn start(self) -> usize {
+        self.0 as usize >> 6
+    }
+
+    #[inline(always)]
+    pub fn len(self) -> usize {
+        (self.0 & CROWDED) as usize
+    }
+
+    #[inline(always)]
+    pub fn is_crowded(self) -> bool {
+        self.0 & CROWDED == CROWDED
+    }
+}
+
+/// Each list is sorted. One that changes its length moves, and leaves its place to the next list of that length.
+#[derive(Clone)]
+pub(in crate::index) struct Lists {
+    /// A [`Span`] for each cell.
+    pub spans: Vec<u32>,
+    pub pool: Vec<u32>,
+    /// For each length, the first of a chain of vacant places. Each holds the start of the next.
+    vacant: [u32; CROWDED as usize],
+}
+
+impl Lists {
+    /// Empty lists, each with room for as many ids as its count says, which is at most [`CROWDED`].
+    pub fn with_room_for(mut counts: Vec<u32>) -> Result<Self, Full> {
+        let mut end = 0;
+        for span in &mut counts {
+            let (room, crowded) = (*span as usize, *span == CROWDED);
+            (*span, end) = if crowded { (CROWDED, end) } else { (Span::new(end, 0).0, end + room) };
+        }
+        if end >= POOL_LIMIT {
+            return Err(Full);
+        }
+        Ok(Self { spans: counts, pool: memory::collect(end + READ_AHEAD, iter::repeat(0))?, vacant: [END_OF_CHAIN; _] })
+    }
+
+    /// The list of a cell, unless it is crowded.
+    #[inline]
+    pub fn get(&self, cell: usize) -> Option<&[u32]> {
+        let span = Span(self.spans[cell]);
+        (!span.is_crowded()).then(|| &self.pool[span.start()..][..span.len()])
+    }
+
+    /// Adds an id to a list that has room for it.
+    #[inline(always)]
+    pub fn append(&mut self, cell: usize, id: u32) {
+        let span = Span(self.spans[cell]);
+        if !span.is_crowded() {
+            // Carrying the larger id along keeps the list sorted with no branch on the ids.
+            let (listed, room) = self.pool[span.start()..].split_at_mut(span.len());
+            room[0] = listed.iter_mut().fold(id, |id, listed| core::mem::replace(listed, id.min(*listed)).max(id));
+            self.spans[cell] += 1;
+        }
+    }
+
+    /// Adds `id` to a list, or takes it out. The pool may grow to `most` ids.
+    pub fn rewrite(&mut self, cell: usize, id: u32, add: bool, most: usize) -> Result<(), Full> {
+        let Some(old) = self.get(cell) else { return Ok(()) };
+        let (start, len, at) = (Span(self.spans[cell]).start(), old.len(), old.partition_point(|&other| other < id));
+        debug_assert!(add || old.get(at) == Some(&id), "an id was taken from a list that lacks it");
+        let new_len = if add { len + 1 } else { len - 1 };
+        let mut new_start = 0;
+        if (1..CROWDED as usize).contains(&new_len) {
+            new_start = self.claim(new_len, most)?;
+            self.pool.copy_within(start..start + at, new_start);
+            self.pool.copy_within(start + at + usize::from(!add)..start + len, new_start + at + usize::from(add));
+            if add {
+                self.pool[new_start + at] = id;
+            }
+        }
+        self.spans[cell] = Span::new(new_start, new_len).0;
+        if len > 0 {
+            self.pool[start] = core::mem::replace(&mut self.vacant[len], start as u32);
+        }
+        Ok(())
+    }
+
+    /// The start of a vacant place for `len` ids.
+    fn claim(&mut self, len: usize, most: usize) -> Result<usize, Full> {
+        let reused = self.vacant[len];
+        if reused != END_OF_CHAIN {
+            self.vacant[len] = self.pool[reused as usize];
+            return Ok(reused as usize);
+        }
+        let start = self.pool.len() - READ_AHEAD;
+        if start + len >= most.min(POOL_LIMIT) {
+            return Err(Full);
+        }
+        memory::grow_to(&mut self.pool, start + len + READ_AHEAD, 0)?;
+        Ok(start)
+    }
+}

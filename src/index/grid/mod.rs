@@ -1,0 +1,242 @@
+//! A list of colliders for each cell, and a bit for each subcell that says whether any comes near it.
+//!
+//! Colliders are grown by the reach before they go in, so a box no larger than that needs only the cell of its centre.
+//! Most are dismissed by the bitmap, which is small enough to stay in cache.
+
+mod lattice;
+mod lists;
+
+use alloc::vec::Vec;
+use core::iter;
+use core::num::Wrapping;
+
+use super::margins::Region;
+use super::pages::{Address, Directory, Full, Pages};
+use crate::geometry::Vec2;
+use crate::lanes::{Ints, Lanes, Quad};
+use crate::memory;
+use crate::pipeline::work::{self, Work};
+
+pub(super) use lattice::Lattice;
+pub(super) use lists::{CROWDED, Lists, READ_AHEAD, Span};
+
+/// The most cells that a collider may cover. A larger one goes to a coarser grid, which bounds the cost of an edit.
+const MOST_CELLS: f32 = 1024.0;
+
+const PAGE_SIDE_BITS: usize = 3;
+type GridPages = Pages<PAGE_SIDE_BITS>;
+
+/// A span, and 16 bits for each of the slots that a page has.
+pub(super) const CELL_BYTES: usize = size_of::<u32>() + size_of::<u16>();
+const PAGE_BYTES: usize = GridPages::CELLS * CELL_BYTES;
+/// The directory's slots for each page that a new grid may have, which leaves it room to grow by a third.
+const SLOTS_PER_PAGE: usize = 4;
+/// A subcell's number is its slot, then its cell within the page, then its place in that cell.
+const CELL_BITS: usize = 4;
+const PAGE_BITS: usize = CELL_BITS + GridPages::CELLS.ilog2() as usize;
+/// Keeps the number of any subcell, and of the one after the last, within a `u32`.
+const MOST_SLOTS: usize = 1 << (31 - PAGE_BITS);
+
+/// What a grid is made for.
+#[derive(Clone, Copy)]
+pub(super) struct Layout {
+    pub lattice: Lattice,
+    /// The largest half size of a box that needs only the cell of its centre.
+    pub reach: f32,
+    /// How far along an axis a collider may move during a step and still be found.
+    pub leeway: f32,
+}
+
+impl Layout {
+    /// What colliders are grown by.
+    #[inline]
+    pub fn margin(&self) -> f32 {
+        self.reach + self.leeway
+    }
+
+    /// Whether a region is small enough for the grid.
+    #[inline]
+    pub fn takes(&self, region: &Region) -> bool {
+        region.size().cells(self.lattice.cells_per_unit()) <= MOST_CELLS
+    }
+}
+
+#[derive(Clone)]
+pub(super) struct Grid {
+    pub layout: Layout,
+    pages: GridPages,
+    /// A set bit for each subcell that a listed collider covers, and perhaps some that a removed one did. It has bits for
+    /// every slot, so that dismissing a circle takes no look at the directory.
+    bitmap: Vec<u32>,
+    pub lists: Lists,
+    /// How many colliders the grid holds.
+    pub len: usize,
+}
+
+impl Grid {
+    /// A grid of those `ids` that are small enough, which replace the contents of `taken`. All are within `bounds`. Its
+    /// pages take at most `bytes`, and so do its lists.
+    pub fn new(
+        layout: Layout,
+        bytes: usize,
+        bounds: Quad,
+        ids: &[u32],
+        region_of: impl Fn(u32) -> Region,
+        taken: &mut Vec<u32>,
+    ) -> Result<Self, Full> {
+        work::count(Work::Regridded, ids.len());
+        let pages_along = |length: f32| {
+            (length + 2.0 * layout.margin()) * layout.lattice.cells_per_unit() / GridPages::SIDE as f32 + 2.0
+        };
+        let most_pages = (pages_along(bounds[2] - bounds[0]) * pages_along(bounds[3] - bounds[1]))
+            .smaller((bytes / PAGE_BYTES) as f32);
+        let mut pages = GridPages::with_slots((most_pages as usize * SLOTS_PER_PAGE).min(MOST_SLOTS))?;
+        let mut bitmap = memory::collect(pages.directory().slots() * GridPages::CELLS / 2 + 1, iter::repeat(0))?;
+        let (mut counts, mut cells, mut ends) = (Vec::new(), Vec::new(), Vec::new());
+        memory::grow_to(&mut counts, pages.cells(), 0)?;
+        memory::reserve_tightly(&mut ends, ids.len())?;
+        taken.clear();
+        for (id, region) in ids.iter().map(|&id| (id, region_of(id))).filter(|(_, region)| layout.takes(region)) {
+            if cells.len() > bytes / size_of::<u32>() {
+                return Err(Full);
+            }
+            layout.lattice.cover(&region, |column, row, bits| {
+                let cell = pages.claim(column, row, bytes / PAGE_BYTES)?;
+                if cell >= counts.len() {
+                    memory::grow_to(&mut counts, pages.cells(), 0)?;
+                }
+                set_bits_of_cell(&mut bitmap, place_in_bitmap(&pages, column, row), bits);
+                counts[cell] += u32::from(counts[cell] < CROWDED);
+                memory::reserve(&mut cells, 1)?;
+                cells.push(cell as u32);
+                Ok::<(), Full>(())
+            })?;
+            taken.push(id);
+            ends.push(cells.len());
+        }
+        let (mut lists, mut start) = (Lists::with_room_for(counts)?, 0);
+        for (&id, end) in taken.iter().zip(ends) {
+            cells[core::mem::replace(&mut start, end)..end].iter().for_each(|&cell| lists.append(cell as usize, id));
+        }
+        Ok(Self { layout, pages, bitmap, lists, len: taken.len() })
+    }
+
+    /// The pages and the lists may each grow to `bytes`. After an error the grid is of no further use.
+    pub fn insert(&mut self, id: u32, region: &Region, bytes: usize) -> Result<(), Full> {
+        self.len += 1;
+        self.layout.lattice.cover(region, |column, row, bits| {
+            let cell = self.pages.claim(column, row, bytes / PAGE_BYTES)?;
+            memory::grow_to(&mut self.lists.spans, self.pages.cells(), 0)?;
+            set_bits_of_cell(&mut self.bitmap, place_in_bitmap(&self.pages, column, row), bits);
+            self.lists.rewrite(cell, id, true, bytes / size_of::<u32>())
+        })
+    }
+
+    /// The same, for the region that `id` went in with.
+    pub fn remove(&mut self, id: u32, region: &Region, bytes: usize) -> Result<(), Full> {
+        self.len -= 1;
+        self.layout.lattice.cover(region, |column, row, _| {
+            let cell = self.pages.cell(Wrapping(column), Wrapping(row)).0 as usize;
+            self.lists.rewrite(cell, id, false, bytes / size_of::<u32>())?;
+            let place = place_in_bitmap(&self.pages, column, row);
+            if Span(self.lists.spans[cell]).len() == 0 {
+                self.bitmap[place / 2] &= !(0xFFFF << (place % 2 * 16));
+            }
+            // Only crowded cells can be left in a page that has no users.
+            if let Some(first) = self.pages.release(column, row) {
+                self.lists.spans[first..][..GridPages::CELLS].fill(0);
+                self.bitmap[(place - place % GridPages::CELLS) / 2..][..GridPages::CELLS / 2].fill(0);
+            }
+            Ok(())
+        })
+    }
+
+    #[inline(always)]
+    pub fn locator(&self) -> Locator<'_> {
+        Locator { lattice: self.layout.lattice, directory: self.pages.directory() }
+    }
+
+    /// Whether any collider comes within the reach of a subcell.
+    #[inline(always)]
+    pub fn is_marked<L: Lanes>(&self, subcells: L::Ints) -> L::Mask {
+        L::look_up(&self.bitmap, subcells)
+    }
+
+    /// Where the list of each subcell's cell is.
+    #[inline(always)]
+    pub fn spans<I: Ints>(&self, subcells: I) -> Span<I> {
+        Span(self.cells(subcells).gather(&self.lists.spans))
+    }
+
+    /// The number of each subcell's cell.
+    #[inline(always)]
+    pub fn cells<I: Ints>(&self, subcells: I) -> I {
+        let within_page = subcells >> CELL_BITS & I::splat(GridPages::CELLS as u32 - 1);
+        self.pages.directory().cell(Address { slot: subcells >> PAGE_BITS, within_page })
+    }
+
+    /// How many cells have given up their lists.
+    pub fn crowded_cells(&self) -> usize {
+        self.lists.spans.iter().filter(|&&span| Span(span).is_crowded()).count()
+    }
+
+    /// Panics unless the grid holds exactly these colliders.
+    #[cfg(test)]
+    pub fn validate(&self, colliders: &[(u32, Region)]) {
+        let (mut claims, mut listed) = (0, 0);
+        for (id, region) in colliders {
+            let _ = self.layout.lattice.cover(region, |column, row, bits| {
+                let cell = self.pages.cell(Wrapping(column), Wrapping(row)).0 as usize;
+                let place = place_in_bitmap(&self.pages, column, row);
+                assert_eq!((self.bitmap[place / 2] >> (place % 2 * 16)) as u16 & bits, bits);
+                assert!(self.lists.get(cell).is_none_or(|list| list.is_sorted() && list.contains(id)));
+                (claims, listed) = (claims + 1, listed + usize::from(self.lists.get(cell).is_some()));
+                Ok::<(), Full>(())
+            });
+        }
+        let in_lists: usize = (0..self.pages.cells()).filter_map(|cell| self.lists.get(cell)).map(<[u32]>::len).sum();
+        assert_eq!((self.len, self.pages.claims(), in_lists), (colliders.len(), claims, listed));
+    }
+}
+
+/// What a loop needs to number subcells, small enough for it to keep in registers.
+#[derive(Clone, Copy)]
+pub(super) struct Locator<'a> {
+    lattice: Lattice,
+    directory: Directory<'a, PAGE_SIDE_BITS>,
+}
+
+impl Locator<'_> {
+    /// The number of the first subcell of a cell.
+    #[inline(always)]
+    pub fn first_subcell<I: Ints>(self, column: I, row: I) -> I {
+        let Address { slot, within_page } = self.directory.address(column, row);
+        slot << PAGE_BITS | within_page << CELL_BITS
+    }
+
+    /// The number of a point's subcell.
+    #[inline(always)]
+    pub fn subcell<L: Lanes>(self, point: Vec2<L>) -> L::Ints {
+        let subcell @ [column, row] = self.lattice.subcell(point);
+        self.first_subcell(column >> 2, row >> 2) | Lattice::bit_in_cell(subcell)
+    }
+
+    /// The number after the last subcell's, which is never marked and has no cell.
+    #[inline(always)]
+    pub fn no_subcell(self) -> u32 {
+        (self.directory.slots() << PAGE_BITS) as u32
+    }
+}
+
+/// How many cells have their bits before this one's.
+#[inline(always)]
+fn place_in_bitmap(pages: &GridPages, column: u32, row: u32) -> usize {
+    let Address { slot, within_page } = pages.directory().address(Wrapping(column), Wrapping(row));
+    slot.0 as usize * GridPages::CELLS + within_page.0 as usize
+}
+
+/// A cell has 16 bits, in a bitmap that the lanes read as `u32`s.
+#[inline(always)]
+fn set_bits_of_cell(bitmap: &mut [u32], place: usize, bits: u16) {
+    bitmap[place / 2] |= u32::from(bits) << (place % 2 * 16);
+}

@@ -1,0 +1,168 @@
+//! From a block of circles to candidate pairs: through the grids if they can answer, and through the trees if not.
+//!
+//! A pair may be proposed twice, and pairs are in order only if one grid found them all, for circles within its reach.
+
+mod fast_movers;
+mod nearby;
+mod scene;
+mod stages;
+
+use super::Extent;
+use super::tree::Wanted;
+use crate::lanes::{Ints, Lanes, inlined};
+use crate::pipeline::work::{self, Work};
+use crate::pipeline::{Boxes, Candidates, PairList, RowSet};
+use scene::Part;
+use stages::{Stages, Subcell};
+
+pub(crate) use nearby::Skip;
+pub use scene::Level;
+pub(crate) use scene::Scene;
+
+/// The ground that a circle covers, which for a fast one is far less than its box.
+#[derive(Clone, Copy)]
+pub(crate) struct Path {
+    pub start: [f32; 2],
+    pub velocity: [f32; 2],
+    pub radius: f32,
+    pub duration: f32,
+}
+
+/// What a query makes of the candidates.
+pub(crate) trait Collector {
+    /// Decides on some pairs, and empties the list.
+    fn collect(&mut self, candidates: &mut Candidates);
+
+    /// The part of a row's path that can still change its answer. `None` if the row is invalid or settled.
+    fn path(&self, row: usize) -> Option<Path>;
+
+    /// [`collect`](Self::collect) for a list that may be empty.
+    fn offer(&mut self, candidates: &mut Candidates) {
+        work::count(Work::Candidate, candidates.len);
+        if candidates.len > 0 {
+            self.collect(candidates);
+        }
+        debug_assert_eq!(candidates.len, 0, "a collector left candidates");
+    }
+}
+
+/// Nine in ten points among scattered colliders have one within so many reaches.
+const NEAREST_REACHES: f32 = 6.0;
+
+/// A collector whose paths have at most this radius.
+struct Within<'a> {
+    sink: &'a mut dyn Collector,
+    radius: f32,
+}
+
+impl Collector for Within<'_> {
+    fn collect(&mut self, candidates: &mut Candidates) {
+        self.sink.collect(candidates);
+    }
+
+    fn path(&self, row: usize) -> Option<Path> {
+        self.sink.path(row).map(|path| Path { radius: path.radius.min(self.radius), ..path })
+    }
+}
+
+/// The lists between the stages, kept from block to block.
+pub(crate) struct Search {
+    subcells: PairList<Subcell>,
+    candidates: Candidates,
+}
+
+impl Search {
+    #[inline]
+    pub const fn new() -> Self {
+        Self { subcells: PairList::new(), candidates: Candidates::new() }
+    }
+
+    /// Gives `sink` every pair of a box and a collider of `scene` that meet, and some that do not.
+    pub fn run<L: Lanes>(&mut self, scene: &Scene<'_>, boxes: Boxes<'_>, sink: &mut dyn Collector) {
+        for part in scene.parts.iter() {
+            let mut for_tree = RowSet::first(if part.incomplete { boxes.len() } else { 0 });
+            for grid in part.grids.iter().filter(|grid| grid.len > 0) {
+                Stages { part, grid, lists: self, for_tree: &mut for_tree, sink }.run::<L>(boxes);
+            }
+            if !part.loose.is_empty() {
+                self.propose_loose::<L>(scene, part, boxes, sink);
+            }
+            sink.offer(&mut self.candidates);
+            self.walk::<L>(part, &for_tree, None, sink);
+            if part.too_fast.is_some() {
+                self.walk::<L>(part, &rows_near_fast_movers::<L>(scene, part, boxes), part.too_fast, sink);
+            }
+        }
+    }
+
+    /// Gives `sink` all that can be nearest to each centre. Its paths are points, whose radius shrinks as it finds more.
+    pub fn run_nearest<L: Lanes>(&mut self, scene: &Scene<'_>, centers: [&[f32]; 2], sink: &mut dyn Collector) {
+        let rows = centers[0].len();
+        for part in scene.parts.iter() {
+            match part.tree {
+                Some(tree) => tree.propose_guesses::<L::Narrow>(centers, &mut self.candidates),
+                None => (0..rows).for_each(|row| self.candidates.push(row, 0)),
+            }
+            sink.offer(&mut self.candidates);
+        }
+        for part in scene.parts {
+            // A bad guess would leave much of the tree to walk, so the first walk goes only as far as most need.
+            let usual = part.grids.first().map_or(f32::INFINITY, |grid| grid.layout.reach * NEAREST_REACHES);
+            self.walk::<L>(part, &RowSet::first(rows), None, &mut Within { sink, radius: usual });
+            let mut further = RowSet::default();
+            for row in (0..rows).filter(|&row| sink.path(row).is_some_and(|path| path.radius > usual)) {
+                further.insert_lanes(row, 1);
+            }
+            self.walk::<L>(part, &further, None, sink);
+        }
+    }
+
+    fn propose_loose<L: Lanes>(
+        &mut self,
+        scene: &Scene<'_>,
+        part: &Part<'_>,
+        boxes: Boxes<'_>,
+        sink: &mut dyn Collector,
+    ) {
+        let candidates = &mut self.candidates;
+        L::enter(inlined!(|| {
+            let boxes = boxes.trimmed();
+            for at in (0..boxes.len()).step_by(L::WIDTH) {
+                if candidates.room() < part.loose.len() * L::WIDTH {
+                    sink.offer(candidates);
+                }
+                let (center, half) = boxes.load::<L>(at);
+                let extent = Extent::of_box(center, half);
+                for &id in part.loose {
+                    let met = L::bits(scene.table.one_may_meet(id, &extent, part.dt));
+                    candidates.push_lanes(met, L::Ints::ramp(at), L::Ints::splat(id));
+                }
+            }
+        }));
+    }
+
+    fn walk<L: Lanes>(&mut self, part: &Part<'_>, rows: &RowSet, faster_than: Option<f32>, sink: &mut dyn Collector) {
+        if let Some(tree) = part.tree.filter(|_| !rows.is_empty()) {
+            tree.propose::<L::Narrow>(
+                rows,
+                Wanted { dt: part.dt.unwrap_or(0.0), faster_than },
+                &mut self.candidates,
+                sink,
+            );
+        }
+    }
+}
+
+fn rows_near_fast_movers<L: Lanes>(scene: &Scene<'_>, part: &Part<'_>, boxes: Boxes<'_>) -> RowSet {
+    L::enter(inlined!(|| {
+        let mut rows = RowSet::default();
+        for at in (0..boxes.len()).step_by(L::WIDTH) {
+            let (center, half) = boxes.load::<L>(at);
+            rows.insert_lanes(
+                at,
+                L::bits(part.is_unsure(scene, center, half.x.larger(half.y))) & L::first_lanes(boxes.len() - at),
+            );
+        }
+        rows
+    }))
+}

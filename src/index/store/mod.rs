@@ -1,0 +1,190 @@
+//! The colliders of an index, by id, in columns for the lanes to gather from. A column exists only once a collider has
+//! needed it.
+
+mod advance;
+mod record;
+mod table;
+
+use alloc::vec::Vec;
+
+use super::margins::Region;
+use crate::geometry::OrientedBox;
+use crate::lanes::Quad;
+use crate::shapes::Collider;
+use crate::{Error, memory};
+use record::Column;
+
+#[cfg(feature = "serde")]
+pub(crate) use advance::Residue;
+pub(crate) use record::Features;
+pub(super) use record::Record;
+pub(crate) use table::Table;
+
+#[derive(Clone, Default)]
+pub(crate) struct Store {
+    /// Each has a quad for every id, or is empty.
+    columns: [Vec<Quad>; Column::ALL.len()],
+    /// The bits of each id's [`Features`].
+    features: Vec<u32>,
+    layers: Vec<u32>,
+    /// The features for which the columns exist.
+    prepared: Features,
+    /// The free ids. The last is given out first.
+    vacant: Vec<u32>,
+}
+
+impl Store {
+    /// The number of colliders.
+    pub fn len(&self) -> usize {
+        self.slots() - self.vacant.len()
+    }
+
+    /// One more than the highest id so far.
+    #[inline]
+    pub fn slots(&self) -> usize {
+        self.features.len()
+    }
+
+    pub fn ids(&self) -> impl Iterator<Item = u32> + Clone {
+        (0..self.slots() as u32).filter(|&id| self.holds(id))
+    }
+
+    #[cfg(feature = "serde")]
+    pub fn vacant_ids(&self) -> &[u32] {
+        &self.vacant
+    }
+
+    #[inline]
+    pub fn holds(&self, id: u32) -> bool {
+        self.features.get(id as usize).is_some_and(|&bits| !Features(bits).has(Features::VACANT))
+    }
+
+    /// The id that [`add`](Self::add) gives next.
+    #[inline]
+    pub fn next_id(&self) -> u32 {
+        self.vacant.last().copied().unwrap_or(self.slots() as u32)
+    }
+
+    #[inline]
+    pub fn collider(&self, id: u32) -> Collider {
+        self.record(id).collider()
+    }
+
+    #[inline]
+    pub fn features(&self, id: u32) -> Features {
+        Features(self.features[id as usize])
+    }
+
+    #[inline]
+    pub fn layers(&self, id: u32) -> u32 {
+        self.layers[id as usize]
+    }
+
+    /// Exact for a sharp, axis-aligned collider, and with a margin for any other.
+    #[inline]
+    pub fn bounds(&self, id: u32) -> Quad {
+        self.quad(Column::Bounds, id)
+    }
+
+    /// The velocity, and the greatest speed along an axis of any of the collider's points.
+    #[inline]
+    pub fn motion(&self, id: u32) -> ([f32; 2], f32) {
+        let [vx, vy, _, speed] = self.quad(Column::Motion, id);
+        ([vx, vy], speed)
+    }
+
+    #[inline]
+    pub fn have_same_material(&self, id: u32, other: u32) -> bool {
+        let [own, others] = [id, other].map(|id| self.quad(Column::Material, id).map(f32::to_bits));
+        own == others
+    }
+
+    /// The region of a collider that does not spin.
+    #[inline]
+    pub(super) fn region(&self, id: u32, reach: f32) -> Region {
+        if !self.prepared.has(Features::ROTATED) || !self.features(id).has(Features::ROTATED) {
+            return Region::around(self.bounds(id), reach);
+        }
+        let core = OrientedBox::aligned(self.quad(Column::Edges, id)).in_frame(self.quad(Column::Frame, id));
+        Region::new(&core, reach + self.quad(Column::Outline, id)[0])
+    }
+
+    /// Makes room for colliders with these `features`, and for `more` new ids.
+    #[inline]
+    pub fn prepare(&mut self, features: Features, more: usize) -> Result<(), Error> {
+        if features.without(self.prepared) == Features::NONE && self.spare_slots() >= more {
+            return Ok(());
+        }
+        let (features, slots) = (features | self.prepared, self.slots());
+        let wanted = slots + if self.spare_slots() >= more { self.spare_slots() } else { more.max(slots / 8) };
+        let needed = Column::ALL.into_iter().filter(|column| column.is_needed_for(features));
+        needed.clone().try_for_each(|column| memory::reserve_total(&mut self.columns[column as usize], wanted))?;
+        memory::reserve_total(&mut self.layers, wanted)?;
+        // Last, as its capacity stands for that of all.
+        memory::reserve_total(&mut self.features, wanted)?;
+        for column in needed {
+            for id in self.columns[column as usize].len()..slots {
+                let plain = column.plain(self.columns[Column::Edges as usize][id]);
+                self.columns[column as usize].push(plain);
+            }
+        }
+        self.prepared = features;
+        Ok(())
+    }
+
+    /// Stores a collider under the next id, or changes nothing.
+    #[inline]
+    pub(super) fn add(&mut self, record: &Record) -> Result<u32, Error> {
+        self.prepare(record.features, self.vacant.is_empty().into())?;
+        if let Some(id) = self.vacant.pop() {
+            self.write(id, record);
+            return Ok(id);
+        }
+        for column in Column::ALL.into_iter().filter(|column| column.is_needed_for(self.prepared)) {
+            self.columns[column as usize].push(record.quads[column as usize]);
+        }
+        self.features.push(record.features.0);
+        self.layers.push(record.layers);
+        Ok(self.slots() as u32 - 1)
+    }
+
+    /// Replaces a collider with one for whose features the store is [prepared](Self::prepare).
+    #[inline(always)]
+    pub(super) fn write(&mut self, id: u32, record: &Record) {
+        debug_assert_eq!(record.features.without(self.prepared).without(Features::ROTATED), Features::NONE);
+        for (column, quad) in self.columns.iter_mut().zip(&record.quads) {
+            if let Some(place) = column.get_mut(id as usize) {
+                *place = *quad;
+            }
+        }
+        (self.features[id as usize], self.layers[id as usize]) = (record.features.0, record.layers);
+        self.prepared = self.prepared | record.features;
+    }
+
+    /// Makes room for [`vacate`](Self::vacate).
+    pub fn prepare_to_vacate(&mut self) -> Result<(), Error> {
+        memory::reserve_tightly(&mut self.vacant, 1)
+    }
+
+    pub fn vacate(&mut self, id: u32) {
+        self.features[id as usize] = Features::VACANT.0;
+        self.vacant.push(id);
+    }
+
+    #[inline]
+    fn spare_slots(&self) -> usize {
+        self.features.capacity() - self.features.len()
+    }
+
+    #[inline]
+    fn record(&self, id: u32) -> Record {
+        let quads = Column::ALL.map(|column| self.quad(column, id));
+        Record { quads, features: self.features(id), layers: self.layers(id) }
+    }
+
+    #[inline(always)]
+    fn quad(&self, column: Column, id: u32) -> Quad {
+        let stored = self.columns[column as usize].get(id as usize).copied();
+        stored.unwrap_or_else(|| column.plain(self.columns[Column::Edges as usize][id as usize]))
+    }
+}

@@ -1,0 +1,202 @@
+//! A collider as the store keeps it: a quad for each column, and the features that say which columns matter.
+
+use core::ops::BitOr;
+
+use crate::geometry::{Frame, OrientedBox};
+use crate::index::margins::Region;
+use crate::lanes::{Lanes, Quad};
+use crate::shapes::{Collider, Rect, RotatedRect, Shape};
+
+/// What sets colliders apart from fixed, sharp, axis-aligned ones. A level pays only for the features that it has.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Features(pub(in crate::index) u32);
+
+impl Features {
+    pub const NONE: Self = Self(0);
+    pub const ROTATED: Self = Self(1);
+    pub const ROUNDED: Self = Self(1 << 1);
+    pub const ONE_WAY: Self = Self(1 << 2);
+    pub const ABSORBS: Self = Self(1 << 3);
+    /// A restitution, a friction or a surface speed of its own, or absorbing.
+    pub const MATERIAL: Self = Self(1 << 4);
+    pub const MOVES: Self = Self(1 << 5);
+    pub const SPINS: Self = Self(1 << 6);
+    /// Also if the rate is zero.
+    pub const HAS_PIVOT: Self = Self(1 << 7);
+    /// What a question about a single moment ignores.
+    pub const BEHAVIOUR: Self = Self(Self::ONE_WAY.0 | Self::ABSORBS.0 | Self::MOVES.0 | Self::SPINS.0);
+    pub(in crate::index) const COUNT: usize = 8;
+    /// Not a collider at all, but a free id.
+    pub(super) const VACANT: Self = Self(1 << Self::COUNT);
+
+    #[inline(always)]
+    pub(in crate::index) fn of(collider: &Collider) -> Self {
+        let &Collider { restitution, friction, surface_speed, absorbing, .. } = collider;
+        Self::ROTATED.when(matches!(collider.shape, Shape::Rotated(_)))
+            | Self::ROUNDED.when(collider.rounding != 0.0)
+            | Self::ONE_WAY.when(collider.one_way.is_some())
+            | Self::ABSORBS.when(absorbing)
+            | Self::MATERIAL.when(restitution.or(friction).is_some() || surface_speed != 0.0 || absorbing)
+            | Self::MOVES.when(collider.moves())
+            | Self::SPINS.when(collider.turning().is_some())
+            | Self::HAS_PIVOT.when(collider.spin.is_some())
+    }
+
+    /// Whether any of `others` is among these.
+    #[inline(always)]
+    pub fn has(self, others: Self) -> bool {
+        self.0 & others.0 != 0
+    }
+
+    #[inline(always)]
+    pub fn without(self, others: Self) -> Self {
+        Self(self.0 & !others.0)
+    }
+
+    #[inline(always)]
+    fn when(self, condition: bool) -> Self {
+        Self(self.0 * u32::from(condition))
+    }
+}
+
+impl BitOr for Features {
+    type Output = Self;
+
+    #[inline(always)]
+    fn bitor(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Column {
+    /// `[min_x, min_y, max_x, max_y]` of the core, in its own frame.
+    Edges,
+    /// `[x, y, cos, sin]`
+    Frame,
+    /// In the world, with the rounding and a margin. Without this column the edges serve.
+    Bounds,
+    /// `[rounding, one_way_x, one_way_y, 0]`
+    Outline,
+    /// `[restitution, friction, surface_speed, absorbs]`. NaN leaves one of the first two to the response.
+    Material,
+    /// `[vx, vy, rate, speed]`. The speed is the greatest along an axis of any point.
+    Motion,
+    /// `[x, y, 0, 0]`
+    Pivot,
+    /// See [`Residue`](super::Residue).
+    Residue,
+}
+
+impl Column {
+    pub const ALL: [Self; 8] = [
+        Self::Edges,
+        Self::Frame,
+        Self::Bounds,
+        Self::Outline,
+        Self::Material,
+        Self::Motion,
+        Self::Pivot,
+        Self::Residue,
+    ];
+
+    #[inline(always)]
+    pub fn is_needed_for(self, features: Features) -> bool {
+        features.has(match self {
+            Self::Edges => return true,
+            // Advancing turns an axis-aligned spinner into a rotated one.
+            Self::Frame => Features::ROTATED | Features::SPINS,
+            Self::Bounds => Features::ROTATED | Features::ROUNDED | Features::SPINS,
+            Self::Outline => Features::ROUNDED | Features::ONE_WAY,
+            Self::Material => Features::MATERIAL,
+            Self::Motion => Features::MOVES,
+            Self::Pivot => Features::HAS_PIVOT,
+            Self::Residue => Features::SPINS,
+        })
+    }
+
+    /// What a collider with these edges and no features has in this column.
+    #[inline(always)]
+    pub fn plain(self, edges: Quad) -> Quad {
+        match self {
+            Self::Edges | Self::Bounds => edges,
+            Self::Frame => Frame::IDENTITY,
+            Self::Material => [f32::NAN, f32::NAN, 0.0, 0.0],
+            Self::Outline | Self::Motion | Self::Pivot | Self::Residue => [0.0; 4],
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(in crate::index) struct Record {
+    pub(super) quads: [Quad; Column::ALL.len()],
+    pub features: Features,
+    pub layers: u32,
+}
+
+impl Record {
+    #[inline(always)]
+    pub fn new(collider: &Collider) -> Self {
+        let Collider {
+            shape,
+            layers,
+            velocity: [vx, vy],
+            rounding,
+            one_way,
+            spin,
+            restitution,
+            friction,
+            surface_speed,
+            absorbing,
+        } = *collider;
+        let core @ OrientedBox { min, max, frame } = shape.oriented_box();
+        let features = Features::of(collider);
+
+        let edges = [min.x, min.y, max.x, max.y];
+        let ([way_x, way_y], (rate, [pivot_x, pivot_y])) = (one_way.unwrap_or_default(), spin.unwrap_or_default());
+        let (mut margin, mut speed) = (rounding, vx.abs().larger(vy.abs()));
+        if rate != 0.0 {
+            let hub = core.local_point([pivot_x, pivot_y].into());
+            let arm = (min - hub).abs().larger((max - hub).abs());
+            let arm = (libm::sqrt(f64::from(arm.x) * f64::from(arm.x) + f64::from(arm.y) * f64::from(arm.y)) as f32
+                + rounding)
+                .smaller(f32::MAX);
+            margin += Region::spin_margin(pivot_x.abs().larger(pivot_y.abs()), arm);
+            speed = (speed + rate.abs() * arm).smaller(f32::MAX);
+        }
+        let quads = [
+            edges,
+            frame.map_or(Frame::IDENTITY, Frame::quad),
+            if Column::Bounds.is_needed_for(features) { Region::new(&core, margin).bounds } else { edges },
+            [rounding, way_x, way_y, 0.0],
+            [restitution.unwrap_or(f32::NAN), friction.unwrap_or(f32::NAN), surface_speed, absorbing.into()],
+            [vx, vy, rate, speed],
+            [pivot_x, pivot_y, 0.0, 0.0],
+            [0.0; 4],
+        ];
+        Self { quads, features, layers }
+    }
+
+    #[inline]
+    pub fn collider(&self) -> Collider {
+        let [edges, [x, y, cos, sin], _, outline, material, [vx, vy, rate, _], [pivot_x, pivot_y, ..], _] = self.quads;
+        let ([rounding, way_x, way_y, _], [restitution, friction, surface_speed, _]) = (outline, material);
+        let (has, unless_nan) = (|feature| self.features.has(feature), |value: f32| (!value.is_nan()).then_some(value));
+        Collider {
+            shape: if has(Features::ROTATED) {
+                Shape::Rotated(RotatedRect::from_fields([x, y, edges[2], edges[3], cos, sin]))
+            } else {
+                Shape::Aligned(Rect::from_edges(edges))
+            },
+            layers: self.layers,
+            velocity: [vx, vy],
+            rounding,
+            one_way: has(Features::ONE_WAY).then_some([way_x, way_y]),
+            spin: has(Features::HAS_PIVOT).then_some((rate, [pivot_x, pivot_y])),
+            restitution: unless_nan(restitution),
+            friction: unless_nan(friction),
+            surface_speed,
+            absorbing: has(Features::ABSORBS),
+        }
+    }
+}

@@ -1,0 +1,163 @@
+//! The store as the lanes read it: obstacles and materials, gathered by id.
+
+use alloc::vec::Vec;
+use core::num::Wrapping;
+use core::slice;
+
+use super::{Column, Features, Record, Store};
+use crate::geometry::{Material, Obstacle, OrientedBox, Spin, Vec2};
+use crate::index::Extent;
+use crate::lanes::{Ints, Lanes, Quad, inlined, splats};
+
+#[derive(Clone, Copy)]
+pub(crate) struct Table<'a> {
+    columns: [&'a [Quad]; Column::ALL.len()],
+    features_by_id: &'a [u32],
+    layers: &'a [u32],
+    /// Those of the colliders that will be asked for.
+    features: Features,
+    /// The layers that are seen, if colliders on others may be asked for.
+    filter: Option<u32>,
+}
+
+impl Store {
+    #[inline]
+    pub(in crate::index) fn table(&self, features: Features, filter: Option<u32>) -> Table<'_> {
+        let columns = self.columns.each_ref().map(Vec::as_slice);
+        Table { columns, features_by_id: &self.features, layers: &self.layers, features, filter }
+    }
+}
+
+impl Record {
+    /// A table in which this collider has the id 0.
+    #[inline]
+    pub fn table(&self) -> Table<'_> {
+        let (columns, features) = (self.quads.each_ref().map(slice::from_ref), self.features);
+        Table { columns, features_by_id: slice::from_ref(&self.features.0), layers: &[], features, filter: None }
+    }
+}
+
+impl Table<'_> {
+    #[inline(always)]
+    pub fn has(&self, features: Features) -> bool {
+        self.features.has(features)
+    }
+
+    /// The table for a caller that asks for no collider with these features, or does not care.
+    #[inline(always)]
+    pub fn ignoring(self, features: Features) -> Self {
+        Self { features: self.features.without(features), ..self }
+    }
+
+    #[inline(always)]
+    pub(in crate::index) fn with_features(self, features: Features) -> Self {
+        Self { features, ..self }
+    }
+
+    /// [`Lanes::enter`] for work that gathers obstacles. It is compiled twice, because most levels need a small part of
+    /// the general code, and then run it with far fewer spills.
+    #[inline(always)]
+    pub fn enter<L: Lanes, R>(&self, work: impl FnOnce(&Self) -> R) -> R {
+        let shapeless = Features::MATERIAL | Features::HAS_PIVOT;
+        if L::WIDTH > 1 && self.features.without(shapeless) == Features::NONE {
+            return L::enter(inlined!(move || work(&self.with_features(Features(self.features.0 & shapeless.0)))));
+        }
+        L::enter(inlined!(move || work(self)))
+    }
+
+    #[inline(always)]
+    pub fn obstacles<L: Lanes>(&self, ids: L::Ints) -> Obstacle<L> {
+        let mut obstacle = Obstacle::plain(self.plain_cores(ids));
+        if self.has(Features::ROTATED) {
+            obstacle.core = obstacle.core.in_frame(self.gather(Column::Frame, ids));
+        }
+        if self.has(Features::ROUNDED | Features::ONE_WAY) {
+            let [rounding, x, y, _] = self.gather::<L>(Column::Outline, ids);
+            obstacle.rounding = Some(rounding);
+            obstacle.one_way = if self.has(Features::ONE_WAY) { Some(Vec2::new(x, y)) } else { None };
+        }
+        if !self.has(Features::ABSORBS | Features::MOVES) {
+            return obstacle;
+        }
+        // Movers are usually few, and one small gather tells whether any is here.
+        let features = ids.gather(self.features_by_id);
+        if self.has(Features::ABSORBS) {
+            obstacle.absorbs = Some(L::has_any(features, Features::ABSORBS.0));
+        }
+        if self.has(Features::MOVES) && L::any(L::has_any(features, Features::MOVES.0)) {
+            let [vx, vy, rate, _] = self.gather::<L>(Column::Motion, ids);
+            obstacle.velocity = Some(Vec2::new(vx, vy));
+            if self.has(Features::SPINS) && L::any(rate.abs().positive()) {
+                let [x, y, ..] = self.gather::<L>(Column::Pivot, ids);
+                obstacle.spin = Some(Spin { rate, pivot: Vec2::new(x, y) });
+            }
+        }
+        obstacle
+    }
+
+    /// Right only for the colliders that are not rotated.
+    #[inline(always)]
+    pub fn plain_cores<L: Lanes>(&self, ids: L::Ints) -> OrientedBox<L> {
+        OrientedBox::aligned(self.gather(Column::Edges, ids))
+    }
+
+    pub fn obstacle(&self, id: u32) -> Obstacle<f32> {
+        self.obstacles(Wrapping(id))
+    }
+
+    /// The colliders' own materials, with `default` for what they leave open.
+    #[inline(always)]
+    pub fn materials<L: Lanes>(&self, ids: L::Ints, default: Material<L>) -> Material<L> {
+        if !self.has(Features::MATERIAL) {
+            return default;
+        }
+        let [restitution, friction, belt_speed, absorbs] = self.gather::<L>(Column::Material, ids);
+        Material {
+            restitution: L::select(restitution.ge(L::zero()), restitution, default.restitution),
+            friction: L::select(friction.ge(L::zero()), friction, default.friction),
+            belt_speed: Some(belt_speed),
+            halts: default.halts | absorbs.positive(),
+        }
+    }
+
+    /// Where the colliders are on the layers that are seen.
+    #[inline(always)]
+    pub fn visible<L: Lanes>(&self, ids: L::Ints) -> L::Mask {
+        let Some(mask) = self.filter else { return L::everywhere(true) };
+        L::has_any(ids.gather(self.layers), mask)
+    }
+
+    /// Where the colliders have any of these features.
+    #[inline(always)]
+    pub fn have<L: Lanes>(&self, ids: L::Ints, features: Features) -> L::Mask {
+        L::has_any(ids.gather(self.features_by_id), features.0)
+    }
+
+    /// Where visible colliders may meet a box. `dt` is for how long they move, if any does.
+    #[inline(always)]
+    pub fn may_meet<L: Lanes>(&self, ids: L::Ints, extent: &Extent<L>, dt: Option<f32>) -> L::Mask {
+        let bounds = L::gather_quads(self.bounds(), ids);
+        let Some(dt) = dt else { return extent.meets(bounds) & self.visible::<L>(ids) };
+        let [.., speed] = self.gather::<L>(Column::Motion, ids);
+        extent.meets_moving(bounds, speed, dt) & self.visible::<L>(ids)
+    }
+
+    /// The same for one collider in every lane.
+    #[inline(always)]
+    pub fn one_may_meet<L: Lanes>(&self, id: u32, extent: &Extent<L>, dt: Option<f32>) -> L::Mask {
+        let (bounds, visible) = (splats(self.bounds()[id as usize]), L::everywhere(self.visible::<f32>(Wrapping(id))));
+        let Some(dt) = dt else { return extent.meets(bounds) & visible };
+        extent.meets_moving(bounds, L::splat(self.columns[Column::Motion as usize][id as usize][3]), dt) & visible
+    }
+
+    #[inline(always)]
+    fn bounds(&self) -> &[Quad] {
+        let [edges, bounds] = [self.columns[Column::Edges as usize], self.columns[Column::Bounds as usize]];
+        if bounds.is_empty() { edges } else { bounds }
+    }
+
+    #[inline(always)]
+    fn gather<L: Lanes>(&self, column: Column, ids: L::Ints) -> [L; 4] {
+        L::gather_quads(self.columns[column as usize], ids)
+    }
+}

@@ -1,0 +1,40 @@
+//! A good guess at each circle's nearest collider, which leaves little of the tree for the exact walk.
+
+use super::{FANOUT, Tree};
+use crate::geometry::{OrientedBox, Vec2};
+use crate::lanes::{Ints, Lanes, inlined};
+use crate::pipeline::Candidates;
+use crate::pipeline::work::{self, Work};
+
+/// How much the squared distance to the middle of a child counts, beside that to its bounds.
+const MIDDLE_WEIGHT: f32 = 1.0 / 16.0;
+
+impl Tree {
+    /// Proposes one collider for each centre: the one reached by always taking the nearest child. All centres take each
+    /// step together, so that none waits for its own last one.
+    pub fn propose_guesses<L: Lanes>(&self, [x, y]: [&[f32]; 2], guesses: &mut Candidates) {
+        let Some(root) = self.root else { return };
+        L::enter(inlined!(|| {
+            guesses.fill::<L>(x.len(), inlined!(|_| L::Ints::splat(root)));
+            for _ in 0..=self.nodes[root as usize].height {
+                work::count(Work::Node, x.len());
+                for ((guess, &x), &y) in guesses.items.iter_mut().zip(x).zip(y) {
+                    let (node, center) = (&self.nodes[*guess as usize], Vec2::<L>::splat([x, y]));
+                    // The slot rides in the low bits of its distance. A vacant one has the largest key of all.
+                    let mut keys = [0; FANOUT];
+                    for at in (0..FANOUT).step_by(L::WIDTH) {
+                        let bounds = OrientedBox::aligned(node.bounds::<L>(at));
+                        let gap = center - bounds.clamp(center);
+                        // A long wall makes its ancestors hold every centre, so their middle counts too.
+                        let off_middle = center - (bounds.min + bounds.max) * L::splat(0.5);
+                        let squared = (gap.dot(gap) + off_middle.dot(off_middle).times(MIDDLE_WEIGHT))
+                            .smaller(L::splat(f32::MAX));
+                        let key = L::select(bounds.min.le(bounds.max), squared, L::splat(f32::INFINITY)).to_bits();
+                        (key & L::Ints::splat(!(FANOUT as u32 - 1)) | L::Ints::ramp(at)).store(&mut keys[at..]);
+                    }
+                    *guess = node.children[keys.into_iter().fold(u32::MAX, u32::min) as usize % FANOUT];
+                }
+            }
+        }));
+    }
+}

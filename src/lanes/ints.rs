@@ -1,0 +1,69 @@
+//! Integers in lanes: rows, ids and cells. A set of lanes is a `u32` with a bit for each.
+
+use core::ops::{Add, BitAnd, BitOr, Mul, Shl, Shr};
+
+use super::MAX_WIDTH;
+
+/// As many `u32`s as the [`Lanes`](super::Lanes) that they belong to have floats. Arithmetic wraps.
+pub(crate) trait Ints:
+    Copy
+    + Add<Output = Self>
+    + Mul<Output = Self>
+    + BitAnd<Output = Self>
+    + BitOr<Output = Self>
+    + Shl<usize, Output = Self>
+    + Shr<usize, Output = Self>
+{
+    fn splat(value: u32) -> Self;
+    fn load(values: &[u32]) -> Self;
+    fn store(self, values: &mut [u32]);
+    /// Lane `i` of the result is `table[self[i]]`.
+    fn gather(self, table: &[u32]) -> Self;
+    /// Shifts each lane so that its bit number `positions % 32` becomes the top one.
+    fn bit_to_top(self, positions: Self) -> Self;
+    /// Writes the lanes whose bit is set in `keep` to the start of `values`, in order. It may overwrite as many values as
+    /// there are lanes.
+    fn store_kept(self, keep: u32, values: &mut [u32]);
+
+    /// `first`, `first + 1` and so on.
+    #[inline(always)]
+    fn ramp(first: usize) -> Self {
+        const STEPS: [u32; MAX_WIDTH] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15];
+        Self::splat(first as u32) + Self::load(&STEPS)
+    }
+
+    /// The lanes as an array, of which as many values count as there are lanes.
+    #[inline(always)]
+    fn spill(self) -> [u32; MAX_WIDTH] {
+        let mut lanes = [0; MAX_WIDTH];
+        self.store(&mut lanes);
+        lanes
+    }
+}
+
+/// The positions of the set bits, lowest first.
+#[inline(always)]
+pub(crate) fn set_bits(bits: impl Into<u64>) -> impl Iterator<Item = usize> + Clone {
+    let mut left: u64 = bits.into();
+    core::iter::from_fn(move || {
+        let lowest = (left != 0).then(|| left.trailing_zeros() as usize);
+        left &= left.wrapping_sub(1);
+        lowest
+    })
+}
+
+/// For each set of eight lanes, its members in order. Backends with no instruction that packs lanes look it up.
+pub(super) static MEMBERS_OF_EIGHT: [[u8; 8]; 256] = {
+    let mut table = [[0; 8]; 256];
+    let mut keep: usize = 0;
+    while keep < 256 {
+        let (mut left, mut place) = (keep, 0);
+        while left != 0 {
+            table[keep][place] = left.trailing_zeros() as u8;
+            left &= left - 1;
+            place += 1;
+        }
+        keep += 1;
+    }
+    table
+};

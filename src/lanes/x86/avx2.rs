@@ -1,0 +1,233 @@
+//! Eight lanes in AVX2.
+
+use core::arch::x86_64::*;
+use core::ops::{Neg, Not};
+
+use bytemuck::{cast, cast_slice};
+
+use super::{from_memory, in_memory, last_row};
+use crate::lanes::ints::MEMBERS_OF_EIGHT;
+use crate::lanes::{Ints, Kernel, Lanes, Quad, inlined, vectors};
+
+/// Proof that the processor has AVX2 and the bit-counting instructions that come with it.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(in crate::lanes) struct Avx2(());
+
+impl Avx2 {
+    #[inline]
+    pub fn detect() -> Option<Self> {
+        use std::is_x86_feature_detected as has;
+        (has!("avx2") && has!("bmi1") && has!("bmi2") && has!("popcnt")).then_some(Self(()))
+    }
+
+    #[inline]
+    pub fn run<K: Kernel>(self, kernel: K) -> K::Output {
+        kernel.run::<F32x8>()
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct F32x8(__m256);
+
+#[derive(Clone, Copy)]
+pub(super) struct U32x8(__m256i);
+
+operators!(F32x8: Add add _mm256_add_ps, Sub sub _mm256_sub_ps, Mul mul _mm256_mul_ps, Div div _mm256_div_ps);
+operators!(F32x8: BitAnd bitand _mm256_and_ps, BitOr bitor _mm256_or_ps);
+operators!(U32x8: Add add _mm256_add_epi32, Mul mul _mm256_mullo_epi32);
+operators!(U32x8: BitAnd bitand _mm256_and_si256, BitOr bitor _mm256_or_si256);
+shifts!(U32x8: Shl shl _mm256_sllv_epi32, Shr shr _mm256_srlv_epi32);
+
+impl Neg for F32x8 {
+    type Output = Self;
+
+    #[inline(always)]
+    fn neg(self) -> Self {
+        Self(in_registers!(_mm256_xor_ps(self.0, _mm256_set1_ps(-0.0))))
+    }
+}
+
+impl Not for F32x8 {
+    type Output = Self;
+
+    #[inline(always)]
+    fn not(self) -> Self {
+        Self(in_registers!(_mm256_xor_ps(self.0, cast([u32::MAX; 8]))))
+    }
+}
+
+#[inline(always)]
+fn transpose_halves(vectors: [__m256; 4]) -> [__m256; 4] {
+    transposed!(vectors, _mm256_unpacklo_ps, _mm256_unpackhi_ps, _mm256_shuffle_ps)
+}
+
+#[inline(always)]
+pub(super) fn join(low: &Quad, high: &Quad) -> __m256 {
+    let (low, high) = (cast(*low), cast(*high));
+    in_registers!(_mm256_set_m128(high, low))
+}
+
+impl F32x8 {
+    #[inline(always)]
+    fn from_quarters([low, high]: &[Quad; 2]) -> Self {
+        Self(join(low, high))
+    }
+
+    /// The mask of the lanes that a slice of `len` values has.
+    #[inline(always)]
+    fn first(len: usize) -> Self {
+        Self::ints_lt(U32x8::ramp(0), U32x8::splat(len.min(8) as u32))
+    }
+}
+
+impl Lanes for F32x8 {
+    const WIDTH: usize = 8;
+    type Mask = Self;
+    type Ints = U32x8;
+
+    shared_lanes!("avx2,bmi1,bmi2,popcnt");
+
+    #[inline(always)]
+    fn splat(value: f32) -> Self {
+        Self(in_registers!(_mm256_set1_ps(value)))
+    }
+
+    #[inline(always)]
+    fn load_part(values: &[f32]) -> Self {
+        let present = Self::first(values.len());
+        // SAFETY: support is proven, and only the lanes that the slice has are read.
+        let loaded = Self(unsafe { _mm256_maskload_ps(values.as_ptr(), cast(present.0)) });
+        Self::select(present, loaded, Self::splat(f32::NAN))
+    }
+
+    #[inline(always)]
+    fn store_where(self, mask: Self, values: &mut [f32]) {
+        #[repr(C, packed)]
+        struct Unaligned(__m256);
+        let blended = Unaligned(Self::select(mask, self, Self::load(values)).0);
+        // Unless it is volatile, this becomes a masked store, which takes some tens of cycles on AMD's processors.
+        // SAFETY: the load has checked that there are eight values, and the type needs no alignment.
+        unsafe { values.as_mut_ptr().cast::<Unaligned>().write_volatile(blended) }
+    }
+
+    #[inline(always)]
+    fn from_quads<'a>(lane: impl Fn(usize) -> &'a Quad) -> [Self; 4] {
+        let quads = [join(lane(0), lane(4)), join(lane(1), lane(5)), join(lane(2), lane(6)), join(lane(3), lane(7))];
+        let [a, b, c, d] = transpose_halves(quads);
+        [Self(a), Self(b), Self(c), Self(d)]
+    }
+
+    #[inline(always)]
+    fn store_quads([a, b, c, d]: [Self; 4], quads: &mut [Quad]) {
+        let quads = &mut quads[..8];
+        for (lane, both) in transpose_halves([a.0, b.0, c.0, d.0]).into_iter().enumerate() {
+            quads[lane] = cast(in_registers!(_mm256_castps256_ps128(both)));
+            quads[lane + 4] = cast(in_registers!(_mm256_extractf128_ps::<1>(both)));
+        }
+    }
+
+    #[inline(always)]
+    fn to_bits(self) -> U32x8 {
+        U32x8(cast(self.0))
+    }
+
+    #[inline(always)]
+    fn from_bits(bits: U32x8) -> Self {
+        Self(cast(bits.0))
+    }
+
+    #[inline(always)]
+    fn abs(self) -> Self {
+        // Unlike a bit mask, this is dropped by the compiler where the result is only squared.
+        let [a, b, c, d, e, f, g, h]: [f32; 8] = cast(self.0);
+        Self(in_registers!(_mm256_setr_ps(a.abs(), b.abs(), c.abs(), d.abs(), e.abs(), f.abs(), g.abs(), h.abs())))
+    }
+
+    #[inline(always)]
+    fn sqrt(self) -> Self {
+        Self(in_registers!(_mm256_sqrt_ps(self.0)))
+    }
+
+    #[inline(always)]
+    fn truncate(self) -> U32x8 {
+        U32x8(in_registers!(_mm256_cvttps_epi32(self.0)))
+    }
+
+    #[inline(always)]
+    fn lt(self, other: Self) -> Self {
+        Self(in_registers!(_mm256_cmp_ps::<_CMP_LT_OQ>(self.0, other.0)))
+    }
+
+    #[inline(always)]
+    fn le(self, other: Self) -> Self {
+        Self(in_registers!(_mm256_cmp_ps::<_CMP_LE_OQ>(self.0, other.0)))
+    }
+
+    #[inline(always)]
+    fn ints_lt(ints: U32x8, others: U32x8) -> Self {
+        Self(cast(in_registers!(_mm256_cmpgt_epi32(others.0, ints.0))))
+    }
+
+    #[inline(always)]
+    fn select(mask: Self, yes: Self, no: Self) -> Self {
+        Self(in_registers!(_mm256_blendv_ps(no.0, yes.0, mask.0)))
+    }
+
+    #[inline(always)]
+    fn bits(mask: Self) -> u32 {
+        in_registers!(_mm256_movemask_ps(mask.0)).cast_unsigned()
+    }
+
+    #[inline(always)]
+    fn larger(self, other: Self) -> Self {
+        Self(in_registers!(_mm256_max_ps(self.0, other.0)))
+    }
+
+    #[inline(always)]
+    fn smaller(self, other: Self) -> Self {
+        Self(in_registers!(_mm256_min_ps(self.0, other.0)))
+    }
+}
+
+impl U32x8 {
+    #[inline(always)]
+    fn within(self, table: &[f32]) -> Self {
+        let rows = Self(in_registers!(_mm256_min_epu32(self.0, Self::splat(last_row(table)).0)));
+        debug_assert_eq!(rows.spill(), self.spill(), "rows past the end of a table");
+        rows
+    }
+}
+
+impl Ints for U32x8 {
+    #[inline(always)]
+    fn splat(value: u32) -> Self {
+        Self(in_registers!(_mm256_set1_epi32(value.cast_signed())))
+    }
+
+    #[inline(always)]
+    fn load(values: &[u32]) -> Self {
+        Self(cast(values[..8].as_chunks::<8>().0[0]))
+    }
+
+    #[inline(always)]
+    fn store(self, values: &mut [u32]) {
+        values[..8].as_chunks_mut::<8>().0[0] = cast(self.0);
+    }
+
+    #[inline(always)]
+    fn gather(self, table: &[u32]) -> Self {
+        F32x8::gather_columns([cast_slice(table)], self)[0].to_bits()
+    }
+
+    #[inline(always)]
+    fn bit_to_top(self, positions: Self) -> Self {
+        Self(in_registers!(_mm256_sllv_epi32(self.0, _mm256_andnot_si256(positions.0, _mm256_set1_epi32(31)))))
+    }
+
+    #[inline(always)]
+    fn store_kept(self, keep: u32, values: &mut [u32]) {
+        let order = cast(MEMBERS_OF_EIGHT[keep as u8 as usize]);
+        Self(in_registers!(_mm256_permutevar8x32_epi32(self.0, _mm256_cvtepu8_epi32(_mm_cvtsi64_si128(order)))))
+            .store(values);
+    }
+}

@@ -1,0 +1,211 @@
+//! Sixteen lanes in AVX-512. A mask is a `u16`.
+
+use core::arch::x86_64::*;
+use core::ops::Neg;
+
+use bytemuck::{cast, cast_slice};
+
+use super::avx2::join;
+use super::{Avx2, from_memory, in_memory, last_row};
+use crate::lanes::{Ints, Kernel, Lanes, Quad, inlined, vectors};
+
+/// Proof that the processor has the four parts of AVX-512 that came with Skylake, and all that [`Avx2`] proves.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(in crate::lanes) struct Avx512(Avx2);
+
+impl Avx512 {
+    #[inline]
+    pub fn detect() -> Option<Self> {
+        use std::is_x86_feature_detected as has;
+        (has!("avx512f") && has!("avx512dq") && has!("avx512bw") && has!("avx512vl")).then(Avx2::detect)?.map(Self)
+    }
+
+    #[inline]
+    pub fn narrow(self) -> Avx2 {
+        self.0
+    }
+
+    #[inline]
+    pub fn run<K: Kernel>(self, kernel: K) -> K::Output {
+        kernel.run::<F32x16>()
+    }
+}
+
+#[derive(Clone, Copy)]
+struct F32x16(__m512);
+
+#[derive(Clone, Copy)]
+struct U32x16(__m512i);
+
+operators!(F32x16: Add add _mm512_add_ps, Sub sub _mm512_sub_ps, Mul mul _mm512_mul_ps, Div div _mm512_div_ps);
+operators!(U32x16: Add add _mm512_add_epi32, Mul mul _mm512_mullo_epi32);
+operators!(U32x16: BitAnd bitand _mm512_and_si512, BitOr bitor _mm512_or_si512);
+shifts!(U32x16: Shl shl _mm512_sllv_epi32, Shr shr _mm512_srlv_epi32);
+
+impl Neg for F32x16 {
+    type Output = Self;
+
+    #[inline(always)]
+    fn neg(self) -> Self {
+        Self(in_registers!(_mm512_xor_ps(self.0, _mm512_set1_ps(-0.0))))
+    }
+}
+
+#[inline(always)]
+fn transpose_quarters(vectors: [__m512; 4]) -> [__m512; 4] {
+    transposed!(vectors, _mm512_unpacklo_ps, _mm512_unpackhi_ps, _mm512_shuffle_ps)
+}
+
+#[inline(always)]
+fn join_halves(low: __m256, high: __m256) -> __m512 {
+    in_registers!(_mm512_insertf32x8::<1>(_mm512_castps256_ps512(low), high))
+}
+
+impl F32x16 {
+    #[inline(always)]
+    fn from_quarters([a, b, c, d]: &[Quad; 4]) -> Self {
+        Self(join_halves(join(a, b), join(c, d)))
+    }
+}
+
+impl Lanes for F32x16 {
+    const WIDTH: usize = 16;
+    type Mask = u16;
+    type Ints = U32x16;
+
+    shared_lanes!("avx512f,avx512dq,avx512bw,avx512vl,avx2,bmi1,bmi2,popcnt");
+
+    #[inline(always)]
+    fn splat(value: f32) -> Self {
+        Self(in_registers!(_mm512_set1_ps(value)))
+    }
+
+    #[inline(always)]
+    fn load_part(values: &[f32]) -> Self {
+        let (padding, present) = (Self::splat(f32::NAN), Self::first_lanes(values.len()) as u16);
+        // SAFETY: support is proven, and only the lanes that the slice has are read.
+        Self(unsafe { _mm512_mask_loadu_ps(padding.0, present, values.as_ptr()) })
+    }
+
+    #[inline(always)]
+    fn from_quads<'a>(lane: impl Fn(usize) -> &'a Quad) -> [Self; 4] {
+        let rows: [Self; 4] =
+            vectors(inlined!(|at| Self(join_halves(join(lane(at), lane(at + 4)), join(lane(at + 8), lane(at + 12))))));
+        let [a, b, c, d] = transpose_quarters([rows[0].0, rows[1].0, rows[2].0, rows[3].0]);
+        [Self(a), Self(b), Self(c), Self(d)]
+    }
+
+    #[inline(always)]
+    fn store_quads(fields: [Self; 4], quads: &mut [Quad]) {
+        // The lanes are first put in the order that the transposition undoes, so that whole vectors can be stored.
+        let order = cast([0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15_u32]);
+        let [a, b, c, d]: [Self; 4] =
+            vectors(inlined!(|at| Self(in_registers!(_mm512_permutexvar_ps(order, fields[at].0)))));
+        for (quads, four) in quads[..16].as_chunks_mut::<4>().0.iter_mut().zip(transpose_quarters([a.0, b.0, c.0, d.0]))
+        {
+            *quads = cast(four);
+        }
+    }
+
+    #[inline(always)]
+    fn to_bits(self) -> U32x16 {
+        U32x16(cast(self.0))
+    }
+
+    #[inline(always)]
+    fn from_bits(bits: U32x16) -> Self {
+        Self(cast(bits.0))
+    }
+
+    #[inline(always)]
+    fn abs(self) -> Self {
+        Self(in_registers!(_mm512_abs_ps(self.0)))
+    }
+
+    #[inline(always)]
+    fn sqrt(self) -> Self {
+        Self(in_registers!(_mm512_sqrt_ps(self.0)))
+    }
+
+    #[inline(always)]
+    fn truncate(self) -> U32x16 {
+        U32x16(in_registers!(_mm512_cvttps_epi32(self.0)))
+    }
+
+    #[inline(always)]
+    fn lt(self, other: Self) -> u16 {
+        in_registers!(_mm512_cmp_ps_mask::<_CMP_LT_OQ>(self.0, other.0))
+    }
+
+    #[inline(always)]
+    fn le(self, other: Self) -> u16 {
+        in_registers!(_mm512_cmp_ps_mask::<_CMP_LE_OQ>(self.0, other.0))
+    }
+
+    #[inline(always)]
+    fn ints_lt(ints: U32x16, others: U32x16) -> u16 {
+        in_registers!(_mm512_cmplt_epi32_mask(ints.0, others.0))
+    }
+
+    #[inline(always)]
+    fn select(mask: u16, yes: Self, no: Self) -> Self {
+        Self(in_registers!(_mm512_mask_blend_ps(mask, no.0, yes.0)))
+    }
+
+    #[inline(always)]
+    fn bits(mask: u16) -> u32 {
+        mask.into()
+    }
+
+    #[inline(always)]
+    fn larger(self, other: Self) -> Self {
+        Self(in_registers!(_mm512_max_ps(self.0, other.0)))
+    }
+
+    #[inline(always)]
+    fn smaller(self, other: Self) -> Self {
+        Self(in_registers!(_mm512_min_ps(self.0, other.0)))
+    }
+}
+
+impl U32x16 {
+    #[inline(always)]
+    fn within(self, table: &[f32]) -> Self {
+        let rows = Self(in_registers!(_mm512_min_epu32(self.0, Self::splat(last_row(table)).0)));
+        debug_assert_eq!(rows.spill(), self.spill(), "rows past the end of a table");
+        rows
+    }
+}
+
+impl Ints for U32x16 {
+    #[inline(always)]
+    fn splat(value: u32) -> Self {
+        Self(in_registers!(_mm512_set1_epi32(value.cast_signed())))
+    }
+
+    #[inline(always)]
+    fn load(values: &[u32]) -> Self {
+        F32x16::load(cast_slice(values)).to_bits()
+    }
+
+    #[inline(always)]
+    fn store(self, values: &mut [u32]) {
+        F32x16::from_bits(self).store(bytemuck::cast_slice_mut(values));
+    }
+
+    #[inline(always)]
+    fn gather(self, table: &[u32]) -> Self {
+        F32x16::gather_columns([cast_slice(table)], self)[0].to_bits()
+    }
+
+    #[inline(always)]
+    fn bit_to_top(self, positions: Self) -> Self {
+        Self(in_registers!(_mm512_sllv_epi32(self.0, _mm512_andnot_si512(positions.0, _mm512_set1_epi32(31)))))
+    }
+
+    #[inline(always)]
+    fn store_kept(self, keep: u32, values: &mut [u32]) {
+        // In a register and into the input, as the forms that store or zero are slow on some of AMD's processors.
+        Self(in_registers!(_mm512_mask_compress_epi32(self.0, keep as u16, self.0))).store(values);
+    }
+}

@@ -1,0 +1,174 @@
+//! Lanes in AVX2 and AVX-512, chosen at run time.
+//!
+//! # Why the instructions are safe to run
+//!
+//! The vector types are private to this folder. The only code that is ever instantiated with them is a kernel passed
+//! to [`Avx2::run`] or [`Avx512::run`], and such a token exists only if the processor has every feature that its lanes
+//! use, and those of narrower ones. So wherever a method of these types runs, *support is proven*; the safety comments
+//! refer to that.
+
+/// Evaluates intrinsics that work on registers alone.
+macro_rules! in_registers {
+    ($intrinsics:expr) => {
+        // SAFETY: support is proven, and no pointer is involved.
+        unsafe { $intrinsics }
+    };
+}
+
+macro_rules! operators {
+    ($vector:ident: $($operator:ident $method:ident $intrinsic:ident),*) => {$(
+        impl core::ops::$operator for $vector {
+            type Output = Self;
+
+            #[inline(always)]
+            fn $method(self, other: Self) -> Self {
+                Self(in_registers!($intrinsic(self.0, other.0)))
+            }
+        }
+    )*};
+}
+
+macro_rules! shifts {
+    ($vector:ident: $($operator:ident $method:ident $intrinsic:ident),*) => {$(
+        impl core::ops::$operator<usize> for $vector {
+            type Output = Self;
+
+            #[inline(always)]
+            fn $method(self, count: usize) -> Self {
+                Self(in_registers!($intrinsic(self.0, Self::splat(count as u32).0)))
+            }
+        }
+    )*};
+}
+
+/// Transposes the 4 x 4 matrix in each group of 128 bits of four vectors.
+macro_rules! transposed {
+    ($vectors:expr, $unpack_low:ident, $unpack_high:ident, $shuffle:ident) => {{
+        let [a, b, c, d] = $vectors;
+        in_registers!({
+            let (ab_low, ab_high) = ($unpack_low(a, b), $unpack_high(a, b));
+            let (cd_low, cd_high) = ($unpack_low(c, d), $unpack_high(c, d));
+            [
+                $shuffle::<0b01_00_01_00>(ab_low, cd_low),
+                $shuffle::<0b11_10_11_10>(ab_low, cd_low),
+                $shuffle::<0b01_00_01_00>(ab_high, cd_high),
+                $shuffle::<0b11_10_11_10>(ab_high, cd_high),
+            ]
+        })
+    }};
+}
+
+/// The methods of `Lanes` that are the same at either width.
+macro_rules! shared_lanes {
+    ($features:literal) => {
+        type Narrow = super::avx2::F32x8;
+
+        #[inline(always)]
+        fn enter<R>(work: impl FnOnce() -> R) -> R {
+            #[target_feature(enable = $features)]
+            #[inline(never)]
+            fn with_features<R>(work: impl FnOnce() -> R) -> R {
+                work()
+            }
+            // SAFETY: support is proven for each of the features.
+            unsafe { with_features(work) }
+        }
+
+        #[inline(always)]
+        fn load(values: &[f32]) -> Self {
+            Self(cast(values[..Self::WIDTH].as_chunks::<{ Self::WIDTH }>().0[0]))
+        }
+
+        #[inline(always)]
+        fn store(self, values: &mut [f32]) {
+            values[..Self::WIDTH].as_chunks_mut::<{ Self::WIDTH }>().0[0] = cast(self.0);
+        }
+
+        // The gather instruction is slower than a load a lane on AMD's processors, and on many of Intel's.
+        #[inline(always)]
+        fn gather_windows(table: &[f32], at: Self::Ints) -> [Self; 4] {
+            let mut place = core::mem::MaybeUninit::uninit();
+            let starts = in_memory(at.within(&table[3..]).0, &mut place);
+            Self::from_quads(inlined!(|lane| {
+                // SAFETY: the table has three values past any start, and a quad is aligned as they are.
+                unsafe { &*table.as_ptr().add(from_memory(&starts[lane])).cast::<Quad>() }
+            }))
+        }
+
+        #[inline(always)]
+        fn gather_columns<const N: usize>(columns: [&[f32]; N], at: Self::Ints) -> [Self; N] {
+            let mut place = core::mem::MaybeUninit::uninit();
+            let (rows, len) = (in_memory(at.within(columns[0]).0, &mut place), columns[0].len());
+            assert!(columns.iter().all(|column| column.len() >= len), "columns of unequal length");
+            // Four lanes of every column at a time, so that each row is read once.
+            let mut quads = [[[0.0; 4]; Self::WIDTH / 4]; N];
+            super::unrolled::<{ Self::WIDTH / 4 }>(inlined!(|quad| {
+                let (rows, row) = (&rows[quad * 4..], from_memory);
+                let [a, b, c, d] = [row(&rows[0]), row(&rows[1]), row(&rows[2]), row(&rows[3])];
+                super::unrolled::<N>(inlined!(|at| {
+                    // SAFETY: the rows are in the first column, and no other is shorter.
+                    let value = |row: usize| unsafe { *columns[at].get_unchecked(row) };
+                    quads[at][quad] = cast(in_registers!(_mm_setr_ps(value(a), value(b), value(c), value(d))));
+                }));
+            }));
+            vectors(inlined!(|at| Self::from_quarters(&quads[at])))
+        }
+
+        #[inline(always)]
+        fn scatter_columns([x, y, z, w]: [Self; 4], columns: [&mut [f32]; 4], at: Self::Ints) {
+            let ([a, b, c, d], mut places) = (columns, [core::mem::MaybeUninit::uninit(); 5]);
+            assert!(b.len().min(c.len()).min(d.len()) >= a.len(), "columns of unequal length");
+            let [rows, new_a, new_b, new_c, new_d] = &mut places;
+            let rows = in_memory(at.within(a).0, rows);
+            let (x, y) = (in_memory(x.to_bits().0, new_a), in_memory(y.to_bits().0, new_b));
+            let (z, w) = (in_memory(z.to_bits().0, new_c), in_memory(w.to_bits().0, new_d));
+            for lane in 0..Self::WIDTH {
+                let row = from_memory(&rows[lane]);
+                for (column, values) in [(&mut *a, x), (&mut *b, y), (&mut *c, z), (&mut *d, w)] {
+                    // SAFETY: the row is in the first column, and no other is shorter.
+                    unsafe { *column.get_unchecked_mut(row) = f32::from_bits(from_memory(&values[lane]) as u32) };
+                }
+            }
+        }
+    };
+}
+
+mod avx2;
+mod avx512;
+
+pub(super) use avx2::Avx2;
+pub(super) use avx512::Avx512;
+
+/// Calls `body` with each number below `N`. The compiler would keep a long body in a loop, and its vectors in memory.
+#[inline(always)]
+fn unrolled<const N: usize>(mut body: impl FnMut(usize)) {
+    macro_rules! each {
+        ($($at:literal)*) => { $(if $at < N { body($at) })* };
+    }
+    const { assert!(N <= 5) };
+    each!(0 1 2 3 4);
+}
+
+/// The last row of a table that a gather may name. One vector minimum with it does for a bounds check a lane.
+#[inline(always)]
+fn last_row(table: &[f32]) -> u32 {
+    u32::try_from(table.len().wrapping_sub(1)).expect("a table with no rows, or too many")
+}
+
+/// Spills a vector of rows with one store. Left to itself, the compiler extracts each from the register, which takes three
+/// times the work.
+#[inline(always)]
+fn in_memory<V: bytemuck::Pod>(rows: V, place: &mut core::mem::MaybeUninit<V>) -> &[u32] {
+    // SAFETY: a reference is valid to write, and that write initialises it.
+    bytemuck::cast_slice(core::slice::from_ref(unsafe {
+        core::ptr::write_volatile(place.as_mut_ptr(), rows);
+        place.assume_init_ref()
+    }))
+}
+
+/// Reads a row that [`in_memory`] has spilled.
+#[inline(always)]
+fn from_memory(row: &u32) -> usize {
+    // SAFETY: a reference is valid to read.
+    unsafe { core::ptr::read_volatile(row) as usize }
+}

@@ -1,0 +1,51 @@
+//! A bit of output for each row.
+
+/// A yes or no for each row, in either form.
+#[derive(Debug)]
+pub enum Bits<'a> {
+    Words(&'a mut [u64]),
+    Flags(&'a mut [bool]),
+}
+
+impl<'a> Bits<'a> {
+    /// Writes rows `64 * at` and up, as many as there are.
+    #[inline(always)]
+    pub(crate) fn put(&mut self, at: usize, word: u64) {
+        match self {
+            Self::Words(words) => words[at] = word,
+            Self::Flags(flags) => match flags[at * 64..].first_chunk_mut::<64>() {
+                Some(full) => spread(word, full),
+                None => spread(word, &mut flags[at * 64..]),
+            },
+        }
+    }
+
+    /// Takes the first `rows` rows, a multiple of 64, or all that are left.
+    #[inline]
+    pub(crate) fn split_off(&mut self, rows: usize) -> Self {
+        fn front<'a, T>(items: &mut &'a mut [T], count: usize) -> &'a mut [T] {
+            items.split_off_mut(..count.min(items.len())).unwrap_or_default()
+        }
+        match self {
+            Self::Words(words) => Self::Words(front(words, rows.div_ceil(64))),
+            Self::Flags(flags) => Self::Flags(front(flags, rows)),
+        }
+    }
+}
+
+/// Writes the low bits of `word` as flags, eight at a time.
+#[inline(always)]
+fn spread(word: u64, flags: &mut [bool]) {
+    static FLAGS_OF_BYTE: [[bool; 8]; 256] = {
+        let mut table = [[false; 8]; 256];
+        let mut at = 0;
+        while at < 256 * 8 {
+            table[at / 8][at % 8] = (at / 8) >> (at % 8) & 1 == 1;
+            at += 1;
+        }
+        table
+    };
+    for (flags, byte) in flags.chunks_mut(8).zip(word.to_le_bytes()) {
+        flags.copy_from_slice(&FLAGS_OF_BYTE[usize::from(byte)][..flags.len()]);
+    }
+}

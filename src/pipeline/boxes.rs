@@ -1,0 +1,64 @@
+//! A block of circles as the index sees it: a box a row.
+
+use super::BLOCK;
+use crate::geometry::Vec2;
+use crate::lanes::{Lanes, set_bits};
+
+/// A box around each row of a block. One with a NaN size meets nothing.
+#[derive(Clone, Copy)]
+pub(crate) struct Boxes<'a> {
+    pub center: [&'a [f32]; 2],
+    pub half: [&'a [f32]; 2],
+}
+
+impl Boxes<'_> {
+    #[inline(always)]
+    pub fn len(&self) -> usize {
+        self.center[0].len()
+    }
+
+    /// The same, in a form from which the compiler can see that the columns are equally long.
+    #[inline(always)]
+    pub fn trimmed(self) -> Self {
+        let len = self.len();
+        Self { center: [self.center[0], &self.center[1][..len]], half: [&self.half[0][..len], &self.half[1][..len]] }
+    }
+
+    /// The centres and half sizes from `at` on.
+    #[inline(always)]
+    pub fn load<L: Lanes>(&self, at: usize) -> (Vec2<L>, Vec2<L>) {
+        let [x, y, half_x, half_y] = L::load_columns([self.center[0], self.center[1], self.half[0], self.half[1]], at);
+        (Vec2::new(x, y), Vec2::new(half_x, half_y))
+    }
+
+    #[inline(always)]
+    pub fn gather<L: Lanes>(&self, rows: L::Ints) -> (Vec2<L>, Vec2<L>) {
+        let [x, y, half_x, half_y] =
+            L::gather_columns([self.center[0], self.center[1], self.half[0], self.half[1]], rows);
+        (Vec2::new(x, y), Vec2::new(half_x, half_y))
+    }
+}
+
+/// A set of the rows of a block.
+#[derive(Default)]
+pub(crate) struct RowSet([u64; BLOCK / 64]);
+
+impl RowSet {
+    pub fn first(rows: usize) -> Self {
+        Self(core::array::from_fn(|word| !u64::MAX.unbounded_shl(rows.saturating_sub(word * 64) as u32)))
+    }
+
+    /// Adds `at + i` for each bit `i` of `lanes`. `at` is a multiple of the number of lanes.
+    #[inline(always)]
+    pub fn insert_lanes(&mut self, at: usize, lanes: u32) {
+        self.0[at / 64] |= u64::from(lanes) << (at % 64);
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0 == [0; _]
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = usize> {
+        self.0.iter().enumerate().flat_map(|(at, &word)| set_bits(word).map(move |bit| at * 64 + bit))
+    }
+}

@@ -1,0 +1,36 @@
+//! What the loops share: blocks of rows, the lists between their stages, and putting records in order.
+//!
+//! All of it lives on the stack or in the caller's output, so a call allocates nothing of its own.
+
+mod bits;
+mod boxes;
+mod log;
+mod order;
+mod pair_list;
+mod row_list;
+mod stage;
+pub(crate) mod work;
+
+use core::ops::Range;
+
+pub use bits::Bits;
+pub(crate) use boxes::{Boxes, RowSet};
+pub(crate) use log::Log;
+pub(crate) use order::{Keyed, put_in_order};
+pub(crate) use pair_list::{Candidates, Group, PairList};
+pub(crate) use row_list::RowList;
+pub(crate) use stage::{STAGE_VECTORS, Stage};
+
+/// The rows that go through the stages together: enough to hide each loop's exit, few enough to stay in the fastest
+/// cache.
+pub(crate) const BLOCK: usize = 512;
+
+/// The same for moving circles, which have more columns.
+pub(crate) const STRIP: usize = BLOCK / 2;
+
+/// Runs of `size` rows, the last perhaps shorter.
+#[inline]
+pub(crate) fn runs(rows: Range<usize>, size: usize) -> impl Iterator<Item = Range<usize>> + Send {
+    let end = rows.end;
+    rows.step_by(size).map(move |first| first..first + size.min(end - first))
+}

@@ -1,0 +1,120 @@
+//! Putting one block's records in order, each once.
+//!
+//! One grid gives them in order. Several grids, several cells or the tree do not, and a comparison sort would then cost
+//! more than the search. A block has few circles, so the records are dealt out by circle instead, which leaves only the
+//! rare circle whose own records are out of order.
+
+use alloc::vec::Vec;
+
+use super::BLOCK;
+use crate::{Contact, Impact, Pair};
+
+/// So few records are faster to compare than to deal out.
+const FEW: usize = 16;
+
+/// A record about one circle and one rectangle.
+pub(crate) trait Keyed: Copy {
+    type Key: Copy + Ord;
+
+    fn circle(&self) -> u32;
+
+    /// The order of the output. Records with equal keys are repeats.
+    fn key(&self) -> Self::Key;
+}
+
+impl Keyed for Pair {
+    type Key = u64;
+
+    #[inline]
+    fn circle(&self) -> u32 {
+        self.circle
+    }
+
+    #[inline]
+    fn key(&self) -> u64 {
+        u64::from(self.circle) << 32 | u64::from(self.rect)
+    }
+}
+
+impl Keyed for Contact {
+    type Key = u64;
+
+    #[inline]
+    fn circle(&self) -> u32 {
+        self.circle
+    }
+
+    #[inline]
+    fn key(&self) -> u64 {
+        Pair { circle: self.circle, rect: self.rect }.key()
+    }
+}
+
+impl Keyed for Impact {
+    type Key = [u32; 3];
+
+    #[inline]
+    fn circle(&self) -> u32 {
+        self.circle
+    }
+
+    /// Times are never negative, so their bits are in their order.
+    #[inline]
+    fn key(&self) -> [u32; 3] {
+        [self.circle, self.time.to_bits(), self.rect]
+    }
+}
+
+/// Sorts the records from `start` on, which are those of one block, and drops repeats. Never allocates.
+pub(crate) fn put_in_order<R: Keyed>(out: &mut Vec<R>, start: usize) {
+    if out[start..].is_sorted_by(|a, b| a.key() < b.key()) {
+        return;
+    }
+    let len = out.len() - start;
+    if len > FEW && len <= out.capacity() - out.len() {
+        out.extend_from_within(start..);
+        let (records, copy) = out[start..].split_at_mut(len);
+        deal(copy, records);
+    } else {
+        out[start..].sort_unstable_by_key(R::key);
+    }
+    let kept = drop_repeats(&mut out[start..start + len]);
+    out.truncate(start + kept);
+}
+
+/// Fills `sorted` with the `records` in order.
+#[inline(never)]
+fn deal<R: Keyed>(records: &[R], sorted: &mut [R]) {
+    // A block lies between two multiples of its size.
+    let row = |record: &R| record.circle() as usize % BLOCK;
+    let mut starts = [0; BLOCK + 1];
+    records.iter().for_each(|record| starts[row(record)] += 1);
+    let mut end = 0;
+    for count in &mut starts {
+        end += *count;
+        *count = end;
+    }
+    for record in records.iter().rev() {
+        starts[row(record)] -= 1;
+        sorted[starts[row(record)]] = *record;
+    }
+
+    let mut checked = 0;
+    while let Some(descent) = sorted[checked..].windows(2).find(|two| two[0].key() > two[1].key()) {
+        let row = row(&descent[0]);
+        checked = starts[row + 1];
+        sorted[starts[row]..checked].sort_unstable_by_key(R::key);
+    }
+}
+
+/// Moves the first of each run of equal keys to the front, with no branch, and returns how many those are.
+fn drop_repeats<R: Keyed>(sorted: &mut [R]) -> usize {
+    let (mut kept, mut last) = (0, None);
+    for at in 0..sorted.len() {
+        let record = sorted[at];
+        sorted[kept] = record;
+        kept += usize::from(Some(record.key()) != last);
+        last = Some(record.key());
+    }
+    kept
+}

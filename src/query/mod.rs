@@ -1,0 +1,42 @@
+//! The questions that move nothing, a type each: [`Overlaps`], [`FirstHits`], [`AllHits`] and [`Nearest`].
+//!
+//! Against a level, each has the index propose pairs to a small [`Collector`](crate::index::Collector) of its own, which
+//! runs a formula on them and keeps what it wants. A row-by-row target needs no search, and is answered in
+//! [`hit_bits`] and [`row_by_row`].
+
+mod all_hits;
+mod casts;
+mod first_hit;
+mod hit_bits;
+mod lowest;
+mod near;
+mod nearest;
+mod overlaps;
+mod records;
+mod row_by_row;
+mod seams;
+mod solid;
+
+use core::ops::Range;
+
+use crate::CircleSlices;
+use crate::index::Scene;
+
+pub(crate) use all_hits::AllHits;
+pub(crate) use casts::{CASTS, Casts, Judge, Race};
+pub(crate) use first_hit::FirstHits;
+pub(crate) use lowest::Rank;
+pub(crate) use near::{MOST_NEAR, NearLists, NearTable, near_lanes};
+pub(crate) use nearest::Nearest;
+pub(crate) use overlaps::{Overlaps, PlainOverlaps, PlainTarget};
+pub use row_by_row::RectRows;
+pub(crate) use row_by_row::{Pairing, RowQuestion, RowRecords};
+pub(crate) use seams::join_seams;
+pub(crate) use solid::{Sealed, Solid};
+
+/// Some `rows` of a batch of circles, against a level.
+pub(crate) struct Query<'a> {
+    pub circles: &'a CircleSlices<'a>,
+    pub scene: &'a Scene<'a>,
+    pub rows: Range<usize>,
+}

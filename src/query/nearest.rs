@@ -1,0 +1,73 @@
+//! The collider that is nearest to each circle.
+
+use alloc::vec::Vec;
+use core::marker::PhantomData;
+
+use super::lowest::Lowest;
+use super::overlaps::append_proximities;
+use super::records::{Block, Blocks};
+use super::{Query, Rank};
+use crate::index::{Collector, Features, Path, Search, Table};
+use crate::lanes::{Kernel, Lanes, inlined};
+use crate::pipeline::{BLOCK, Candidates, runs};
+use crate::{Contact, Error};
+
+/// Appends a contact for each circle that has a collider within `max_gap`.
+pub(crate) struct Nearest<'a> {
+    pub query: Query<'a>,
+    pub max_gap: f32,
+    pub out: &'a mut Vec<Contact>,
+}
+
+impl Kernel for Nearest<'_> {
+    type Output = Result<(), Error>;
+
+    fn run<L: Lanes>(self) -> Self::Output {
+        let Self { query: Query { circles, scene, rows }, max_gap, out } = self;
+        let (mut search, mut blocks, mut nearest, mut winners) =
+            (Search::new(), Blocks::new(), Lowest::new(), Candidates::new());
+        let table = scene.table.ignoring(Features::BEHAVIOUR);
+        for rows in runs(rows, BLOCK) {
+            let block = blocks.get(circles, rows);
+            nearest.forget(0..block.len());
+            let mut gaps = SmallestGaps { block, table, max_gap, nearest: &mut nearest, lanes: PhantomData::<L> };
+            search.run_nearest::<L>(scene, block.boxes().center, &mut gaps);
+            nearest.list_winners(block.len(), &mut winners);
+            append_proximities::<L>(out, &mut winners, block, &table, f32::NEG_INFINITY)?;
+        }
+        Ok(())
+    }
+}
+
+struct SmallestGaps<'a, L> {
+    block: Block<'a>,
+    table: Table<'a>,
+    max_gap: f32,
+    nearest: &'a mut Lowest<BLOCK>,
+    lanes: PhantomData<L>,
+}
+
+impl<L: Lanes> Collector for SmallestGaps<'_, L> {
+    fn collect(&mut self, candidates: &mut Candidates) {
+        let Self { block, max_gap, .. } = *self;
+        self.table.enter::<L, _>(inlined!(|table: &Table<'_>| {
+            candidates.for_each::<L>(inlined!(|group, _| {
+                let disc = block.discs::<L>(group.rows);
+                let gap = -table.obstacles(group.items).proximity(disc).depth;
+                let counts = gap.le(L::splat(max_gap)) & disc.valid() & table.visible::<L>(group.items);
+                self.nearest.offer::<L>(group, Rank::by(gap, counts));
+            }));
+        }));
+        candidates.len = 0;
+    }
+
+    fn path(&self, row: usize) -> Option<Path> {
+        /// Beyond this a square overflows, and a distance is that along one axis of the collider's own frame.
+        const LONGEST_EXACT: f32 = 1e18;
+        let (disc, gap) = (self.block.disc(row), self.nearest.rank(row).map_or(self.max_gap, Rank::value));
+        // The gap was rounded to the size of the radius, and an infinite one cancels it.
+        let distance = (disc.radius * (1.0 + 4.0 * f32::EPSILON) + gap).smaller(f32::INFINITY).larger(0.0);
+        let radius = if distance < LONGEST_EXACT { distance } else { distance * 2.0 };
+        disc.valid().then_some(Path { start: disc.center.into(), velocity: [0.0; 2], radius, duration: 0.0 })
+    }
+}

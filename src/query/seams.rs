@@ -1,0 +1,83 @@
+//! Turning the contacts with single colliders into those with the union of the fixed ones.
+//!
+//! A contact is real if its point is nearer to the centre than all of the union around it. So one whose point lies on
+//! another collider that is nearer still, as a corner does on the next tile, is dropped. A centre inside the union keeps
+//! one contact, which leads out.
+
+use alloc::vec::Vec;
+
+use super::Solid;
+use crate::geometry::{Disc, Obstacle, Separation, Skin, Vec2, tilt};
+use crate::index::Scene;
+use crate::lanes::Lanes;
+use crate::{CircleSlices, Contact};
+
+/// Colliders that come within this many units of skin of each other are joined. Their rounding is one at most.
+const JOIN_UNITS: f32 = 2.0;
+
+/// Rewrites the contacts from `start` on, which are in order.
+pub(crate) fn join_seams(circles: &CircleSlices<'_>, scene: &Scene<'_>, contacts: &mut Vec<Contact>, start: usize) {
+    let solid = Solid { scene, with_one_way: true };
+    let (mut next, mut kept) = (start, start);
+    while let Some(&Contact { circle, .. }) = contacts.get(next) {
+        let own = next..next + contacts[next..].iter().take_while(|contact| contact.circle == circle).count();
+        let row = circle as usize;
+        let (disc, first) = (Disc::new(circles.x[row], circles.y[row], circles.radii.get(row)), kept);
+        let is_fixed = |contact: &Contact| solid.includes(&scene.table.obstacle(contact.rect));
+        let fixed = contacts[own.clone()].iter().filter(|contact| is_fixed(contact));
+        let deepest = fixed.reduce(|deepest, other| if other.depth > deepest.depth { other } else { deepest }).copied();
+        let inside = deepest
+            .filter(|deepest| deepest.depth >= disc.radius - tolerance(disc, &scene.table.obstacle(deepest.rect)));
+        for at in own.clone() {
+            contacts[kept] = match (contacts[at], inside) {
+                (contact, _) if !is_fixed(&contact) => contact,
+                (contact, Some(deepest)) if contact.rect == deepest.rect => leading_out(solid, disc, deepest),
+                (contact, None) if own.len() == 1 || !is_hidden(solid, disc, &contact) => contact,
+                _ => continue,
+            };
+            kept += 1;
+        }
+        contacts[first..kept].sort_unstable_by_key(|contact| contact.rect);
+        next = own.end;
+    }
+    contacts.truncate(kept);
+}
+
+fn is_hidden(solid: Solid<'_>, disc: Disc<f32>, contact: &Contact) -> bool {
+    let own = solid.scene.table.obstacle(contact.rect);
+    let (precedence_to_beat, mut hidden) = ((precedence(disc, &own), contact.rect), false);
+    // The other's tolerance may be the greater, but the two meet here, so they are alike unless one is far longer.
+    solid.each_touching(Disc { center: contact.point.into(), radius: tolerance(disc, &own) * 2.0 }, |id, other| {
+        hidden |= other.touches(disc) && (precedence(disc, other), id) < precedence_to_beat;
+    });
+    hidden
+}
+
+/// The distance, by which a face beats a corner that only rounding makes nearer.
+fn precedence(disc: Disc<f32>, obstacle: &Obstacle<f32>) -> f32 {
+    let Separation { distance, normal } = Separation::of(obstacle.core.local_point(disc.center), &obstacle.core);
+    distance - obstacle.grown(0.0) - if tilt(normal) == 0.0 { tolerance(disc, obstacle) } else { 0.0 }
+}
+
+fn tolerance(disc: Disc<f32>, obstacle: &Obstacle<f32>) -> f32 {
+    Skin::at(disc.center.max_norm() + obstacle.grown(disc.radius))
+        .against(&obstacle.core, disc.center, 0.0)
+        .units(JOIN_UNITS)
+}
+
+/// The contact of a centre in the union. One that has no way out keeps its deepest.
+fn leading_out(solid: Solid<'_>, disc: Disc<f32>, deepest: Contact) -> Contact {
+    let Some(exit) = solid.exit(disc.center, 0.0, deepest.rect, true) else { return deepest };
+    if exit.id == deepest.rect && exit.normal == deepest.normal.into() && is_along(exit.way, exit.normal, exit.place) {
+        return deepest;
+    }
+    let normal = if is_along(exit.way, exit.normal, exit.place) { exit.normal } else { exit.way.direction().0 };
+    let length = exit.way.dot(normal);
+    let (point, depth) = (disc.center + normal * length, (disc.radius + length).larger(0.0));
+    Contact { rect: exit.id, normal: normal.into(), point: point.into(), depth, ..deepest }
+}
+
+/// Whether a way is along a face's normal, to within the rounding of the place where it ends.
+fn is_along(way: Vec2<f32>, normal: Vec2<f32>, place: Vec2<f32>) -> bool {
+    way.dot(normal.perp()).abs() <= Skin::at(place.max_norm() + way.max_norm()).units(2.0 * JOIN_UNITS)
+}

@@ -1,0 +1,68 @@
+//! A whole step: fly, bounce, slide and rest.
+//!
+//! [`general`] is the definition of the result, and can step any particle. But it moves each through lists, so most
+//! never get there: [`passes`] first tries those that keep a particle in its lane.
+//!
+//! A pass that cannot prove its result leaves the particle untouched, and all use the formulas of [`flight`], so the bits
+//! never depend on the path.
+
+mod buried;
+mod flight;
+mod general;
+mod in_lane;
+mod nearby;
+mod particles;
+mod passes;
+mod push_out;
+mod ride;
+mod strip;
+mod tiles;
+
+use alloc::vec::Vec;
+
+use crate::index::Scene;
+use crate::lanes::{Kernel, Lanes};
+use crate::pipeline::{Log, RowList};
+use crate::{Error, Impact};
+use in_lane::Context;
+use passes::Mood;
+
+pub(crate) use flight::Rules;
+pub use particles::Columns;
+pub(crate) use particles::{MOST_INTERLEAVED, Motions};
+
+/// Something to do to each run of a batch's particles, in order.
+pub(crate) type EachRun<'a> = &'a mut dyn FnMut(Columns<'_>);
+
+/// Steps the runs that `particles` gives, the first of which starts at row `first` of the call.
+pub(crate) struct Step<'a> {
+    pub particles: &'a mut dyn FnMut(EachRun<'_>),
+    pub first: usize,
+    pub scene: &'a Scene<'a>,
+    pub rules: &'a Rules,
+    pub out: Option<&'a mut Vec<Impact>>,
+}
+
+impl Kernel for Step<'_> {
+    type Output = Result<(), Error>;
+
+    fn run<L: Lanes>(self) -> Self::Output {
+        let Self { particles, first, scene, rules, out } = self;
+        let (mut log, mut left, mut mood) = (Log::new(out, first), RowList::new(), Mood::Flying);
+        let mut sealed = None;
+        particles(&mut |mut particles| {
+            let context = &mut Context {
+                scene,
+                rules,
+                particles: &mut particles,
+                left: &mut left,
+                picks: 0,
+                log: &mut log,
+                sealed: &mut sealed,
+            };
+            passes::step_run::<L>(context, &mut mood);
+            log.skip_rows(particles.len());
+        });
+        log.finish()
+    }
+}

@@ -1,0 +1,127 @@
+//! Reading and writing the caller's particles, a vector at a time.
+
+use crate::geometry::{Disc, Vec2};
+use crate::lanes::{Ints, Lanes, inlined, vectors};
+use crate::shapes::Radii;
+
+/// The place of each coordinate of so many points fits in a lane.
+pub(crate) const MOST_INTERLEAVED: usize = 1 << 30;
+
+/// A position and a velocity a lane.
+#[derive(Clone, Copy)]
+pub(super) struct Motion<L> {
+    pub position: Vec2<L>,
+    pub velocity: Vec2<L>,
+}
+
+impl<L: Lanes> Motion<L> {
+    #[inline(always)]
+    pub fn select(mask: L::Mask, yes: Self, no: Self) -> Self {
+        Self {
+            position: Vec2::select(mask, yes.position, no.position),
+            velocity: Vec2::select(mask, yes.velocity, no.velocity),
+        }
+    }
+}
+
+/// A particle a lane, before its step.
+#[derive(Clone, Copy)]
+pub(super) struct State<L> {
+    pub disc: Disc<L>,
+    pub velocity: Vec2<L>,
+}
+
+impl<L: Lanes> State<L> {
+    #[inline(always)]
+    pub fn motion(self) -> Motion<L> {
+        Motion { position: self.disc.center, velocity: self.velocity }
+    }
+}
+
+/// A row a lane. Rows may repeat.
+#[derive(Clone, Copy)]
+pub(super) struct Rows<L: Lanes> {
+    pub numbers: L::Ints,
+    /// The first, if they are known to count up from it.
+    run: Option<usize>,
+}
+
+impl<L: Lanes> Rows<L> {
+    #[inline(always)]
+    pub fn any(numbers: L::Ints) -> Self {
+        Self { numbers, run: None }
+    }
+
+    /// The first of some ascending rows, of which only the last may repeat.
+    #[inline(always)]
+    pub fn ascending(rows: &[u32]) -> Self {
+        let (first, last) = (rows[0] as usize, rows[L::WIDTH - 1] as usize);
+        let is_run =
+            last - first == L::WIDTH - 1 && (L::WIDTH == 1 || rows[L::WIDTH.saturating_sub(2)] as usize != last);
+        Self { numbers: L::Ints::load(rows), run: is_run.then_some(first) }
+    }
+}
+
+/// The positions and the velocities of a run of particles.
+#[derive(Debug)]
+pub(crate) enum Motions<'a> {
+    /// `[x, y, vx, vy]`
+    Split([&'a mut [f32]; 4]),
+    /// `[positions, velocities]`, of at most [`MOST_INTERLEAVED`] rows.
+    Interleaved([&'a mut [[f32; 2]]; 2]),
+}
+
+/// Particles as a step takes them. The columns are equally long.
+#[derive(Debug)]
+pub struct Columns<'a> {
+    pub(crate) motions: Motions<'a>,
+    pub(crate) radii: Radii<'a>,
+}
+
+impl Columns<'_> {
+    #[inline]
+    pub(super) fn len(&self) -> usize {
+        match &self.motions {
+            Motions::Split([x, ..]) => x.len(),
+            Motions::Interleaved([positions, _]) => positions.len(),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn gather<L: Lanes>(&self, Rows { numbers, run }: Rows<L>) -> State<L> {
+        let [x, y, vx, vy] = match (&self.motions, run) {
+            (Motions::Split(columns), Some(first)) => vectors(inlined!(|column| L::load(&columns[column][first..]))),
+            (Motions::Split([x, y, vx, vy]), None) => L::gather_columns([x, y, vx, vy], numbers),
+            (Motions::Interleaved([positions, velocities]), _) => {
+                let (positions, velocities) = (positions.as_flattened(), velocities.as_flattened());
+                let (x, y) = (&positions[..positions.len() - 1], &positions[1..]);
+                L::gather_columns([x, y, velocities, &velocities[1..]], numbers << 1)
+            }
+        };
+        let radius = if let Some(first) = run { self.radii.load(first) } else { self.radii.gather(numbers) };
+        State { disc: Disc::new(x, y, radius), velocity: Vec2::new(vx, vy) }
+    }
+
+    /// A row that repeats must have the same motion each time.
+    #[inline(always)]
+    pub(super) fn scatter<L: Lanes>(
+        &mut self,
+        Rows { numbers, run }: Rows<L>,
+        Motion { position, velocity }: Motion<L>,
+    ) {
+        let fields = [position.x, position.y, velocity.x, velocity.y];
+        match (&mut self.motions, run) {
+            (Motions::Split(columns), Some(first)) => {
+                for (column, field) in columns.iter_mut().zip(fields) {
+                    field.store(&mut column[first..]);
+                }
+            }
+            (Motions::Split([x, y, vx, vy]), None) => L::scatter_columns(fields, [x, y, vx, vy], numbers),
+            (Motions::Interleaved([positions, velocities]), _) => {
+                for (row, [x, y, vx, vy]) in numbers.spill().into_iter().zip(L::spill_quads(fields)).take(L::WIDTH) {
+                    (positions[row as usize], velocities[row as usize]) = ([x, y], [vx, vy]);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,244 @@
+//! The step in a tiled level, where a particle's room says what it can hit.
+
+use super::flight::{Contact, Flight, Rules};
+use super::in_lane::{Context, Finder, Finding, Tally};
+use super::particles::{Motion, Rows, State};
+use super::passes::FirstPass;
+use super::strip::{Strip, Unfinished, Verdict};
+use crate::geometry::{Cast, Disc, Hit, Skin, Vec2};
+use crate::index::{Beyond, Clearance, Features, Leg, Room, Rooms, Scene, Skip, Wall};
+use crate::lanes::{Ints, Lanes, inlined};
+use crate::pipeline::{STRIP, Stage};
+
+/// With more impacts than this, a particle is as fast in the general path.
+const ROUNDS: usize = 3;
+/// How many rooms a particle may cross between two impacts.
+const HOPS: usize = 8;
+
+/// The first pass in a level that has rooms.
+pub(super) struct InTiles<'a> {
+    tiles: Tiles<'a>,
+    cells: [u32; STRIP],
+    /// By place in the strip, the radius of a particle that comes near nothing but tiles, and else NaN.
+    radii: [f32; STRIP],
+}
+
+impl<'a> InTiles<'a> {
+    #[inline]
+    pub fn new(tiles: Tiles<'a>) -> Self {
+        Self { tiles, cells: [0; _], radii: [0.0; _] }
+    }
+}
+
+impl FirstPass for InTiles<'_> {
+    /// Looking for still particles costs a fifth of what finishing one without that does.
+    const SETTLED_AT: f32 = 0.2;
+    const LOOKS_NEARBY: bool = false;
+
+    #[inline(never)]
+    fn sieve<L: Lanes>(&mut self, strip: &mut Strip<'_>, settled: bool, unfinished: &mut Unfinished) {
+        let (tiles @ Tiles { scene, rooms, rules, .. }, Self { cells, radii, .. }) = (self.tiles, self);
+        rooms.locate::<L>(strip.positions(), cells);
+        if !tiles.is_all_rooms {
+            L::enter(inlined!(|| {
+                strip.each_flight::<L>(
+                    rules,
+                    inlined!(|at, Flight { cast, .. }| {
+                        cast.only(!scene.may_meet(cast.rough_box(rules.dt), Skip::Tiles))
+                            .disc
+                            .radius
+                            .store(&mut radii[at..]);
+                    }),
+                );
+            }));
+        }
+        let (cells, radii) = (&*cells, (!tiles.is_all_rooms).then_some(&*radii));
+        if !settled {
+            return L::enter(inlined!(|| {
+                let sieve = rooms.sieve::<L>();
+                strip.sieve::<L>(
+                    rules,
+                    unfinished,
+                    inlined!(|at, flight, end| {
+                        let (free, _) =
+                            sieve.look(L::Ints::load(&cells[at..]), among_tiles(flight, radii, at).cast.disc, end);
+                        Verdict { free, still: None }
+                    }),
+                );
+            }));
+        }
+        L::enter(inlined!(|| {
+            let (sieve, table) = (rooms.sieve::<L>(), scene.table);
+            strip.sieve::<L>(
+                rules,
+                unfinished,
+                inlined!(|at, flight, end| {
+                    let (cell, flight @ Flight { cast, .. }) =
+                        (L::Ints::load(&cells[at..]), among_tiles(flight, radii, at));
+                    let (free, room) = sieve.look(cell, cast.disc, end);
+                    let (hit, ids) = rooms.resting(&tiles.clearance(&cast), &room, cell);
+                    let still = Finding { free, hit, ids, carried: Vec2::zero() }.leaves_still(
+                        &flight,
+                        &table,
+                        &rules,
+                        tiles.reports,
+                    );
+                    Verdict { free, still: Some(still & cast.disc.can_move(cast.velocity)) }
+                }),
+            );
+        }));
+    }
+
+    fn finish<L: Lanes>(&mut self, context: &mut Context<'_, '_, '_>) -> Tally {
+        finish::<L>(context, self.tiles)
+    }
+}
+
+/// Takes out the flights that may meet something that the rooms do not know of.
+#[inline(always)]
+fn among_tiles<L: Lanes>(flight: &Flight<L>, radii: Option<&[f32; STRIP]>, at: usize) -> Flight<L> {
+    let mut flight = *flight;
+    if let Some(radii) = radii {
+        flight.cast.disc.radius = L::load(&radii[at..]);
+    }
+    flight
+}
+
+/// Finishes the picks that stay in their room, or bounce once off its wall.
+#[inline(never)]
+pub(super) fn finish<L: Lanes>(context: &mut Context<'_, '_, '_>, tiles: Tiles<'_>) -> Tally {
+    L::enter(inlined!(|| {
+        let mut finder = InRoom { tiles, rooms: Stage::new(), legs: Stage::new(), beyond: Stage::new() };
+        context.finish::<L>(&tiles.scene.table, &mut finder)
+    }))
+}
+
+/// Finishes the listed particles that have a few impacts, each perhaps some rooms away.
+#[inline(never)]
+pub(super) fn step_listed<L: Lanes>(context: &mut Context<'_, '_, '_>, tiles: Tiles<'_>) {
+    L::enter(inlined!(|| {
+        let (Context { scene, rules, particles, left, log, .. }, rooms) = (context, tiles.rooms);
+        left.drop_finished::<L>(inlined!(|rows, present| {
+            let before = particles.gather::<L>(Rows::any(rows));
+            let (mut flight, mut impacts) = (Flight::start(before, rules), [None::<(Hit<L>, L::Ints)>; ROUNDS]);
+            let mut active = flight.cast.disc.radius.ge(L::zero());
+            let (mut done, mut last) = (!active, None::<Contact<L>>);
+            for number in 1..=ROUNDS + 1 {
+                let (center, circle) = (flight.cast.disc.center, tiles.clearance(&flight.cast));
+                let wall =
+                    rooms.first_wall(&circle, rooms.room_of(center), tiles.clear_of_others(&flight.cast, active), HOPS);
+                done = done | wall.free;
+                if number > ROUNDS || !L::any(wall.found) {
+                    break;
+                }
+                let mut finding = tiles.finding(&wall, flight.cast.skin);
+                let mut bounce = finding.bounce(&flight, number, &scene.table, rules, scene.has_movers());
+                active = finding.hit.found;
+                if let Some(last) = &last {
+                    active = active & !bounce.after(last).1;
+                }
+                (flight, last) = (Flight::select(active, &bounce.flight, &flight), Some(bounce.contact));
+                impacts[number - 1] = Some((bounce.impact, finding.ids));
+                let goes_on = flight.goes_on(scene.has_movers());
+                (done, active) = (done | (active & !goes_on), active & goes_on);
+                if !L::any(active) {
+                    break;
+                }
+            }
+            particles.scatter(Rows::any(rows), Motion::select(done, flight.end(rules.dt), before.motion()));
+            let start = log.len();
+            for (impact, ids) in impacts.iter().flatten() {
+                let round_start = log.len();
+                log.record(L::bits(done & impact.found) & present, rows, *ids, impact);
+                log.merge_since(start, round_start);
+            }
+            L::bits(done)
+        }));
+    }));
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Tiles<'a> {
+    scene: &'a Scene<'a>,
+    rooms: &'a Rooms,
+    rules: Rules,
+    is_all_rooms: bool,
+    reports: bool,
+    /// Whether anything asks which collider was hit.
+    needs_ids: bool,
+}
+
+impl<'a> Tiles<'a> {
+    #[inline(always)]
+    pub fn new(&Context { scene, rules, ref log, .. }: &Context<'a, '_, '_>) -> Option<Self> {
+        let (rooms, reports) = (scene.rooms()?, log.is_wanted());
+        let needs_ids = reports || scene.table.has(Features::MATERIAL);
+        Some(Self { scene, rooms, rules: *rules, is_all_rooms: scene.is_all_rooms(), reports, needs_ids })
+    }
+
+    /// Those of some `lanes` whose stretch comes near nothing that the rooms do not know of.
+    #[inline(always)]
+    fn clear_of_others<L: Lanes>(&self, cast: &Cast<L>, lanes: L::Mask) -> L::Mask {
+        if self.is_all_rooms {
+            lanes
+        } else {
+            lanes & !self.scene.meets_any(cast.swept_box(self.rules.dt), lanes, Skip::Tiles)
+        }
+    }
+
+    #[inline(always)]
+    fn clearance<L: Lanes>(&self, cast: &Cast<L>) -> Clearance<L> {
+        let Cast { disc: Disc { center, radius }, velocity, elapsed, skin, .. } = *cast;
+        Clearance {
+            center,
+            velocity,
+            duration: Skin::look_ahead(L::splat(self.rules.dt) - elapsed),
+            impact_radius: skin.impact_radius(radius),
+            resting_radius: if self.rules.rests() { Some(skin.outer_radius(radius)) } else { None },
+            push_radius: skin.push_radius(radius),
+            skin,
+            corners_yield: true,
+        }
+    }
+
+    #[inline(always)]
+    fn finding<L: Lanes>(&self, wall: &Wall<L>, skin: Skin<L>) -> Finding<L> {
+        let ids = if self.needs_ids { self.rooms.owners::<L>(wall.cell) } else { L::Ints::splat(0) };
+        Finding { free: wall.free, hit: wall.hit(skin), ids, carried: Vec2::zero() }
+    }
+}
+
+/// Finds the impacts on the walls of each particle's own room.
+struct InRoom<'a, L: Lanes> {
+    tiles: Tiles<'a>,
+    rooms: Stage<Room<L>>,
+    legs: Stage<Leg<L>>,
+    beyond: Stage<Beyond<L>>,
+}
+
+impl<L: Lanes> Finder<L> for InRoom<'_, L> {
+    #[inline(always)]
+    fn prepare(&mut self, _: usize, states: &Stage<State<L>>, vectors: usize) {
+        let Self { tiles, rooms, legs, beyond } = self;
+        rooms.run(vectors, inlined!(|vector| tiles.rooms.room_of(states[vector].disc.center)));
+        legs.run(
+            vectors,
+            inlined!(|vector| {
+                let cast = Flight::start(states[vector], &tiles.rules).cast;
+                let (room, circle) = (&rooms[vector], tiles.clearance(&cast));
+                tiles.rooms.leg(&circle, room, tiles.clear_of_others(&cast, room.holds_start(&circle)))
+            }),
+        );
+        beyond.run(vectors, inlined!(|vector| tiles.rooms.beyond(&legs[vector])));
+    }
+
+    #[inline(always)]
+    fn find(&self, vector: usize, cast: &Cast<L>) -> Finding<L> {
+        self.tiles.finding(&self.legs[vector].wall(&self.tiles.clearance(cast), &self.beyond[vector]), cast.skin)
+    }
+
+    #[inline(always)]
+    fn is_free(&self, vector: usize, cast: &Cast<L>, active: L::Mask) -> L::Mask {
+        self.tiles.clear_of_others(cast, active & self.rooms[vector].holds(&self.tiles.clearance(cast)))
+    }
+}

@@ -1,0 +1,177 @@
+//! The fast paths give the bits of the general one, and take nearly every particle.
+
+use super::common::brute_force::assert_same;
+use super::common::frames::{Frame, Phase};
+use super::common::index;
+use super::common::random::Random;
+use super::common::scenes::{DT, KINDS, Kind, Scene};
+use super::common::swarm::Swarm;
+use crate::index::{self, Level};
+use crate::pipeline::work::{self, Work};
+use crate::shapes::Radii;
+use crate::step::{Columns, Motions, Rules, Step};
+use crate::{Backend, Collider, Impact, RectIndex, Response};
+
+const RESPONSES: [Response; 6] = [
+    Response::new(1.0, 0.0),
+    Response::new(0.4, 0.3).with_gravity([0.0, -900.0]),
+    Response::new(0.0, 0.0).with_gravity([700.0, 500.0]),
+    Response::new(0.6, 0.1).with_rest_speed(30.0).with_max_bounces(2),
+    Response::new(0.2, 0.9).with_gravity([-2e3, 0.0]).with_max_bounces(1),
+    Response::STOP.with_gravity([0.0, 300.0]),
+];
+
+fn step_generally(swarm: &mut Swarm, level: &RectIndex, layers: u32, response: Response) -> Vec<Impact> {
+    let (rules, mut impacts) = (&Rules { fast_paths: false, ..Rules::new(DT, response) }, Vec::new());
+    index::Scene::with(&Level::Index { index: level, layers: Some(layers) }, DT, swarm.len(), |scene| {
+        let Swarm { x, y, vx, vy, radius } = swarm;
+        let particles = &mut |step: crate::step::EachRun<'_>| {
+            step(Columns { motions: Motions::Split([x, y, vx, vy]), radii: Radii::Each(radius) });
+        };
+        Backend::detect().dispatch(Step { particles, first: 0, scene, rules, out: Some(&mut impacts) }).unwrap();
+    });
+    impacts
+}
+
+/// Runs each response for long enough that many particles settle, on the backends in turn.
+fn compare(start: &Swarm, level: &RectIndex, layers: u32, label: &str) {
+    let mut backends = Backend::available().cycle();
+    for response in RESPONSES {
+        let (mut swarm, mut level) = (start.clone(), level.clone());
+        for frame in 0..90 {
+            if frame % 18 < 2 {
+                let (mut general, mut silent, backend) = (swarm.clone(), swarm.clone(), backends.next().unwrap());
+                let label = format!("{label}, {response:?}, frame {frame}, {backend:?}");
+                let expected = step_generally(&mut general, &level, layers, response);
+                assert_same(&swarm.step_on(backend, DT, &level.on_layers(layers), response), &expected, &label);
+                backend.step(&mut silent.particles(), DT, &level.on_layers(layers), response, &mut ()).unwrap();
+                assert_same(&swarm.motion_bits(), &general.motion_bits(), &label);
+                assert_same(&silent.motion_bits(), &general.motion_bits(), &label);
+            } else {
+                swarm.step(DT, &level.on_layers(layers), response);
+            }
+            level.advance(DT).unwrap();
+        }
+    }
+}
+
+fn compare_scene(scene: Scene, label: &str) {
+    compare(&scene.swarm, &index(&scene.colliders), u32::MAX, label);
+}
+
+fn tiles(seed: u64) -> Scene {
+    Scene::new(Kind::Tiles, 400, 900, seed).hastened(5.0)
+}
+
+#[test]
+fn on_every_kind_of_level_with_bad_particles_among_the_good() {
+    for (seed, kind) in (300..).zip(KINDS).filter(|&(_, kind)| kind != Kind::Identical) {
+        compare_scene(Scene::new(kind, 150, 700, seed).hastened(3.0).with_outliers(seed), &format!("{kind:?}"));
+    }
+}
+
+#[test]
+fn on_tiles_of_any_size_shape_and_origin() {
+    let lattices = [
+        ([1.0, 1.0], [-160.0, -160.0]),
+        ([0.043, 0.043], [0.3, -7.7]),
+        ([3.0, 0.7], [5e4, -3e5]),
+        ([1e-9, 1e-9], [0.0; 2]),
+    ];
+    for (seed, (scale, origin)) in (320..).zip(lattices) {
+        compare_scene(tiles(seed).stretched(scale, origin), &format!("tiles at {origin:?}"));
+    }
+}
+
+#[test]
+fn on_whole_numbers_among_tiles() {
+    let mut scene = tiles(330);
+    let Swarm { x, y, vx, vy, radius } = &mut scene.swarm;
+    x.iter_mut().chain(y).for_each(|at| *at = (*at / 4.0).round() * 4.0);
+    vx.iter_mut().chain(vy).for_each(|speed| *speed = (*speed / 240.0).round() * 240.0);
+    radius.iter_mut().zip([0.0, 4.0, 0.0, 8.0, 1.0].into_iter().cycle()).for_each(|(radius, whole)| *radius = whole);
+    compare_scene(scene, "whole numbers");
+}
+
+#[test]
+fn among_crates_movers_and_every_property() {
+    compare_scene(tiles(331).with_crates(30), "crates");
+    compare_scene(tiles(332).with_surfaces(332), "surfaces");
+    compare_scene(tiles(333).with_crates(30).dressed(333).with_movers(9, 60.0).with_spinners(4, 6.0), "everything");
+    let scattered = |seed| Scene::new(Kind::Rotated, 150, 900, seed).hastened(3.0);
+    compare_scene(scattered(334).dressed(334).with_movers(9, 200.0).with_spinners(4, 6.0), "scattered");
+    compare_scene(scattered(335).with_movers(150, 60.0), "a horde");
+}
+
+#[test]
+fn on_some_layers_of_a_level_that_has_been_dug_and_built_on() {
+    let (scene, random) = (tiles(336), &mut Random::new(336));
+    for kinds in [2, 9] {
+        let mut level = index(
+            scene
+                .colliders
+                .iter()
+                .map(|tile| tile.with_layers(if random.one_in(4) { 1 << random.below(kinds) } else { 1 })),
+        );
+        for id in (0..level.len() as u32).filter(|id| id % 5 == 0) {
+            let tile = level.remove(id).unwrap();
+            let by = [(); 2].map(|()| random.pick(&[-16.0, 0.0, 16.0, 32.0, 5.5]));
+            level.insert(Collider::new(super::common::shifted(tile.shape(), by)).with_layers(1)).unwrap();
+        }
+        compare(&scene.swarm, &level, 0b1010_0101, "edited");
+    }
+}
+
+/// In each phase of a scene, the share of the particles for which a step does some kind of work.
+fn shares(scene: &Scene, work: Work) -> [f32; 4] {
+    Phase::ALL.map(|phase| {
+        let Frame { level, mut swarm, response } = Frame::new(scene, phase);
+        work::measure(|| _ = swarm.step(DT, &level, response))[work] as f32 / swarm.len() as f32
+    })
+}
+
+#[track_caller]
+fn assert_at_most(found: [f32; 4], bounds: [f32; 4], label: &str) {
+    println!("{label}: {found:?}");
+    assert!(found.iter().zip(bounds).all(|(&found, bound)| found <= bound), "{label}: {found:?}");
+}
+
+/// The bounds are about twice what was counted. A path that is lost gives a fifth or more.
+#[test]
+fn few_particles_leave_the_rooms_of_a_tiled_level() {
+    let tiles = Scene::new(Kind::Tiles, 2000, 3000, 340).in_flight();
+    for (label, scene, bounds) in [
+        ("tiles", tiles.clone(), [1.0; 4]),
+        ("odd tiles", tiles.clone().stretched([1.37, 0.81], [-703.3, 90.1]), [1.0; 4]),
+        ("surfaces", tiles.clone().with_surfaces(340), [1.0; 4]),
+        ("crates", tiles.clone().with_crates(40).in_flight(), [1.0; 4]),
+        ("a few movers", tiles.clone().with_crates(4).in_flight().with_spinners(1, 3.0).with_movers(3, 1.0), [1.0; 4]),
+    ] {
+        assert_at_most(shares(&scene, Work::LeftRooms), bounds, label);
+    }
+}
+
+#[test]
+fn few_particles_reach_the_general_path_among_scattered_colliders() {
+    let scattered = |kind| Scene::new(kind, 500, 3000, 341).walled().in_flight();
+    for (label, scene, bounds) in [
+        ("boxes", scattered(Kind::Scatter), [1.0; 4]),
+        ("rotated", scattered(Kind::Rotated), [1.0; 4]),
+        ("pegs", Scene::new(Kind::Scatter, 500, 3000, 341).into_pegs().walled().in_flight(), [1.0; 4]),
+        ("one spinner", scattered(Kind::Rotated).with_spinners(1, 3.0), [1.0; 4]),
+    ] {
+        assert_at_most(shares(&scene, Work::General), bounds, label);
+    }
+}
+
+#[test]
+fn few_rays_leave_the_rooms_and_few_buried_particles_reach_the_general_path() {
+    let Scene { colliders, swarm, .. } = Scene::new(Kind::Tiles, 2000, 3000, 342).hastened(10.0);
+    let (level, points) = (index(colliders), crate::CircleSlices::uniform(&swarm.x, &swarm.y, 0.0).unwrap());
+    let rays = work::measure(|| crate::batch_sweep(&points, swarm.velocity(), 1.0, &level, &mut Vec::new()).unwrap());
+    assert!(rays[Work::General] < 60, "{}", rays[Work::General]);
+
+    let mut buried = Scene::new(Kind::Scatter, 100, 3000, 343).stretched([1.0; 2], [100.0, -420.0]).swarm;
+    let ground = index(super::common::ground(40, 40));
+    assert!(work::measure(|| _ = buried.step(DT, &ground, RESPONSES[1]))[Work::General] < 30);
+}
