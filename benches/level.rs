@@ -7,14 +7,14 @@ use std::cell::LazyCell;
 use circle_rect::*;
 use criterion::{Criterion, criterion_group, criterion_main};
 use support::common::random::Random;
-use support::common::scenes::{Kind, MAX_RADIUS, Scene};
-use support::common::shifted;
+use support::common::scenes::{Kind, Scene};
+use support::common::{index, shifted};
 use support::group;
 
 /// A scene with its index, and the pairs that the scalar path finds.
 fn prepared(kind: Kind, rects: usize, particles: usize) -> (Scene, RectIndex, Vec<Pair>) {
     let scene = Scene::new(kind, rects, particles, 1);
-    let (index, mut expected) = (scene.index(MAX_RADIUS), Vec::new());
+    let (index, mut expected) = (index(&scene.colliders), Vec::new());
     Backend::SCALAR.pairs(&scene.swarm.circles(), &index, &mut expected).unwrap();
     (scene, index, expected)
 }
@@ -73,7 +73,7 @@ fn build(criterion: &mut Criterion) {
         let scene = LazyCell::new(|| Scene::new(Kind::Scatter, rects, 0, 1));
         group(criterion, "build", rects).bench_function(rects.to_string(), |bencher| {
             let scene = &*scene;
-            bencher.iter(|| assert_eq!(scene.index(MAX_RADIUS).len(), rects));
+            bencher.iter(|| assert_eq!(index(&scene.colliders).len(), rects));
         });
     }
 }
@@ -93,7 +93,7 @@ fn edits(criterion: &mut Criterion) {
             }
         };
         (0..5000).for_each(|_| frame(&mut edited));
-        let rebuilt = RectIndex::with_reach(edited.iter().map(|(_, collider)| collider), MAX_RADIUS).unwrap();
+        let rebuilt = index(edited.iter().map(|(_, collider)| collider));
         batch_pairs(&scene.swarm.circles(), &rebuilt, &mut expected).unwrap();
         for (state, index) in [("fresh", &rebuilt), ("after 5000 frames", &edited)] {
             group(criterion, &format!("edits/{name}/pairs"), scene.swarm.len()).bench_function(state, |bencher| {

@@ -2,12 +2,11 @@
 
 mod support;
 
-use std::time::{Duration, Instant};
-
 use circle_rect::*;
-use criterion::{Bencher, Criterion, criterion_group, criterion_main};
-use support::common::scenes::{DT, Kind, STEP_REACH, Scene};
-use support::group;
+use criterion::{Criterion, criterion_group, criterion_main};
+use support::common::index;
+use support::common::scenes::{DT, Kind, Scene};
+use support::{from_the_start, group};
 
 const PARTICLES: usize = 1_000_000;
 const GRAVITY: [f32; 2] = [0.0, -600.0 * DT];
@@ -16,7 +15,7 @@ const RESPONSE: Response = Response::new(0.5, 0.1);
 /// Every particle rests on the floor and slides along it, with this frame's gravity added.
 fn settled() -> Scene {
     let mut scene = Scene::new(Kind::Landing, 64, PARTICLES, 1);
-    scene.swarm.step(DT, &scene.index(STEP_REACH), Response::new(0.0, 0.0));
+    scene.swarm.step(DT, &index(&scene.colliders), Response::new(0.0, 0.0));
     scene.swarm.accelerate(GRAVITY);
     scene
 }
@@ -31,19 +30,6 @@ fn each_backend(mut entrant: impl FnMut(&str, Backend, &dyn Fn(&mut (dyn FnMut()
     }
 }
 
-/// Times `step` on `state`, which `reset` restores before each run, off the clock.
-fn from_the_start<S>(bencher: &mut Bencher<'_>, state: &mut S, reset: impl Fn(&mut S), mut step: impl FnMut(&mut S)) {
-    bencher.iter_custom(|runs| {
-        let timed = |_| {
-            reset(state);
-            let start = Instant::now();
-            step(state);
-            start.elapsed()
-        };
-        (0..runs).map(timed).sum::<Duration>()
-    });
-}
-
 fn sweeps_and_steps(criterion: &mut Criterion) {
     let in_flight = |kind| Scene::new(kind, 1000, PARTICLES, 1).in_flight();
     let scenes = [
@@ -52,7 +38,7 @@ fn sweeps_and_steps(criterion: &mut Criterion) {
         ("settled", settled()),
     ];
     for (name, scene) in scenes {
-        let (index, start) = (scene.index(STEP_REACH), &scene.swarm);
+        let (index, start) = (index(&scene.colliders), &scene.swarm);
         let (mut swarm, mut first, mut impacts) = (start.clone(), Vec::new(), Vec::new());
         Backend::SCALAR.sweep(&start.circles(), start.velocity(), DT, &index, &mut first).unwrap();
         let all = swarm.step_on(Backend::SCALAR, DT, &index, RESPONSE);
@@ -84,13 +70,13 @@ fn sweeps_and_steps(criterion: &mut Criterion) {
     }
 }
 
-fn structs_and_movers(criterion: &mut Criterion) {
+fn movers(criterion: &mut Criterion) {
     let scene = Scene::new(Kind::Scatter, 10_000, PARTICLES, 1).in_flight();
-    let (fixed, start, mut impacts) = (scene.index(STEP_REACH), &scene.swarm, Vec::new());
+    let (fixed, start, mut impacts) = (index(&scene.colliders), &scene.swarm, Vec::new());
     let (mut group, mut swarm) = (group(criterion, "10000 rects/step", start.len()), start.clone());
-    let with_movers = |speed| scene.clone().with_movers(100, speed).index(STEP_REACH);
+    let with_movers = |speed| index(scene.clone().with_movers(100, speed).colliders);
     for (name, index) in
-        [("columns", &fixed), ("100 movers at 100", &with_movers(100.0)), ("100 movers at 1000", &with_movers(1000.0))]
+        [("fixed", &fixed), ("100 movers at 100", &with_movers(100.0)), ("100 movers at 1000", &with_movers(1000.0))]
     {
         let expected = start.clone().step_on(Backend::SCALAR, DT, index, RESPONSE);
         group.bench_function(name, |bencher| {
@@ -105,20 +91,7 @@ fn structs_and_movers(criterion: &mut Criterion) {
             assert!(impacts == expected);
         });
     }
-
-    let (sparks, expected) = (Vec::from_iter(start.sparks()), start.clone().step(DT, &fixed, RESPONSE));
-    group.bench_function("structs", |bencher| {
-        from_the_start(
-            bencher,
-            &mut sparks.clone(),
-            |structs| structs.copy_from_slice(&sparks),
-            |structs| {
-                batch_step(structs, DT, &fixed, RESPONSE, &mut impacts).unwrap();
-            },
-        );
-        assert!(impacts == expected);
-    });
 }
 
-criterion_group!(benches, sweeps_and_steps, structs_and_movers);
+criterion_group!(benches, sweeps_and_steps, movers);
 criterion_main!(benches);

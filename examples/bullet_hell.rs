@@ -1,82 +1,117 @@
-//! The frame loop of a bullet-hell game: layers, a moving enemy, bullets removed on impact, and a graze mask.
+//! The frame loop of a bullet-hell game: a horde that moves and fires, shots that pierce, shots that home, and grazing.
+
+use std::f32::consts::TAU;
+use std::time::{Duration, Instant};
 
 use circle_rect as cr;
 
 const DT: f32 = 1.0 / 60.0;
+const FRAMES: u32 = 600;
 const WALLS: u32 = 1 << 0;
 const PLAYER: u32 = 1 << 1;
-const ENEMY: u32 = 1 << 2;
-const GRAZE_RADIUS: f32 = 12.0;
+const ENEMIES: u32 = 1 << 2;
 
-#[derive(Clone, Copy)]
-struct Bullet {
-    position: [f32; 2],
-    velocity: [f32; 2],
+const FIELD: cr::Rect = cr::Rect::from_xywh(0.0, 0.0, 1600.0, 1600.0);
+const SHIP: [f32; 2] = [800.0, 100.0];
+const HORDE: u32 = 2000;
+const BULLET_RADIUS: f32 = 2.0;
+const GRAZE_RADIUS: f32 = 12.0;
+const HOMING_RANGE: f32 = 200.0;
+
+/// Positions and velocities, as a game with a `Vec2` keeps them.
+#[derive(Default)]
+struct Bullets {
+    positions: Vec<[f32; 2]>,
+    velocities: Vec<[f32; 2]>,
 }
 
-impl cr::Particle for Bullet {
-    fn circle(&self) -> cr::Circle {
-        cr::Circle::new(self.position, 2.0)
+impl Bullets {
+    fn fire(&mut self, from: [f32; 2], angle: f32, speed: f32) {
+        self.positions.push(from);
+        self.velocities.push([angle.cos() * speed, angle.sin() * speed]);
     }
 
-    fn velocity(&self) -> [f32; 2] {
-        self.velocity
+    /// Halts each bullet at the first thing in its way, and lists those impacts.
+    fn fly(&mut self, target: &impl cr::StepTarget, impacts: &mut Vec<cr::Impact>) -> Result<(), cr::Error> {
+        let mut bullets = cr::InterleavedParticles::uniform(&mut self.positions, &mut self.velocities, BULLET_RADIUS)?;
+        cr::batch_step(&mut bullets, DT, target, cr::Response::STOP, impacts)
     }
 
-    fn set_motion(&mut self, position: [f32; 2], velocity: [f32; 2]) {
-        *self = Self { position, velocity };
+    fn remove(&mut self, spent: &cr::HitMask) {
+        spent.remove_from(&mut self.positions);
+        spent.remove_from(&mut self.velocities);
     }
+
+    fn circles(&self, radius: f32) -> impl Iterator<Item = cr::Circle> {
+        self.positions.iter().map(move |&position| cr::Circle::new(position, radius))
+    }
+}
+
+/// Each enemy circles around its own place in the formation. With its velocity, it also hits the shots that it moves onto.
+fn enemy(id: u32, frame: u32) -> cr::Collider {
+    let (sin, cos) = (frame as f32 * DT * 2.0 + id as f32).sin_cos();
+    let center = [(id % 50) as f32 * 30.0 + 65.0 + 25.0 * cos, (id / 50) as f32 * 26.0 + 520.0 + 25.0 * sin];
+    cr::Collider::circle(center, 5.0).with_velocity([-50.0 * sin, 50.0 * cos]).with_layers(ENEMIES)
 }
 
 fn main() -> Result<(), cr::Error> {
-    let walls = [[0.0, 0.0, 400.0, 0.0], [0.0, 600.0, 400.0, 0.0], [0.0, 0.0, 0.0, 600.0], [400.0, 0.0, 0.0, 600.0]];
-    let mut level = cr::RectIndex::new(
-        walls.map(|[x, y, w, h]| cr::Collider::new(cr::Rect::from_xywh(x, y, w, h)).with_layers(WALLS)),
-    )?;
-    let ship = cr::Rect::from_center_half([200.0, 80.0], [4.0, 6.0]);
-    let player = level.insert(cr::Collider::new(ship).with_layers(PLAYER))?;
-    let enemy = level.insert(cr::Collider::default().with_layers(ENEMY))?;
+    let ([left, bottom], [right, top]) = (FIELD.min(), FIELD.max());
+    let corners = [[left, bottom], [right, bottom], [right, top], [left, top], [left, bottom]];
+    let walls = corners.windows(2).map(|side| cr::Collider::capsule(side[0], side[1], 0.0).with_layers(WALLS));
+    // The enemies come first, so their ids are below `HORDE`.
+    let mut level = cr::RectIndex::new((0..HORDE).map(|id| enemy(id, 0)).chain(walls))?;
+    let ship = cr::Collider::circle(SHIP, 4.0).with_layers(PLAYER);
+    let player = level.insert(ship)?;
 
-    let (mut shots, mut bullets, mut impacts) = (Vec::new(), Vec::new(), Vec::new());
-    let (mut halos, [mut spent, mut grazing, mut grazed]) = (cr::Circles::new(), [const { cr::HitMask::new() }; 3]);
-    let (mut enemy_x, mut hits_dealt, mut hits_taken, mut grazes) = (200.0, 0, 0, 0);
-    for frame in 0..600 {
-        // With its velocity, the enemy also hits the shots that it moves onto during the step.
-        let enemy_speed = 150.0 * (frame as f32 * DT * 1.5).cos();
-        let hull = cr::Rect::from_center_half([enemy_x, 480.0], [30.0, 12.0]);
-        level.set(enemy, cr::Collider::new(hull).with_layers(ENEMY).with_velocity([enemy_speed, 0.0]))?;
+    let (mut bullets, mut missiles) = (Bullets::default(), Bullets::default());
+    let (mut impacts, mut nearest, mut circles) = (Vec::new(), Vec::new(), cr::Circles::new());
+    let [mut spent, mut grazing, mut grazed] = [const { cr::HitMask::new() }; 3];
+    let ([mut pierced, mut homed, mut taken, mut grazes], mut busy) = ([0; 4], Duration::ZERO);
+    for frame in 0..FRAMES {
+        let start = Instant::now();
+        level.set_many((0..HORDE).map(|id| (id, enemy(id, frame))))?;
 
-        shots.push(Bullet { position: [200.0, 90.0], velocity: [0.0, 3000.0] });
-        bullets.extend((0..24).map(|arm| {
-            let (sin, cos) = (arm as f32 * std::f32::consts::TAU / 24.0 + frame as f32 * 0.07).sin_cos();
-            Bullet { position: [enemy_x, 480.0], velocity: [cos * 140.0, sin * 140.0] }
-        }));
+        // A fan of beams crosses the field in one frame, and hurts all that is in its way.
+        let beams: [f32; 9] = std::array::from_fn(|beam| TAU / 4.0 + (beam as f32 - 4.0) * 0.1);
+        let [vx, vy] = [f32::cos, f32::sin].map(|part| beams.map(|angle| part(angle) * top / DT));
+        circles.refill(beams.map(|_| cr::Circle::new(SHIP, 1.0)));
+        cr::batch_sweep_all(&circles, [&vx, &vy], DT, &level.on_layers(ENEMIES), &mut impacts)?;
+        pierced += impacts.len();
 
-        // Each side's bullets see the walls and the other side.
-        cr::batch_step(&mut shots, DT, &level.on_layers(WALLS | ENEMY), cr::Response::STOP, &mut impacts)?;
-        hits_dealt += impacts.iter().filter(|impact| impact.rect == enemy).count();
+        // A missile turns toward the nearest enemy in range. A contact's normal points the other way.
+        (0..8).for_each(|tube| missiles.fire(SHIP, (frame * 8 + tube) as f32 * 0.37 % (TAU / 2.0), 400.0));
+        circles.refill(missiles.circles(0.0));
+        cr::batch_nearest(&circles, HOMING_RANGE, &level.on_layers(ENEMIES), &mut nearest)?;
+        for cr::Contact { circle, normal, .. } in &nearest {
+            let velocity = &mut missiles.velocities[*circle as usize];
+            *velocity = [0, 1].map(|axis| velocity[axis] * 0.8 - normal[axis] * 80.0);
+        }
+        missiles.fly(&level.on_layers(WALLS | ENEMIES), &mut impacts)?;
+        homed += impacts.iter().filter(|impact| impact.rect < HORDE).count();
         spent.set_from_impacts(&impacts);
-        spent.remove_from(&mut shots);
+        missiles.remove(&spent);
 
-        cr::batch_step(&mut bullets, DT, &level.on_layers(WALLS | PLAYER), cr::Response::STOP, &mut impacts)?;
-        hits_taken += impacts.iter().filter(|impact| impact.rect == player).count();
+        // The horde's bullets see the walls and the player.
+        for id in (frame % 25..HORDE).step_by(25) {
+            bullets.fire(enemy(id, frame).bounds().center(), (id + frame) as f32 * 0.7, 140.0);
+        }
+        bullets.fly(&level.on_layers(WALLS | PLAYER), &mut impacts)?;
+        taken += impacts.iter().filter(|impact| impact.rect == player).count();
         spent.set_from_impacts(&impacts);
 
         // A graze scores once, in the frame that a bullet comes near.
-        halos.refill(bullets.iter().map(|bullet| cr::Circle::new(bullet.position, GRAZE_RADIUS)));
-        cr::batch_intersect(&halos, &ship, &mut grazing)?;
+        circles.refill(bullets.circles(GRAZE_RADIUS));
+        cr::batch_intersect(&circles, &ship, &mut grazing)?;
         grazing.and_not(&grazed);
         grazes += grazing.count();
         grazed |= &grazing;
 
         // Removing bullets renumbers the rest, so the mask that outlives the frame loses the same rows.
-        spent.remove_from(&mut bullets);
+        bullets.remove(&spent);
         grazed.remove_hits(&spent);
-        enemy_x += enemy_speed * DT;
+        busy += start.elapsed();
     }
-    println!(
-        "after 10 s: {} bullets in flight, {hits_dealt} hits dealt, {hits_taken} taken, {grazes} grazes",
-        bullets.len()
-    );
+    println!("{HORDE} enemies and, in the end, {} bullets: {:.0?} a frame", bullets.positions.len(), busy / FRAMES);
+    println!("{pierced} hits by beams, {homed} by missiles, {taken} taken, {grazes} grazes");
     Ok(())
 }

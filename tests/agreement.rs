@@ -4,14 +4,10 @@ mod common;
 
 use circle_rect::*;
 use common::bits;
-use common::brute_force::{Expected, assert_same};
+use common::brute_force::{Expected, assert_same, assert_same_step};
 use common::random::Random;
 use common::scenes::{DT, KINDS, Kind, Scene};
-use common::swarm::{Swarm, spark};
-
-fn hostile_swarm(random: &mut Random, len: usize) -> Swarm {
-    (0..len).map(|_| spark(random.hostile_point(), random.hostile_point(), random.hostile())).collect()
-}
+use common::swarm::{Spark, Swarm};
 
 #[test]
 fn no_backend_is_missing() {
@@ -33,7 +29,7 @@ fn no_backend_is_missing() {
 fn rows_of_every_length_with_hostile_floats() {
     let random = &mut Random::new(3);
     for len in 0..=130 {
-        let swarm = hostile_swarm(random, len);
+        let swarm = random.hostile_swarm(len);
         let aligned: Rects = (0..len).map(|_| random.hostile_rect()).collect();
         let rotated: RotatedRects = (0..len).map(|_| random.hostile_rotated()).collect();
         let (one, one_rotated) = (random.hostile_rect(), random.hostile_rotated());
@@ -68,7 +64,7 @@ fn one_circle_meets_every_row() {
     }
     let random = &mut Random::new(4);
     for len in (0..=130).chain([1500]) {
-        let swarm = hostile_swarm(random, 1);
+        let swarm = random.hostile_swarm(1);
         let aligned: Rects = (0..len).map(|_| random.hostile_rect()).collect();
         let rotated: RotatedRects = (0..len).map(|_| random.hostile_rotated()).collect();
         for backend in Backend::available() {
@@ -80,7 +76,7 @@ fn one_circle_meets_every_row() {
 
 #[test]
 fn unaligned_slices_and_a_uniform_radius() {
-    let (swarm, rect) = (hostile_swarm(&mut Random::new(5), 700), Rect::from_xywh(0.0, 0.0, 1.0, 1.0));
+    let (swarm, rect) = (Random::new(5).hostile_swarm(700), Rect::from_xywh(0.0, 0.0, 1.0, 1.0));
     let (index, mut mask) = (RectIndex::new([rect]).unwrap(), HitMask::new());
     for (backend, skip) in Backend::available().flat_map(|backend| (0..9).map(move |skip| (backend, skip))) {
         let (x, y, radius) = (&swarm.x[skip..][..600], &swarm.y[9 - skip..][..600], &swarm.radius[skip / 2..][..600]);
@@ -97,30 +93,21 @@ fn unaligned_slices_and_a_uniform_radius() {
 #[test]
 fn hostile_levels() {
     let random = &mut Random::new(6);
-    for round in 0..150 {
-        let collider =
-            |_| if random.one_in(3) { Collider::new(random.hostile_rotated()) } else { random.hostile_rect().into() };
-        let mut colliders: Vec<_> =
-            (0..round % 40).map(collider).filter(|c| !c.shape().bounds().min()[0].is_nan()).collect();
-        let (swarm, dt) = (hostile_swarm(random, 100), random.pick(&[0.0, 1e-30, 1.0, 1.0, 1e30]));
-        let index = RectIndex::with_reach(&colliders, random.pick(&[0.0, 1.0, 1e30])).unwrap();
-        let expected = Expected::new(&swarm, dt, |_| index.iter());
-        Backend::available().for_each(|backend| expected.check(backend, &swarm, &index, "hostile level"));
-
-        if let Some(mover) = colliders.first_mut() {
-            *mover = mover.with_velocity([random.pick(&[1.0, 1e-40, -3e38]), random.pick(&[0.0, -2.0, 1e30])]);
-        }
-        let (index, response) =
-            (RectIndex::new(&colliders).unwrap(), random.pick(&[Response::STOP, Response::new(1.0, 1e30)]));
-        let mut reference = swarm.clone();
-        let impacts = reference.step_on(Backend::SCALAR, dt, &index, response);
+    for round in 0..400 {
+        let (level, swarm, response) =
+            (random.hostile_level(round % 40), random.hostile_swarm(100), random.hostile_response());
+        let (dt, reach) = (random.pick(&[0.0, 1e-30, 1.0, 1.0, 1e30]), random.pick(&[0.0, 1.0, 1e30]));
+        let level = RectIndex::with_reach(level.iter().map(|(_, collider)| collider), reach).unwrap();
+        let (expected, mut reference) = (Expected::new(&swarm, dt, |_| level.iter()), swarm.clone());
+        let impacts = reference.step_on(Backend::SCALAR, dt, &level, response);
         for backend in Backend::available() {
-            let mut moved = swarm.clone();
-            assert_same(&moved.step_on(backend, dt, &index, response), &impacts, backend.name());
-            assert_eq!(moved.motion_bits(), reference.motion_bits());
+            let (mut moved, label) = (swarm.clone(), format!("round {round}, {backend:?}"));
+            expected.check(backend, &swarm, &level, &label);
+            let found = moved.step_on(backend, dt, &level, response);
+            assert_same_step(&swarm, (&moved, &found), (&reference, &impacts), &label);
         }
         for (before, after) in swarm.sparks().zip(reference.sparks()) {
-            let motion = |spark: common::swarm::Spark| [spark.position, spark.velocity].concat();
+            let motion = |spark: Spark| [spark.position, spark.velocity].concat();
             if motion(before).iter().all(|value| value.is_finite()) && before.radius >= 0.0 {
                 assert!(motion(after).iter().all(|value| value.is_finite()), "{before:?} became {after:?}");
             } else {

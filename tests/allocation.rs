@@ -98,11 +98,6 @@ fn an_index_stays_within_its_bound() {
             index.set_shape(id as u32, shifted(scene.colliders[id].shape(), random.vector(scene.side / 4.0))).unwrap();
             check(rects);
         }
-        println!("{kind:?} {rects}: {} {}", (ALLOCATOR.allocated() - before) / rects, {
-            let b = ALLOCATOR.allocated();
-            let _i = RectIndex::new(Scene::new(kind, rects, 0, 1).colliders);
-            (ALLOCATOR.allocated() - b) / rects
-        });
     }
 }
 
@@ -133,7 +128,7 @@ fn a_full_output_is_an_error() {
 
 fn a_full_index_is_an_error() {
     let scene = Scene::new(Kind::Rotated, 2000, 2000, 83);
-    for bytes in (0..30).map(|step| step * 10_000) {
+    for bytes in (0..30).map(|step| step * 6_000) {
         assert_eq!(within(bytes, || RectIndex::new(&scene.colliders)).err(), Some(Error::OutOfMemory));
 
         // Whichever allocation fails, the index holds exactly what went in, and finds it.

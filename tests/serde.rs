@@ -88,10 +88,6 @@ fn saved_2() -> Saved2 {
 
 #[test]
 fn format_2_as_json() {
-    if std::env::var("WRITE").is_ok() {
-        std::fs::write("tests/fixtures/format_2.json", serde_json::to_string_pretty(&saved_2()).unwrap()).unwrap();
-        std::fs::write("tests/fixtures/format_2.postcard", postcard::to_allocvec(&saved_2()).unwrap()).unwrap();
-    }
     let fixture = include_str!("fixtures/format_2.json");
     let loaded = from_str::<Saved2>(fixture).unwrap();
     assert_eq!(loaded, saved_2());

@@ -29,13 +29,45 @@ pub fn touches([x, y, radius]: [f32; 3], [min_x, min_y, max_x, max_y]: [f32; 4])
     dx * dx + dy * dy <= radius * radius
 }
 
+/// Runs `work` compiled for the widest vectors that this processor has, as `target-cpu=native` would.
+#[allow(unsafe_code)]
 #[inline(never)]
-pub fn auto_vectorised(circles: &Circles, rects: &Rects, out: &mut [bool]) {
-    let ([x, y, radius], [min_x, min_y, max_x, max_y]) =
-        (cut(circles.columns(), out.len()), cut(rects.columns(), out.len()));
-    for row in 0..out.len() {
-        out[row] = touches([x[row], y[row], radius[row]], [min_x[row], min_y[row], max_x[row], max_y[row]]);
+fn widest<R>(work: impl FnOnce() -> R) -> R {
+    #[cfg(target_arch = "x86_64")]
+    {
+        #[target_feature(enable = "avx512f,avx512bw,avx512vl")]
+        fn with_avx512<R>(work: impl FnOnce() -> R) -> R {
+            work()
+        }
+
+        #[target_feature(enable = "avx2")]
+        fn with_avx2<R>(work: impl FnOnce() -> R) -> R {
+            work()
+        }
+
+        if is_x86_feature_detected!("avx512bw") && is_x86_feature_detected!("avx512vl") {
+            // SAFETY: the processor has both, and so the foundation that they extend.
+            return unsafe { with_avx512(work) };
+        }
+        if is_x86_feature_detected!("avx2") {
+            // SAFETY: the processor has it.
+            return unsafe { with_avx2(work) };
+        }
     }
+    work()
+}
+
+pub fn auto_vectorised(circles: &Circles, rects: &Rects, out: &mut [bool]) {
+    widest(
+        #[inline(always)]
+        || {
+            let ([x, y, radius], [min_x, min_y, max_x, max_y]) =
+                (cut(circles.columns(), out.len()), cut(rects.columns(), out.len()));
+            for row in 0..out.len() {
+                out[row] = touches([x[row], y[row], radius[row]], [min_x[row], min_y[row], max_x[row], max_y[row]]);
+            }
+        },
+    );
 }
 
 /// A circle, and a rectangle's centre and half size: what the textbook test wants.
@@ -58,12 +90,20 @@ pub fn early_out(rows: &[TextbookRow], out: &mut [bool]) {
 }
 
 /// The limit that memory sets: each input is read once, and nothing is tested.
-#[inline(never)]
 pub fn read_only(circles: &Circles, rects: &Rects) -> u32 {
-    let (circle_columns, rect_columns) = (cut(circles.columns(), circles.len()), cut(rects.columns(), circles.len()));
-    let row =
-        |row: usize| circle_columns.iter().chain(&rect_columns).fold(0, |bits, column| bits ^ column[row].to_bits());
-    (0..circles.len()).map(row).fold(0, |all, bits| all ^ bits)
+    widest(
+        #[inline(always)]
+        || {
+            let ([a, b, c], [d, e, f, g]) =
+                (cut(circles.columns(), circles.len()), cut(rects.columns(), circles.len()));
+            let mut all = 0;
+            for row in 0..circles.len() {
+                all ^= a[row].to_bits() ^ b[row].to_bits() ^ c[row].to_bits() ^ d[row].to_bits();
+                all ^= e[row].to_bits() ^ f[row].to_bits() ^ g[row].to_bits();
+            }
+            all
+        },
+    )
 }
 
 /// Columns whose length the compiler can see, so that it drops the bounds checks.

@@ -6,10 +6,10 @@ use circle_rect as cr;
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 
+use crate::common::Swarm;
+
 pub const SIZE: [f32; 2] = [1600.0, 800.0];
 pub const RADIUS: f32 = 0.5;
-/// The radius plus the move of a particle that has fallen the whole height.
-const REACH: f32 = 12.0;
 
 const BOUNDS: cr::Rect = cr::Rect::from_corners([0.0; 2], SIZE);
 /// A box with walls of no thickness, which starts empty and must stay so.
@@ -36,7 +36,7 @@ impl Arena {
         colliders.extend(
             (0..100).map(|i| cr::Collider::new(cr::Rect::from_xywh(i as f32 * 16.0, 0.0, 16.0, height(i) as f32))),
         );
-        Ok(Self { level: cr::RectIndex::with_reach(colliders, REACH)? })
+        Ok(Self { level: cr::RectIndex::new(colliders)? })
     }
 
     /// Adds the particles that are where none may be to `leaked`.
@@ -59,28 +59,18 @@ fn sides(rect: &cr::Rect) -> [cr::Rect; 4] {
     std::array::from_fn(|side| cr::Rect::from_corners(corners[side], corners[(side + 1) % 4]))
 }
 
-#[derive(Clone, Default, PartialEq)]
-pub struct Swarm {
-    pub x: Vec<f32>,
-    pub y: Vec<f32>,
-    pub vx: Vec<f32>,
-    pub vy: Vec<f32>,
-}
-
-impl Swarm {
-    /// Three bursts above the ramps.
-    pub fn new(count: usize, seed: u64) -> Result<Self, TryReserveError> {
-        let (mut swarm, mut random) = (Self::default(), Xoshiro256PlusPlus::seed_from_u64(seed));
-        let Self { x, y, vx, vy } = &mut swarm;
-        [&mut *x, y, vx, vy].into_iter().try_for_each(|column| column.try_reserve_exact(count))?;
-        for _ in 0..count {
-            let (sin, cos) = random.random_range(0.0..std::f32::consts::TAU).sin_cos();
-            let (burst, spread) = (random.random_range(0..3) as f32, random.random::<f32>().sqrt());
-            x.push(SIZE[0] * (0.2 + 0.3 * burst) + cos * spread * 20.0);
-            y.push(SIZE[1] - 110.0 + sin * spread * 20.0);
-            vx.push(cos * spread * 170.0);
-            vy.push(sin * spread * 170.0);
-        }
-        Ok(swarm)
+/// Three bursts above the ramps.
+pub fn bursts(count: usize, seed: u64) -> Result<Swarm, TryReserveError> {
+    let (mut swarm, mut random) = (Swarm::default(), Xoshiro256PlusPlus::seed_from_u64(seed));
+    let Swarm { x, y, vx, vy } = &mut swarm;
+    [&mut *x, y, vx, vy].into_iter().try_for_each(|column| column.try_reserve_exact(count))?;
+    for _ in 0..count {
+        let (sin, cos) = random.random_range(0.0..std::f32::consts::TAU).sin_cos();
+        let (burst, spread) = (random.random_range(0..3) as f32, random.random::<f32>().sqrt());
+        x.push(SIZE[0] * (0.2 + 0.3 * burst) + cos * spread * 20.0);
+        y.push(SIZE[1] - 110.0 + sin * spread * 20.0);
+        vx.push(cos * spread * 170.0);
+        vy.push(sin * spread * 170.0);
     }
+    Ok(swarm)
 }

@@ -2,22 +2,21 @@
 //! searched for leaks, and drawn.
 
 mod arena;
+#[path = "../common/mod.rs"]
+mod common;
 mod options;
-mod picture;
 
 use std::error::Error;
-use std::io::{self, IsTerminal};
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
-use arena::{Arena, Swarm};
+use arena::Arena;
 use circle_rect as cr;
+use common::{Picture, Swarm, show_progress};
 use options::Options;
-use picture::Picture;
 
 const DT: f32 = 1.0 / 60.0;
-const GRAVITY: f32 = 300.0;
-const RESPONSE: cr::Response = cr::Response::new(0.55, 0.02).with_rest_speed(2.0 * GRAVITY * DT);
+const RESPONSE: cr::Response = cr::Response::new(0.55, 0.02).with_gravity([0.0, -300.0]);
 /// How often a frame is run again on the scalar path.
 const FRAMES_BETWEEN_CHECKS: u32 = 60;
 
@@ -34,14 +33,13 @@ fn main() -> ExitCode {
 fn run(options: &Options) -> Result<(), Box<dyn Error>> {
     let Options { count, frames, seed, backend, .. } = *options;
     let arena = Arena::new(seed)?;
-    let mut swarm = Swarm::new(count, seed)?;
-    let mut picture = Picture::create(&options.out, &arena.level, count)?;
+    let mut swarm = arena::bursts(count, seed)?;
+    let mut picture = Picture::create(&options.out, arena::SIZE, 2.5, count)?;
     println!("{count} particles, {} rectangles, {frames} frames, backend {}", arena.level.len(), backend.name());
 
     let (mut leaked, mut impacts, mut bounces) = (cr::HitMask::new(), Vec::new(), 0);
     let [mut total, mut checked, mut checked_scalar] = [Duration::ZERO; 3];
     for frame in 0..frames {
-        swarm.vy.iter_mut().for_each(|vy| *vy -= GRAVITY * DT);
         let reference = ((frames - 1 - frame) % FRAMES_BETWEEN_CHECKS == 0).then(|| swarm.clone());
         let time = step(backend, &mut swarm, &arena, &mut impacts)?;
         (total, bounces) = (total + time, bounces + impacts.len());
@@ -55,7 +53,7 @@ fn run(options: &Options) -> Result<(), Box<dyn Error>> {
             }
         }
         arena.mark_leaks(&swarm, &mut leaked)?;
-        picture.add(frame, &swarm)?;
+        picture.add(frame, &swarm, &arena.level)?;
         show_progress(frame + 1, frames);
     }
     picture.finish()?;
@@ -84,13 +82,4 @@ fn step(
     let Swarm { x, y, vx, vy } = swarm;
     backend.step(&mut cr::Particles::uniform([x, y], [vx, vy], arena::RADIUS)?, DT, &arena.level, RESPONSE, impacts)?;
     Ok(start.elapsed())
-}
-
-/// One line that is rewritten on a terminal, and a line a quarter in a log.
-fn show_progress(done: u32, frames: u32) {
-    if io::stderr().is_terminal() {
-        eprint!("\rframe {done} of {frames}{}", if done == frames { "\n" } else { "" });
-    } else if done.is_multiple_of(frames.div_ceil(4)) {
-        eprintln!("frame {done} of {frames}");
-    }
 }

@@ -31,7 +31,9 @@ enum Against<'a> {
 }
 
 /// Appends the records of some rows.
-type Append<'a, Input, R> = &'a (dyn Fn(Input, &mut Vec<R>) -> Result<(), Error> + Sync);
+type Append<'a, R> = &'a (dyn Fn(Range<usize>, &mut Vec<R>) -> Result<(), Error> + Sync);
+/// The same for a query.
+type Search<'a, R> = &'a (dyn Fn(Query<'_>, &mut Vec<R>) -> Result<(), Error> + Sync);
 
 impl<'a> Call<'a> {
     #[inline]
@@ -190,7 +192,7 @@ impl<'a> Call<'a> {
         &self,
         pairing: Pairing<'_>,
         out: &mut Vec<R>,
-        append: Append<'_, Range<usize>, R>,
+        append: Append<'_, R>,
         beats: impl Fn(&R, &R) -> bool,
     ) -> Result<(), Error> {
         if let Pairing::RowByRow(_) = pairing {
@@ -211,7 +213,7 @@ impl<'a> Call<'a> {
         level: &Level<'_>,
         dt: f32,
         out: &mut Vec<R>,
-        append: &(dyn Fn(Query<'_>, &mut Vec<R>) -> Result<(), Error> + Sync),
+        append: Search<'_, R>,
     ) -> Result<(), Error> {
         Scene::with(level, dt, self.rows, |scene| {
             self.in_parts(Schedule::SEARCH_PART, out, &|rows, out| {
@@ -220,12 +222,7 @@ impl<'a> Call<'a> {
         })
     }
 
-    fn in_parts<R: Copy + Send>(
-        &self,
-        part: usize,
-        out: &mut Vec<R>,
-        append: Append<'_, Range<usize>, R>,
-    ) -> Result<(), Error> {
+    fn in_parts<R: Copy + Send>(&self, part: usize, out: &mut Vec<R>, append: Append<'_, R>) -> Result<(), Error> {
         let schedule = Schedule::new(self.backend, self.rows, part);
         schedule.collect(runs(0..self.rows, schedule.part), out, append)
     }

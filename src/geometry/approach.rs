@@ -135,7 +135,8 @@ impl<L: Lanes> Approach<L> {
     /// however it moves.
     #[inline(always)]
     pub fn time_of_impact(&self, radius: L, trapped: L::Mask, core: &OrientedBox<L>) -> TimeOfImpact<L> {
-        let mut toi = self.arrival(radius);
+        let may_touch = self.may_touch(radius, radius);
+        let mut toi = self.arrival(radius, may_touch);
         let in_contact = Disc { center: self.start, radius }.touches_locally(core);
         if L::any(in_contact) {
             let separation = Separation::of(self.start, core);
@@ -145,12 +146,12 @@ impl<L: Lanes> Approach<L> {
             toi.time = L::select(in_contact, L::zero(), toi.time);
             toi.normal = Vec2::select(in_contact, separation.normal, toi.normal);
         }
-        TimeOfImpact { found: toi.found & self.may_touch(radius, radius) & toi.time.le(self.duration), ..toi }
+        TimeOfImpact { found: toi.found & may_touch & toi.time.le(self.duration), ..toi }
     }
 
-    /// The time and local normal at which a circle that starts clear arrives, however late.
+    /// The time and local normal at which a circle that starts clear arrives, however late. Only the `wanted` lanes count.
     #[inline(always)]
-    fn arrival(&self, radius: L) -> TimeOfImpact<L> {
+    fn arrival(&self, radius: L, wanted: L::Mask) -> TimeOfImpact<L> {
         let (x, y, zero, one) = (self.x, self.y, L::zero(), L::splat(1.0));
         let (entry_x, entry_y) = (time_to_close(x.near, radius, x.speed), time_to_close(y.near, radius, y.speed));
         let by_x = entry_x.gt(entry_y);
@@ -162,7 +163,7 @@ impl<L: Lanes> Approach<L> {
         let (x_face, y_face) = (Vec2::new(-one, zero), Vec2::new(zero, -one));
         let mut normal = Vec2::select(by_x, x_face, y_face);
         let mut found = !on_corner;
-        if L::any(on_corner) {
+        if L::any(on_corner & wanted) {
             let corner = Vec2::new(L::select(past_x, x.far, x.near), L::select(past_y, y.far, y.near));
             let (ahead, pace) = Vec2::new(x.speed, y.speed).direction();
             let (along, aside) = (corner.dot(ahead), corner.dot(ahead.perp()));

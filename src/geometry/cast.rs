@@ -6,6 +6,8 @@ use crate::lanes::Lanes;
 
 /// The sine of an angle to a surface that is far more than rounding can make of running along it.
 const LEAST_LEAVING: f32 = 1.0 / 1024.0;
+/// Two lengths that differ by more than this have different squares, even where those are subnormal.
+const UNDERFLOW: f32 = 1e-22;
 
 /// A circle a lane, on a straight stretch of its way.
 #[derive(Clone, Copy)]
@@ -158,7 +160,7 @@ impl<'a, L: Lanes> Meeting<'a, L> {
     #[inline(always)]
     fn new(cast: &'a Cast<L>, obstacle: &'a Obstacle<L>, skin: Skin<L>, duration: L) -> Self {
         let (center, velocity) = match obstacle.velocity {
-            Some(carried) => (cast.disc.center - carried * cast.elapsed, cast.velocity - carried),
+            Some(carried) => (cast.disc.center - carried * cast.elapsed, relative(cast.velocity, carried)),
             None => (cast.disc.center, cast.velocity),
         };
         let mut skin = skin.against(&obstacle.core, center, cast.stride);
@@ -177,8 +179,8 @@ impl<'a, L: Lanes> Meeting<'a, L> {
     /// A cheap test that is true wherever a step has anything to find.
     #[inline(always)]
     pub fn is_near(&self) -> L::Mask {
-        self.approach.may_touch(self.skin.outer_radius(self.radius), self.skin.push_radius(self.radius))
-            | self.obstacle.spins()
+        let radius = self.radius + L::splat(UNDERFLOW);
+        self.approach.may_touch(self.skin.outer_radius(radius), self.skin.push_radius(radius)) | self.obstacle.spins()
     }
 
     /// A closer test for a particle that has just bounced: false where it runs along a face, or leaves.
@@ -198,7 +200,7 @@ impl<'a, L: Lanes> Meeting<'a, L> {
         let Approach { start, velocity, .. } = self.approach;
         let gap = start - self.obstacle.core.clamp(start);
         let least = velocity.taxicab_norm() * (self.skin.units(2.0) + gap.max_norm().times(LEAST_LEAVING));
-        gap.dot(velocity).gt(least.larger(L::splat(f32::MIN_POSITIVE)))
+        gap.dot(velocity).gt(least.larger(L::splat(f32::MIN_POSITIVE))) & gap.dot(gap).finite()
     }
 
     /// Whether the particle starts within two units of the obstacle.
@@ -237,7 +239,7 @@ impl<'a, L: Lanes> Meeting<'a, L> {
         if let Some(frame) = core.frame {
             // Turned rectangles meet only to within rounding, and a point must not find the crack.
             let crack = self.skin.at_least(frame.origin.max_norm() + core.max.x + core.max.y).0;
-            radius = L::select(core.is_turned() & crack.finite(), crack.larger(radius), radius);
+            radius = L::select(core.is_turned(), crack.larger(radius), radius);
         }
         let mut toi = self.approach.time_of_impact(radius, L::everywhere(false), core);
         let slips = self.slip(&mut toi);
@@ -323,4 +325,11 @@ impl<'a, L: Lanes> Meeting<'a, L> {
     fn starts_within(&self, radius: L) -> L::Mask {
         Disc { center: self.approach.start, radius }.touches_locally(&self.obstacle.core)
     }
+}
+
+/// One velocity as seen from another. If that would overflow, it keeps only its direction.
+#[inline(always)]
+fn relative<L: Lanes>(velocity: Vec2<L>, carried: Vec2<L>) -> Vec2<L> {
+    let (difference, quarter) = (velocity - carried, L::splat(0.25));
+    Vec2::select(difference.turnable(), difference, velocity * quarter - carried * quarter)
 }

@@ -1,18 +1,19 @@
 //! The first touch of a moving circle and a spinning obstacle, by conservative advancement.
 //!
-//! Measure the gap, advance by a time in which it certainly cannot close, and repeat. Two bounds give such a time, and
-//! the longer one is taken:
+//! Measure the gap, advance by a time in which it certainly cannot close, and repeat. Three bounds give such a time,
+//! and the longest is taken:
 //!
 //! - The distance to a convex shape is never below its tangent. So in the obstacle's frame the gap shrinks by at most
 //!   `closing * t + acceleration * t² / 2`, the acceleration being Coriolis's plus the centrifugal one. This converges
 //!   on a hit as fast as Newton's method does.
 //! - No point of the core moves faster than the rate times its longest arm. This serves a wheel, whose core is still.
+//! - No point of it leaves the square around its longest arm. This serves a blade that turns very fast.
 
 use super::{Cast, Hit, Obstacle, Separation, Skin, Turn, rounding_speed};
 use crate::lanes::{Lanes, inlined};
 
 /// A hit takes about 5 advances, and a slide at the width of the skin about 40. The limit ends the chase of an obstacle
-/// that turns many times in a step, and the circle then has its hit where it has got to.
+/// that turns many times in a step, and a circle in its square then has its hit where it has got to.
 const MOST_ADVANCES: usize = 256;
 
 pub(super) struct Chase<L: Lanes> {
@@ -42,7 +43,9 @@ impl<L: Lanes> Chase<L> {
         let (rate, speed) = (spin.rate.abs(), velocity.taxicab_norm());
         let acceleration = rate * (speed + speed + rate * (start.taxicab_norm() + speed * duration));
         let hub = core.local_point(spin.pivot);
-        let core_speed = rate * (core.min - hub).abs().larger((core.max - hub).abs()).taxicab_norm();
+        let longest_arm = (core.min - hub).abs().larger((core.max - hub).abs());
+        let (core_speed, square) =
+            (rate * longest_arm.taxicab_norm(), longest_arm.dot(longest_arm).sqrt() + radius + clearance);
         let noise = rounding_speed(speed + carried.taxicab_norm() + rate * start.taxicab_norm());
 
         let (mut time, mut found) = (L::zero(), L::everywhere(false));
@@ -55,9 +58,12 @@ impl<L: Lanes> Chase<L> {
             let closing = (arm.perp() * spin.rate - velocity).dot(normal);
             let blocks = obstacle.blocks(normal, -gap, skin);
 
-            advances += 1;
+            // A place that has overflowed is no place to hit anything.
+            (chasing, advances) = (chasing & local.finite(), advances + 1);
+            let off_square = arm.max_norm() - square;
+            let gives_up = L::everywhere(advances == MOST_ADVANCES) & blocks & off_square.le(L::zero());
             let arrived = (gap.le(clearance + skin.0) & closing.gt(noise) & blocks) | trapped;
-            found = found | (chasing & (arrived | (blocks & L::everywhere(advances == MOST_ADVANCES))));
+            found = found | (chasing & (arrived | gives_up));
             chasing = chasing & !found & L::everywhere(advances < MOST_ADVANCES);
 
             // Through a one-way obstacle, the gap must not change its sign and back again within one advance.
@@ -70,7 +76,7 @@ impl<L: Lanes> Chase<L> {
                 (root - closing_bound) / acceleration,
             );
             let straight = room / ((-velocity.dot(normal)).larger(L::select(blocks, L::zero(), speed)) + core_speed);
-            let next = time + curved.larger(straight);
+            let next = time + ((off_square - skin.0) / velocity.max_norm()).larger(curved.larger(straight));
             chasing = chasing & next.le(duration);
 
             if !L::any(chasing) {

@@ -69,9 +69,12 @@ impl<L: Lanes> Obstacle<L> {
     /// The point in the world, at time 0, that has a local `normal` and is nearest to a local point.
     #[inline(always)]
     pub fn surface_point(&self, normal: Vec2<L>, local: Vec2<L>) -> Vec2<L> {
-        let on_core = self.core.boundary_point(normal, local);
-        let Some(rounding) = self.rounding else { return self.core.world_point(on_core) };
-        self.core.world_point(on_core + normal * rounding)
+        let mut point = self.core.boundary_point(normal, local);
+        if let Some(rounding) = self.rounding {
+            point = point + normal * rounding;
+        }
+        // An infinity would come out of even the identity frame as a NaN.
+        self.core.world_point(point.larger(Vec2::splat([f32::MIN; 2])).smaller(Vec2::splat([f32::MAX; 2])))
     }
 
     #[inline(always)]

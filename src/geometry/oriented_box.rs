@@ -111,11 +111,6 @@ impl<L: Lanes> OrientedBox<L> {
             L::select(normal.x.gt(zero), self.max.x, L::select(normal.x.lt(zero), self.min.x, inside.x)),
             L::select(normal.y.gt(zero), self.max.y, L::select(normal.y.lt(zero), self.min.y, inside.y)),
         );
-        // An infinity would come out of even the identity frame as a NaN.
-        Vec2::select(
-            point.finite(),
-            point,
-            local.larger(Vec2::splat([f32::MIN; 2])).smaller(Vec2::splat([f32::MAX; 2])),
-        )
+        Vec2::select(point.finite(), point, local)
     }
 }

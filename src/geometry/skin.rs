@@ -34,10 +34,10 @@ const SQUEEZE_UNITS: f32 = 8.0;
 pub(crate) struct Skin<L>(pub L);
 
 impl<L: Lanes> Skin<L> {
-    /// The unit for coordinates of some magnitude.
+    /// The unit for coordinates of some magnitude, which may have overflowed.
     #[inline(always)]
     pub fn at(magnitude: L) -> Self {
-        Self(magnitude.times(UNIT_SHARE).larger(L::splat(SMALLEST_UNIT)))
+        Self(magnitude.times(UNIT_SHARE).within(L::splat(SMALLEST_UNIT), L::splat(f32::MAX * UNIT_SHARE)))
     }
 
     /// The unit that a particle starts a step with. Counting in its `stride` keeps the unit from growing between

@@ -134,6 +134,10 @@ impl<const SIDE_BITS: usize> Pages<SIDE_BITS> {
         self.users[page] - u32::from(page <= (width * height) as usize)
     }
 
+    pub fn in_use(&self) -> usize {
+        self.in_use
+    }
+
     /// The number of cells that the caller must have, those of void and spare pages included.
     pub fn cells(&self) -> usize {
         self.users.len() * Self::CELLS

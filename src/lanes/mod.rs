@@ -34,6 +34,9 @@ pub(crate) trait Lanes:
     Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Div<Output = Self> + Neg<Output = Self>
 {
     const WIDTH: usize;
+    /// Whether today's processors use these lanes for large batches. Only then does a second, leaner copy of a loop
+    /// repay the time that it adds to every build.
+    const PREFERRED: bool;
     type Mask: Copy + BitAnd<Output = Self::Mask> + BitOr<Output = Self::Mask> + Not<Output = Self::Mask>;
     type Ints: Ints;
     /// At most eight lanes on the same processor, for work that comes in eights.

@@ -26,6 +26,7 @@ pub(super) const NAME: &str = if cfg!(target_feature = "avx2") {
 
 impl Lanes for f32x8 {
     const WIDTH: usize = 8;
+    const PREFERRED: bool = !cfg!(x86_lanes);
     type Mask = Self;
     type Ints = u32x8;
     type Narrow = Self;

@@ -6,6 +6,7 @@ use super::{Ints, Lanes, Quad};
 
 impl Lanes for f32 {
     const WIDTH: usize = 1;
+    const PREFERRED: bool = false;
     type Mask = bool;
     type Ints = Wrapping<u32>;
     type Narrow = Self;

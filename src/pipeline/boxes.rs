@@ -55,7 +55,7 @@ impl RowSet {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.0 == [0; _]
+        self.0.iter().fold(0, |any, word| any | word) == 0
     }
 
     pub fn iter(&self) -> impl Iterator<Item = usize> {

@@ -13,8 +13,9 @@ pub(crate) struct RowList {
 }
 
 impl RowList {
-    /// The most rows that wait for more. Those of two passes may be waiting when a strip is added.
-    pub const BACKLOG: usize = STRIP / 2;
+    /// The most rows that wait for more. Those of two passes may be waiting when a strip is added. With eight
+    /// vectors the list would pass 2 KiB, where `memset` changes to a method that takes a small call 10 ns longer.
+    pub const BACKLOG: usize = 7 * MAX_WIDTH;
     pub const CAPACITY: usize = 2 * Self::BACKLOG + STRIP;
 
     #[inline]

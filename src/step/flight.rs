@@ -26,8 +26,9 @@ const LEAST_FOLLOWED_COSINE: f32 = 0.5;
 pub(crate) struct Rules {
     pub dt: f32,
     pub response: Response,
-    /// `None` for zero.
-    pub gravity: Option<[f32; 2]>,
+    /// Whether there is any gravity. An `Option` here would hold garbage if not, which the compiler multiplies ahead of the
+    /// test, and a subnormal product stalls the processor.
+    pub falls: bool,
     /// Whether any path but the general one may be used.
     pub fast_paths: bool,
 }
@@ -37,7 +38,12 @@ impl Rules {
     pub fn new(dt: f32, response: Response) -> Self {
         let pull = Vec2::from(response.gravity()).max_norm();
         let fast_paths = dt > ORDINARY[0] && pull * dt < ORDINARY[1];
-        Self { dt, response, gravity: (pull > 0.0).then_some(response.gravity()), fast_paths }
+        Self { dt, response, falls: pull > 0.0, fast_paths }
+    }
+
+    #[inline(always)]
+    fn gravity(&self) -> Option<[f32; 2]> {
+        self.falls.then_some(self.response.gravity())
     }
 
     /// The most impacts that a particle has.
@@ -97,7 +103,7 @@ impl<L: Lanes> Flight<L> {
     pub fn start(state: State<L>, rules: &Rules) -> Self {
         let flight = Self::unchecked(state, rules);
         let valid = state.disc.can_move(state.velocity);
-        if rules.gravity.is_none() {
+        if !rules.falls {
             return Self { cast: flight.cast.only(valid), ..flight };
         }
         let valid = valid & flight.landing.turnable();
@@ -106,7 +112,7 @@ impl<L: Lanes> Flight<L> {
 
     #[inline(always)]
     pub fn unchecked(State { disc, velocity }: State<L>, rules: &Rules) -> Self {
-        let Some(gravity) = rules.gravity else {
+        let Some(gravity) = rules.gravity() else {
             return Self { cast: Cast::skinned(disc, velocity, rules.dt), launch: velocity, landing: velocity };
         };
         let landing = velocity + Vec2::splat([gravity[0] * rules.dt, gravity[1] * rules.dt]);
@@ -199,7 +205,7 @@ impl<L: Lanes> Flight<L> {
         let mut felt = speed.ge(L::splat(rules.response.rest_speed()));
         let mut rebound = L::select(felt, material.rebound(speed), L::zero());
         let (launch, landing, chord);
-        if let Some(gravity) = rules.gravity {
+        if let Some(gravity) = rules.gravity() {
             let (left, gravity) = (dt - there.elapsed, Vec2::splat(gravity));
             let pressure = (-gravity.dot(hit.normal)).larger(L::zero());
             let is_rounding = speed.le((gravity.max_norm() * dt).times(LEAST_IMPACT));
@@ -220,8 +226,7 @@ impl<L: Lanes> Flight<L> {
         }
 
         let mut flight = Self { cast: Cast { velocity: chord, ..there }, launch, landing };
-        let is_over =
-            halts | !if rules.gravity.is_some() { launch.turnable() & landing.turnable() } else { launch.turnable() };
+        let is_over = halts | !if rules.falls { launch.turnable() & landing.turnable() } else { launch.turnable() };
         if L::any(is_over) {
             // A velocity that would overflow is left as it was.
             let kept = Vec2::select(halts, Vec2::zero(), self.launch);

@@ -252,8 +252,7 @@ impl Round<'_, '_, '_> {
         debug_assert_eq!(L::bits(hit.found) & present, present, "a winner has no hit");
         let (carried, material) =
             (obstacle.velocity_at(hit.point, flight.cast.elapsed + hit.time), table.materials(ids, rules.material()));
-        let mut bounce =
-            flight.bounce(&hit, carried, material, rules, rules.gravity.is_some() || table.has(Features::SPINS));
+        let mut bounce = flight.bounce(&hit, carried, material, rules, rules.falls || table.has(Features::SPINS));
         bounce.flight = bounce.flight.following(&obstacle, &hit, material, rules.dt);
 
         let mut spent = L::everywhere(self.number == rules.rounds());

@@ -43,7 +43,7 @@ impl<L: Lanes> Finding<L> {
         among_movers: bool,
     ) -> Bounce<L> {
         let material = table.materials(self.ids, rules.material());
-        let mut bounce = flight.bounce(&self.hit, self.carried, material, rules, rules.gravity.is_some());
+        let mut bounce = flight.bounce(&self.hit, self.carried, material, rules, rules.falls);
         if number == rules.rounds() {
             self.hit.found = self.hit.found & !(bounce.flight.goes_on(true) & L::everywhere(among_movers));
             bounce.flight = bounce.flight.grounded();
@@ -56,12 +56,9 @@ impl<L: Lanes> Finding<L> {
     pub fn leaves_still(&self, flight: &Flight<L>, table: &Table<'_>, rules: &Rules, reports: bool) -> L::Mask {
         let material = table.materials(self.ids, rules.material());
         let Bounce { flight, impact, .. } =
-            flight.bounce_after(L::zero(), &self.hit, self.carried, material, rules, rules.gravity.is_some());
-        let moves = if rules.gravity.is_some() {
-            flight.launch.nonzero() | flight.landing.nonzero()
-        } else {
-            flight.landing.nonzero()
-        };
+            flight.bounce_after(L::zero(), &self.hit, self.carried, material, rules, rules.falls);
+        let moves =
+            if rules.falls { flight.launch.nonzero() | flight.landing.nonzero() } else { flight.landing.nonzero() };
         self.hit.found & !moves & !(impact.found & L::everywhere(reports))
     }
 }

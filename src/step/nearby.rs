@@ -169,18 +169,19 @@ impl<L: Lanes> Finder<L> for Among<'_> {
         let (near_ids, count) = self.lists.load::<L>(self.first + vector * L::WIDTH);
         let (mut best, mut best_ids, mut carried) = (Hit::nothing(), L::Ints::splat(0), Vec2::zero());
         let mut known = L::ints_lt(count, L::Ints::splat(MOST_NEAR as u32 + 1));
-        for place in 0.. {
+        for (place, ids) in near_ids.iter().enumerate() {
             let present = known & L::ints_lt(L::Ints::splat(place as u32), count);
             if !L::any(present) {
                 break;
             }
-            let ids = near_ids[place].to_bits();
+            let ids = ids.to_bits();
             let obstacle = self.table.obstacles::<L>(ids);
+            let cast = &cast.only(present);
             let meeting = Meeting::in_step(cast, &obstacle, self.rules.dt);
-            if place > 0 && !L::any(present & meeting.is_near()) {
+            if place > 0 && !L::any(meeting.is_near()) {
                 continue;
             }
-            known = known & !(present & meeting.has_lost_skin());
+            known = known & !meeting.has_lost_skin();
             let hit = meeting.strike(self.rules.rests(), L::everywhere(false));
             let comes_first = hit.order.lt(best.order) | (hit.order.le(best.order) & L::ints_lt(ids, best_ids));
             let wins = present & hit.found & (!best.found | comes_first);

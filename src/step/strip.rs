@@ -121,7 +121,7 @@ impl Strip<'_> {
                     (done, landing) = (free | still, Vec2::select(still, Vec2::zero(), landing));
                     lying_still += L::bits(still).count_ones() as usize;
                 }
-                if still.is_some() || rules.gravity.is_some() {
+                if still.is_some() || rules.falls {
                     landing.x.store_where(done, vx);
                     landing.y.store_where(done, vy);
                 }

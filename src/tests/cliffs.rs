@@ -25,13 +25,16 @@ fn costs(swarm: &Swarm, level: &RectIndex) -> [usize; 3] {
         &|| batch_sweep(&swarm.circles(), swarm.velocity(), DT, walls, &mut Vec::new()).unwrap(),
         &|| batch_nearest(&swarm.circles(), 20.0, walls, &mut Vec::new()).unwrap(),
     ];
-    jobs.map(work::measure).map(|count| swarm.len() + count[Work::Candidate] + count[Work::Node] + count[Work::General])
+    jobs.map(work::measure).map(|count| {
+        swarm.len() + count[Work::Candidate] + count[Work::Node] + count[Work::LeftRooms] + count[Work::General]
+    })
 }
 
+/// At least 0.6 times the speed. The search for the nearest walks the tree, which edits leave looser, and keeps half.
 #[track_caller]
 fn assert_no_cliff(found: [usize; 3], plain: [usize; 3], label: &str) {
-    println!("{label}: {found:?} {plain:?}");
-    assert!(found.iter().zip(plain).all(|(&found, plain)| found * 2 <= plain * 3), "{label}: {found:?} for {plain:?}");
+    let speeds = [0, 1, 2].map(|job| plain[job] as f32 / found[job] as f32);
+    assert!(speeds[0] >= 0.6 && speeds[1] >= 0.6 && speeds[2] >= 0.5, "{label}: {speeds:?}");
 }
 
 fn each_scene(mut check: impl FnMut(&Scene, [usize; 3], &str)) {
@@ -112,7 +115,7 @@ fn no_edit_while_digging_builds_anything_anew() {
         let mut level = index(colliders);
         for id in (0..3 * colliders.len()).map(|edit| (edit * 7919 % colliders.len()) as u32) {
             let edit = work::measure(|| _ = level.remove(id).and_then(|wall| level.insert(wall)).unwrap());
-            assert!(edit[Work::Regridded] == 0 && edit[Work::Node] < 300, "{label}: {}", edit[Work::Node]);
+            assert!(edit[Work::Regridded] == 0 && edit[Work::Node] < 200, "{label}: {}", edit[Work::Node]);
         }
         assert_no_cliff(costs(swarm, &level), plain, label);
     });

@@ -1,6 +1,6 @@
 //! The fast paths give the bits of the general one, and take nearly every particle.
 
-use super::common::brute_force::assert_same;
+use super::common::brute_force::{assert_same, assert_same_step};
 use super::common::frames::{Frame, Phase};
 use super::common::index;
 use super::common::random::Random;
@@ -40,12 +40,13 @@ fn compare(start: &Swarm, level: &RectIndex, layers: u32, label: &str) {
         let (mut swarm, mut level) = (start.clone(), level.clone());
         for frame in 0..90 {
             if frame % 18 < 2 {
-                let (mut general, mut silent, backend) = (swarm.clone(), swarm.clone(), backends.next().unwrap());
+                let ([start, mut general, mut silent], backend) =
+                    ([(); 3].map(|()| swarm.clone()), backends.next().unwrap());
                 let label = format!("{label}, {response:?}, frame {frame}, {backend:?}");
                 let expected = step_generally(&mut general, &level, layers, response);
-                assert_same(&swarm.step_on(backend, DT, &level.on_layers(layers), response), &expected, &label);
+                let impacts = swarm.step_on(backend, DT, &level.on_layers(layers), response);
+                assert_same_step(&start, (&swarm, &impacts), (&general, &expected), &label);
                 backend.step(&mut silent.particles(), DT, &level.on_layers(layers), response, &mut ()).unwrap();
-                assert_same(&swarm.motion_bits(), &general.motion_bits(), &label);
                 assert_same(&silent.motion_bits(), &general.motion_bits(), &label);
             } else {
                 swarm.step(DT, &level.on_layers(layers), response);
@@ -67,6 +68,21 @@ fn tiles(seed: u64) -> Scene {
 fn on_every_kind_of_level_with_bad_particles_among_the_good() {
     for (seed, kind) in (300..).zip(KINDS).filter(|&(_, kind)| kind != Kind::Identical) {
         compare_scene(Scene::new(kind, 150, 700, seed).hastened(3.0).with_outliers(seed), &format!("{kind:?}"));
+    }
+}
+
+#[test]
+fn on_hostile_floats() {
+    let random = &mut Random::new(310);
+    for round in 0..400 {
+        let (level, start) = (random.hostile_level(round % 40), random.hostile_swarm(100));
+        let (mut general, response) = (start.clone(), random.hostile_response());
+        let expected = step_generally(&mut general, &level, u32::MAX, response);
+        for backend in Backend::available() {
+            let (mut swarm, label) = (start.clone(), format!("round {round}, {backend:?}, {response:?}"));
+            let impacts = swarm.step_on(backend, DT, &level, response);
+            assert_same_step(&start, (&swarm, &impacts), (&general, &expected), &label);
+        }
     }
 }
 
@@ -132,20 +148,19 @@ fn shares(scene: &Scene, work: Work) -> [f32; 4] {
 
 #[track_caller]
 fn assert_at_most(found: [f32; 4], bounds: [f32; 4], label: &str) {
-    println!("{label}: {found:?}");
     assert!(found.iter().zip(bounds).all(|(&found, bound)| found <= bound), "{label}: {found:?}");
 }
 
-/// The bounds are about twice what was counted. A path that is lost gives a fifth or more.
+/// The bounds are up to twice what was counted. With a path lost, every particle that collides would count.
 #[test]
 fn few_particles_leave_the_rooms_of_a_tiled_level() {
     let tiles = Scene::new(Kind::Tiles, 2000, 3000, 340).in_flight();
     for (label, scene, bounds) in [
-        ("tiles", tiles.clone(), [1.0; 4]),
-        ("odd tiles", tiles.clone().stretched([1.37, 0.81], [-703.3, 90.1]), [1.0; 4]),
-        ("surfaces", tiles.clone().with_surfaces(340), [1.0; 4]),
-        ("crates", tiles.clone().with_crates(40).in_flight(), [1.0; 4]),
-        ("a few movers", tiles.clone().with_crates(4).in_flight().with_spinners(1, 3.0).with_movers(3, 1.0), [1.0; 4]),
+        ("tiles", tiles.clone(), [0.005; 4]),
+        ("odd tiles", tiles.clone().stretched([1.37, 0.81], [-703.3, 90.1]), [0.005; 4]),
+        ("surfaces", tiles.clone().with_surfaces(340), [0.03; 4]),
+        ("crates", tiles.clone().with_crates(40).in_flight(), [0.15; 4]),
+        ("a few movers", tiles.clone().with_crates(4).in_flight().with_spinners(1, 3.0).with_movers(3, 1.0), [0.03; 4]),
     ] {
         assert_at_most(shares(&scene, Work::LeftRooms), bounds, label);
     }
@@ -155,10 +170,10 @@ fn few_particles_leave_the_rooms_of_a_tiled_level() {
 fn few_particles_reach_the_general_path_among_scattered_colliders() {
     let scattered = |kind| Scene::new(kind, 500, 3000, 341).walled().in_flight();
     for (label, scene, bounds) in [
-        ("boxes", scattered(Kind::Scatter), [1.0; 4]),
-        ("rotated", scattered(Kind::Rotated), [1.0; 4]),
-        ("pegs", Scene::new(Kind::Scatter, 500, 3000, 341).into_pegs().walled().in_flight(), [1.0; 4]),
-        ("one spinner", scattered(Kind::Rotated).with_spinners(1, 3.0), [1.0; 4]),
+        ("boxes", scattered(Kind::Scatter), [0.005, 0.2, 0.005, 0.005]),
+        ("rotated", scattered(Kind::Rotated), [0.005, 0.2, 0.02, 0.15]),
+        ("pegs", Scene::new(Kind::Scatter, 500, 3000, 341).into_pegs().walled().in_flight(), [0.005, 0.2, 0.04, 0.15]),
+        ("one spinner", scattered(Kind::Rotated).with_spinners(1, 3.0), [0.01, 0.2, 0.02, 0.15]),
     ] {
         assert_at_most(shares(&scene, Work::General), bounds, label);
     }
@@ -173,5 +188,6 @@ fn few_rays_leave_the_rooms_and_few_buried_particles_reach_the_general_path() {
 
     let mut buried = Scene::new(Kind::Scatter, 100, 3000, 343).stretched([1.0; 2], [100.0, -420.0]).swarm;
     let ground = index(super::common::ground(40, 40));
-    assert!(work::measure(|| _ = buried.step(DT, &ground, RESPONSES[1]))[Work::General] < 30);
+    let general = work::measure(|| _ = buried.step(DT, &ground, RESPONSES[1]))[Work::General];
+    assert!(general < 30, "{general} particles");
 }

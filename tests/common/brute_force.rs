@@ -98,3 +98,13 @@ pub fn assert_same<T: bytemuck::Pod + std::fmt::Debug>(found: &[T], expected: &[
     }
     assert_eq!(found.len(), expected.len(), "{label}");
 }
+
+/// Names the first particle that two steps from `start` leave in different states, and then compares their impacts.
+#[track_caller]
+pub fn assert_same_step(start: &Swarm, found: (&Swarm, &[Impact]), expected: (&Swarm, &[Impact]), label: &str) {
+    for (row, spark) in start.sparks().enumerate() {
+        let (found, expected) = (found.0.state(row), expected.0.state(row));
+        assert!(bits(&found) == bits(&expected), "{label}, {spark:?}:\n   found {found:?}\nexpected {expected:?}");
+    }
+    assert_same(found.1, expected.1, label);
+}

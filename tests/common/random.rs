@@ -1,8 +1,10 @@
 //! Seeded values that are the same on every platform.
 
-use circle_rect::{Circle, Rect, RotatedRect, Shape};
+use circle_rect::{Circle, Collider, Rect, RectIndex, Response, RotatedRect, Shape};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{Rng, SeedableRng};
+
+use super::swarm::{Swarm, spark};
 
 #[rustfmt::skip]
 const HOSTILE: [f32; 16] = [
@@ -75,6 +77,39 @@ impl Random {
 
     pub fn hostile_rect(&mut self) -> Rect {
         Rect::from_corners(self.hostile_point(), self.hostile_point())
+    }
+
+    pub fn hostile_swarm(&mut self, len: usize) -> Swarm {
+        (0..len).map(|_| spark(self.hostile_point(), self.hostile_point(), self.hostile())).collect()
+    }
+
+    /// As many of `tries` colliders as an index accepts. Half the levels have only plain, fixed ones.
+    pub fn hostile_level(&mut self, tries: usize) -> RectIndex {
+        let (mut level, kinds) = (RectIndex::default(), self.pick(&[1, 24]));
+        for _ in 0..tries {
+            let mut collider =
+                if self.one_in(3) { Collider::new(self.hostile_rotated()) } else { self.hostile_rect().into() };
+            for _ in 0..2 {
+                collider = match self.below(kinds) {
+                    1 | 2 => collider.with_velocity(self.hostile_point()),
+                    3 | 4 => collider.with_rounding(self.hostile()),
+                    5 => collider.with_spin(self.hostile(), self.hostile_point()),
+                    6 => collider.with_one_way(self.hostile_point()),
+                    7 => collider.with_restitution(self.hostile()).with_absorbing(self.one_in(3)),
+                    8 => collider.with_surface_speed(self.hostile()).with_friction(self.hostile()),
+                    _ => collider,
+                };
+            }
+            _ = level.insert(collider);
+        }
+        level
+    }
+
+    pub fn hostile_response(&mut self) -> Response {
+        let response =
+            self.pick(&[Response::STOP, Response::new(1.0, 1e30), Response::new(0.0, 0.0), Response::new(0.5, 0.5)]);
+        let gravity = self.hostile_point().map(|pull| if pull.is_finite() { pull } else { 0.0 });
+        if self.one_in(2) { response } else { response.with_gravity(gravity) }
     }
 
     pub fn hostile_rotated(&mut self) -> RotatedRect {

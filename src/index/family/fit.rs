@@ -21,6 +21,8 @@ use crate::{Error, memory};
 const MOST_GRIDS: usize = 3;
 /// So few colliders are faster to test one by one than to look up.
 const FEW: usize = MOST_LOOSE / 2;
+/// How many members a review looks at.
+const SAMPLES: usize = 48;
 /// What cells are enlarged by when a grid is over its budget.
 const CELL_GROWTH: f32 = 1.25;
 /// A plan, or a tree's looseness, has to change by this factor before it pays to start again.
@@ -30,8 +32,8 @@ const DRIFT: f32 = 1.6;
 #[derive(Clone, Default)]
 pub(super) struct Fitted {
     len: usize,
-    /// The first grid's, before it was enlarged to fit its budget.
-    planned: Option<Layout>,
+    /// See [`Family::scale`].
+    scale: [f32; 2],
     /// What the berths are made with.
     pub leeway: f32,
     looseness: f32,
@@ -72,9 +74,14 @@ impl Family {
 
     /// Ends an edit. Whatever this lacks the memory for, the family stays right without.
     pub fn tidy(&mut self, shared: &mut Shared<'_>) {
+        let arrivals = self.fitted.arrivals;
         if self.len == 0 {
             *self = Self::new(self.kin);
-        } else if self.fitted.is_due || (self.fitted.arrivals > self.fitted.reviewed_len / 2 && self.review(shared)) {
+        } else if self.fitted.is_due || (arrivals > self.fitted.reviewed_len / 2 && self.review(shared)) {
+            // The plan needs neighbours next to each other. The tree of movers is kept so by its looseness.
+            if arrivals > 0 && !self.kin.moving {
+                self.replant(shared);
+            }
             let _ = self.fit(shared);
         }
         self.note_overall();
@@ -95,21 +102,20 @@ impl Family {
         if result.is_err() || self.incomplete {
             (self.grids, self.rooms) = (Vec::new(), None);
         }
-        self.fitted.misfits = self.misfits();
+        (self.fitted.misfits, self.fitted.scale) = (self.misfits(), self.scale(&self.sample(), shared.store));
         self.note_overall();
         result
     }
 
     fn fit_grids(&mut self, shared: &mut Shared<'_>) -> Result<(), Error> {
         let (mut left, mut taken) = (self.members()?, Vec::new());
-        self.fitted.planned = plan::layout(shared.store, &left, self.kin.moving, shared.given_reach);
-        let leeway = self.fitted.planned.map_or(0.0, |layout| layout.leeway);
+        let mut planned = plan::layout(shared.store, &left, self.kin.moving, shared.given_reach);
+        let leeway = planned.map_or(0.0, |layout| layout.leeway);
         if self.kin.moving && !is_similar(leeway, self.fitted.leeway) {
             self.tree.overwrite_all(|id| entry(id, shared.store, Some(leeway)));
             (self.fitted.leeway, self.fitted.looseness) = (leeway, self.tree.looseness());
         }
 
-        let mut planned = self.fitted.planned;
         while let Some(layout) = planned.filter(|_| left.len() > FEW && self.grids.len() < MOST_GRIDS) {
             memory::reserve_tightly(&mut self.grids, 1)?;
             let mut in_grid = Vec::new();
@@ -169,19 +175,12 @@ impl Family {
             // The berths are new, so the grids are out of date.
             return self.replant(shared);
         }
-        let Ok(members) = self.members() else { return false };
-        let Fitted { len, planned, misfits, .. } = self.fitted;
-        let same_scale = match (planned, plan::layout(shared.store, &members, self.kin.moving, shared.given_reach)) {
-            (Some(old), Some(new)) => {
-                is_similar(old.reach, new.reach)
-                    && is_similar(old.lattice.cells_per_unit(), new.lattice.cells_per_unit())
-            }
-            (old, new) => old.is_none() && new.is_none(),
-        };
-        let sample = TileSample::new(shared.store, &members);
+        let (Fitted { len, scale, misfits, .. }, sample) = (&self.fitted, self.sample());
+        let same_scale = scale.iter().zip(self.scale(&sample, shared.store)).all(|(&old, new)| is_similar(old, new));
+        let tiles = TileSample::new(shared.store, &sample);
         let same_tiles = match &self.rooms {
-            Some(rooms) => sample.lies_on(rooms.tiling()),
-            None => self.kin.moving || sample.tiling().is_none() || (self.fitted.was_tiled && self.len < 2 * len),
+            Some(rooms) => tiles.lies_on(rooms.tiling()),
+            None => self.kin.moving || tiles.tiling().is_none() || (self.fitted.was_tiled && self.len < 2 * len),
         };
         !same_scale || !same_tiles || self.misfits() > 2 * misfits + self.len / 16 + FEW || self.incomplete
     }
@@ -208,6 +207,21 @@ impl Family {
         memory::reserve_total(&mut members, self.len)?;
         self.tree.visit(|_| true, |entry| members.push(entry.child));
         Ok(members)
+    }
+
+    fn sample(&self) -> memory::ShortList<u32, SAMPLES> {
+        let mut sample = memory::ShortList::default();
+        self.tree.sample(SAMPLES).for_each(|id| sample.push(id));
+        sample
+    }
+
+    /// The typical size of the members, and how densely they lie in the first grid. Neither depends on the tree's order,
+    /// which edits spoil.
+    fn scale(&self, sample: &[u32], store: &Store) -> [f32; 2] {
+        let Some(grid) = self.grids.first() else { return [0.0; 2] };
+        // The bits of a float grow as its logarithm does, so this is nearly the geometric mean.
+        let bits = sample.iter().map(|&id| u64::from(store.region(id, grid.layout.reach).size().rim.to_bits()));
+        [f32::from_bits((bits.sum::<u64>() / sample.len().max(1) as u64) as u32), libm::sqrtf(grid.density())]
     }
 
     fn misfits(&self) -> usize {

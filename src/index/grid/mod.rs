@@ -175,6 +175,11 @@ impl Grid {
         self.pages.directory().cell(Address { slot: subcells >> PAGE_BITS, within_page })
     }
 
+    /// How many colliders there are for each page.
+    pub fn density(&self) -> f32 {
+        self.len as f32 / self.pages.in_use().max(1) as f32
+    }
+
     /// How many cells have given up their lists.
     pub fn crowded_cells(&self) -> usize {
         self.lists.spans.iter().filter(|&&span| Span(span).is_crowded()).count()

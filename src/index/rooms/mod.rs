@@ -69,13 +69,14 @@ pub(super) struct TileSample {
 
 impl TileSample {
     pub fn new(store: &Store, ids: &[u32]) -> Self {
-        let mut sample = Self { boxes: [NOWHERE; _], len: 0, count: 0 };
+        let (mut sample, mut last) = (Self { boxes: [NOWHERE; _], len: 0, count: 0 }, NOWHERE);
         for &id in ids.iter().step_by(ids.len().div_ceil(tiling::SAMPLES) | 1).take(tiling::SAMPLES) {
             let edges @ [min_x, min_y, max_x, max_y] = store.bounds(id);
-            let has_area = min_x < max_x && min_y < max_y;
+            // Spare colliders that are parked in one pile count once.
+            let counts = min_x < max_x && min_y < max_y && edges != core::mem::replace(&mut last, edges);
             sample.boxes[sample.len] = edges;
-            sample.len += usize::from(has_area && is_plain(store.features(id)));
-            sample.count += usize::from(has_area);
+            sample.len += usize::from(counts && is_plain(store.features(id)));
+            sample.count += usize::from(counts);
         }
         sample
     }

@@ -6,9 +6,12 @@ use super::Scene;
 use super::scene::Part;
 use crate::geometry::Vec2;
 use crate::index::Extent;
-use crate::index::grid::{Grid, READ_AHEAD};
+use crate::index::grid::Grid;
 use crate::lanes::{Ints, Lanes, inlined};
 use crate::pipeline::Candidates;
+
+/// A longer list would hold up the other lanes. A cell in a mass of tiles has up to nine.
+const LONGEST_LIST: u32 = 12;
 
 /// Which colliders a look leaves out.
 #[derive(Clone, Copy, PartialEq)]
@@ -76,8 +79,7 @@ impl Scene<'_> {
             for grid in grids {
                 let spans = grid.spans(grid.locator().subcell(center));
                 let lengths = spans.lengths();
-                unsure =
-                    unsure | part.is_past_reach(grid, size) | L::ints_lt(L::Ints::splat(READ_AHEAD as u32), lengths);
+                unsure = unsure | part.is_past_reach(grid, size) | L::ints_lt(L::Ints::splat(LONGEST_LIST), lengths);
                 let (lengths, mut window) =
                     (L::select_ints(active & !unsure, lengths, L::Ints::splat(0)), [L::zero(); 4]);
                 for place in 0.. {
@@ -88,7 +90,7 @@ impl Scene<'_> {
                     if place % 4 == 0 {
                         window = L::gather_windows(
                             bytemuck::cast_slice(&grid.lists.pool),
-                            spans.starts() + L::Ints::splat(place),
+                            L::select_ints(listed, spans.starts() + L::Ints::splat(place), L::Ints::splat(0)),
                         );
                     }
                     let ids = L::select_ints(listed, window[0].to_bits(), L::Ints::splat(0));

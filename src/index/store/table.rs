@@ -58,9 +58,10 @@ impl Table<'_> {
     /// the general code, and then run it with far fewer spills.
     #[inline(always)]
     pub fn enter<L: Lanes, R>(&self, work: impl FnOnce(&Self) -> R) -> R {
-        let shapeless = Features::MATERIAL | Features::HAS_PIVOT;
-        if L::WIDTH > 1 && self.features.without(shapeless) == Features::NONE {
-            return L::enter(inlined!(move || work(&self.with_features(Features(self.features.0 & shapeless.0)))));
+        // A constant, as a captured variable would hide from the compiler which features are left.
+        const SHAPELESS: u32 = Features::MATERIAL.0 | Features::HAS_PIVOT.0;
+        if const { L::PREFERRED } && self.features.0 & !SHAPELESS == 0 {
+            return L::enter(inlined!(move || work(&self.with_features(Features(self.features.0 & SHAPELESS)))));
         }
         L::enter(inlined!(move || work(self)))
     }

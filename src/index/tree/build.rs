@@ -2,7 +2,8 @@
 
 use alloc::vec::Vec;
 
-use super::{Entry, FANOUT, Leaves, Tree, widest_axis};
+use super::{Entry, FANOUT, Leaves, Tree};
+use crate::index::margins::spread;
 use crate::{Error, memory};
 
 /// A collider while it is being sorted.
@@ -73,4 +74,11 @@ fn partition(items: &mut [Item], run: usize) {
     let (low, high) = items.split_at_mut(middle);
     partition(low, run);
     partition(high, run);
+}
+
+/// The axis along which some points are furthest apart.
+#[inline]
+fn widest_axis(points: impl Iterator<Item = [f32; 2]>) -> usize {
+    let [width, height] = spread(points);
+    usize::from(height > width)
 }

@@ -1,7 +1,7 @@
 //! Adding, changing and removing colliders, each in time proportional to the tree's depth.
 
-use super::{Entry, FANOUT, Leaves, Node, Tree, rim, widest_axis};
-use crate::index::margins::union;
+use super::{Entry, FANOUT, Leaves, Node, Tree, rim};
+use crate::index::margins::{NOWHERE, union};
 use crate::lanes::Quad;
 use crate::{Error, memory};
 
@@ -76,11 +76,18 @@ impl Tree {
     fn split(&mut self, node: u32, extra: Entry, leaves: &mut Leaves) -> Entry {
         let full = &self.nodes[node as usize];
         let height = full.height;
-        let mut entries: [Entry; FANOUT + 1] =
+        let entries: [Entry; FANOUT + 1] =
             core::array::from_fn(|slot| if slot < FANOUT { full.get(slot) } else { extra });
-        let axis = widest_axis(entries.iter().map(Entry::center));
-        entries.sort_unstable_by(|a, b| a.center()[axis].total_cmp(&b.center()[axis]));
-        let (low, high) = entries.split_at(FANOUT / 2);
+        let orders = [0, 1].map(|axis| {
+            let mut order = entries;
+            order.sort_unstable_by(|a, b| a.center()[axis].total_cmp(&b.center()[axis]));
+            order
+        });
+        // Of the cuts that leave each side a third, the one with the tightest halves.
+        let cuts = orders.iter().flat_map(|order| (FANOUT / 3 + 1..FANOUT - 1).map(|at| order.split_at(at)));
+        let size = |entries: &[Entry]| rim(entries.iter().fold(NOWHERE, |all, entry| union(all, entry.bounds)));
+        let costs = cuts.map(|(low, high)| (size(low) + size(high), low, high));
+        let (_, low, high) = costs.min_by(|a, b| a.0.total_cmp(&b.0)).expect("there are cuts");
         self.fill(node, low, leaves);
         let sibling = self.add_node(height, high, leaves);
         self.summary(sibling)

@@ -11,7 +11,7 @@ mod walk;
 
 use alloc::vec::Vec;
 
-use super::margins::{Extent, NOWHERE, VAST, center_of, spread, tamed, union};
+use super::margins::{Extent, NOWHERE, VAST, center_of, tamed, union};
 use crate::lanes::{Lanes, Quad, set_bits};
 use crate::pipeline::work::{self, Work};
 
@@ -139,6 +139,14 @@ impl Tree {
         self.nodes.iter().filter(|node| node.height == 0).flat_map(Node::entries)
     }
 
+    /// At most `count` colliders from all over the tree, in a time that does not depend on its size.
+    pub fn sample(&self, count: usize) -> impl Iterator<Item = u32> {
+        let runs = self.nodes.chunks(self.nodes.len().div_ceil(count).max(1));
+        runs.filter_map(|run| {
+            run.iter().filter(|node| node.height == 0).find_map(|leaf| Some(leaf.entries().next()?.child))
+        })
+    }
+
     /// Calls `visit` with the entry of each collider that is `wanted`, as are all its ancestors. Neighbours follow each
     /// other.
     #[inline]
@@ -241,11 +249,4 @@ impl Tree {
 fn rim(bounds: Quad) -> f32 {
     let [min_x, min_y, max_x, max_y] = tamed(bounds);
     (max_x - min_x) + (max_y - min_y)
-}
-
-/// The axis along which some points are furthest apart.
-#[inline]
-fn widest_axis(points: impl Iterator<Item = [f32; 2]>) -> usize {
-    let [width, height] = spread(points);
-    usize::from(height > width)
 }

@@ -82,6 +82,7 @@ impl F32x8 {
 
 impl Lanes for F32x8 {
     const WIDTH: usize = 8;
+    const PREFERRED: bool = true;
     type Mask = Self;
     type Ints = U32x8;
 

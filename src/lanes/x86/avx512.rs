@@ -70,6 +70,7 @@ impl F32x16 {
 
 impl Lanes for F32x16 {
     const WIDTH: usize = 16;
+    const PREFERRED: bool = true;
     type Mask = u16;
     type Ints = U32x16;
 

@@ -3,9 +3,11 @@
 
 use circle_rect::Impact;
 
+use super::{Bounds, BroadPhase, Level};
 use crate::common::swarm::{Spark, Swarm};
-use crate::peers::{Bounds, BroadPhase, Level};
 use crate::plain::{at_least, at_most};
+
+pub const CELL_SIZES: [f32; 3] = [4.0, 8.0, 16.0];
 
 pub struct Grid {
     cells_per_unit: f32,
@@ -73,7 +75,7 @@ impl Grid {
 
 impl BroadPhase for Grid {
     #[inline(always)]
-    fn near(&self, [x, y, _]: [f32; 3], _: &mut Vec<usize>, found: impl FnMut(u32)) {
+    fn near(&mut self, [x, y, _]: [f32; 3], found: impl FnMut(u32)) {
         self.list(x, y).iter().copied().for_each(found);
     }
 }

@@ -1,0 +1,129 @@
+//! parry2d's tree and its casts.
+
+use circle_rect::{Collider, Shape};
+use parry2d::bounding_volume::Aabb;
+use parry2d::math::{Pose, Vector};
+use parry2d::partitioning::{Bvh, BvhBuildStrategy, BvhWorkspace};
+use parry2d::query::{PointQuery, Ray, RayCast, ShapeCastOptions, cast_shapes};
+use parry2d::shape::{Ball, Cuboid};
+
+use super::{Bounds, BroadPhase, Level, around, bounds_of};
+use crate::common::swarm::Spark;
+
+/// Its docs advise `Ploc` for scenes that stand still.
+pub const BUILDS: [BvhBuildStrategy; 2] = [BvhBuildStrategy::Binned, BvhBuildStrategy::Ploc];
+
+pub struct Parry {
+    tree: Bvh,
+    workspace: BvhWorkspace,
+}
+
+/// A collider as parry2d has it.
+pub struct Body {
+    pose: Pose,
+    velocity: Vector,
+    shape: Box<dyn parry2d::shape::Shape>,
+}
+
+impl Body {
+    pub fn new(collider: &Collider) -> Self {
+        let (half, [cos, sin]) = match collider.shape() {
+            Shape::Aligned(rect) => (rect.half(), [1.0, 0.0]),
+            Shape::Rotated(rect) => (rect.half(), rect.axis()),
+        };
+        let shape: Box<dyn parry2d::shape::Shape> = if collider.rounding() > 0.0 {
+            Box::new(Ball::new(collider.rounding()))
+        } else {
+            Box::new(Cuboid::new(half.into()))
+        };
+        Self {
+            pose: Pose::new(collider.bounds().center().into(), sin.atan2(cos)),
+            velocity: collider.velocity().into(),
+            shape,
+        }
+    }
+
+    #[inline(always)]
+    fn cast(&self, spark: Spark, dt: f32, until: f32) -> Option<f32> {
+        let (from, options) =
+            (Pose::from_translation(spark.position.into()), ShapeCastOptions::with_max_time_of_impact(until));
+        let (ball, travel) = (Ball::new(spark.radius), Vector::from(spark.velocity) * dt);
+        Some(
+            cast_shapes(&from, travel, &ball, &self.pose, self.velocity * dt, &*self.shape, options)
+                .ok()??
+                .time_of_impact,
+        )
+    }
+}
+
+fn aabb([min_x, min_y, max_x, max_y]: Bounds) -> Aabb {
+    Aabb::new([min_x, min_y].into(), [max_x, max_y].into())
+}
+
+impl Parry {
+    pub fn new(level: &Level, build: BvhBuildStrategy) -> Self {
+        Self {
+            tree: Bvh::from_iter(build, level.bounds.iter().copied().map(aabb).enumerate()),
+            workspace: BvhWorkspace::default(),
+        }
+    }
+
+    /// Gives each leaf the ground that its collider covers in `dt`, as a physics engine's broad phase does.
+    pub fn follow(&mut self, colliders: &[Collider], bodies: &mut [Body], dt: f32) {
+        for ((id, collider), body) in (0..).zip(colliders).zip(bodies) {
+            let (now, way) = (aabb(bounds_of(collider)), body.velocity * dt);
+            body.pose.translation = now.center();
+            self.tree.insert_or_update_partially(
+                Aabb::new(now.mins.min(now.mins + way), now.maxs.max(now.maxs + way)),
+                id,
+                0.0,
+            );
+        }
+        self.tree.refit(&mut self.workspace);
+    }
+
+    /// Casts against all that meets the box around the path.
+    #[inline(always)]
+    pub fn cast_in_box(&self, bodies: &[Body], spark: Spark, dt: f32) -> Option<(u32, f32)> {
+        let (start, travel) = (Vector::from(spark.position), Vector::from(spark.velocity) * dt);
+        let path = Aabb::new(start.min(start + travel) - spark.radius, start.max(start + travel) + spark.radius);
+        let hits =
+            self.tree.intersect_aabb(&path).filter_map(|id| Some((id, bodies[id as usize].cast(spark, dt, 1.0)?)));
+        hits.min_by(|a, b| a.1.total_cmp(&b.1))
+    }
+
+    /// Its own pruning cast, as it does it for a compound shape.
+    #[inline(always)]
+    pub fn cast_best_first(&self, bodies: &[Body], spark: Spark, dt: f32) -> Option<(u32, f32)> {
+        let ray = Ray::new(spark.position.into(), Vector::from(spark.velocity) * dt);
+        self.tree.find_best(
+            1.0,
+            |node, best| {
+                Aabb::new(node.mins() - spark.radius, node.maxs() + spark.radius)
+                    .cast_local_ray(&ray, best, true)
+                    .unwrap_or(f32::MAX)
+            },
+            |id, best| bodies[id as usize].cast(spark, dt, best),
+        )
+    }
+
+    /// For levels of axis-aligned boxes, as is [`nearest`](Self::nearest).
+    #[inline(always)]
+    pub fn ray(&self, level: &Level, spark: Spark) -> Option<(u32, f32)> {
+        let ray = Ray::new(spark.position.into(), spark.velocity.into());
+        self.tree.cast_ray(&ray, 1.0, |id, best| aabb(level.bounds[id as usize]).cast_local_ray(&ray, best, true))
+    }
+
+    #[inline(always)]
+    pub fn nearest(&self, level: &Level, point: [f32; 2]) -> Option<u32> {
+        let project = |id: u32, _| Some(aabb(level.bounds[id as usize]).project_local_point(point.into(), true));
+        Some(self.tree.project_point(point.into(), f32::MAX, project)?.0)
+    }
+}
+
+impl BroadPhase for Parry {
+    #[inline]
+    fn near(&mut self, circle: [f32; 3], found: impl FnMut(u32)) {
+        self.tree.intersect_aabb(&aabb(around(circle))).for_each(found);
+    }
+}

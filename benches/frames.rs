@@ -1,0 +1,128 @@
+//! Whole steps in frames as games have them, and what each feature of a level adds to one.
+
+mod support;
+
+use circle_rect::*;
+use criterion::measurement::WallTime;
+use criterion::{BenchmarkGroup, Criterion, criterion_group, criterion_main};
+use support::common::frames::{Frame, Phase};
+use support::common::scenes::{DT, Kind, Scene};
+use support::common::swarm::Spark;
+use support::{from_the_start, group};
+
+const PARTICLES: usize = 1 << 16;
+
+fn tiles() -> Scene {
+    Scene::new(Kind::Tiles, 10_000, PARTICLES, 1).in_flight()
+}
+
+/// Times a backend's step, and checks it against the scalar path.
+fn time(group: &mut BenchmarkGroup<'_, WallTime>, name: &str, backend: Backend, frame: &Frame) {
+    let Frame { level, swarm: start, response } = frame;
+    let (mut swarm, mut expected) = (start.clone(), start.clone());
+    expected.step_on(Backend::SCALAR, DT, level, *response);
+    group.throughput(criterion::Throughput::Elements(start.len() as u64)).bench_function(name, |bencher| {
+        from_the_start(
+            bencher,
+            &mut swarm,
+            |swarm| swarm.reset_to(start),
+            |swarm| backend.step(&mut swarm.particles(), DT, level, *response, &mut ()).unwrap(),
+        );
+        assert!(swarm.motion_bits() == expected.motion_bits());
+    });
+}
+
+fn four_frames(criterion: &mut Criterion) {
+    for phase in Phase::ALL {
+        let (frame, mut group) =
+            (Frame::new(&tiles(), phase), group(criterion, &format!("tiles/{}", phase.name()), PARTICLES));
+        Backend::available().for_each(|backend| time(&mut group, backend.name(), backend, &frame));
+    }
+}
+
+/// Each level follows the plain one that it is to be compared with. The tiles all start from the same particles.
+fn features(criterion: &mut Criterion) {
+    let scattered = |kind| Scene::new(kind, 1000, PARTICLES, 1);
+    for phase in [Phase::Flying, Phase::Falling, Phase::Settled] {
+        let (mut group, plain) =
+            (group(criterion, &format!("features/{}", phase.name()), PARTICLES), Frame::new(&tiles(), phase));
+        let with = |edit: &dyn Fn(&mut RectIndex)| {
+            let mut frame = plain.clone();
+            edit(&mut frame.level);
+            frame
+        };
+        let (rough, bouncy) = (
+            |tile: Collider| tile.with_friction(0.3),
+            |tile: Collider| tile.with_restitution(plain.response.restitution()),
+        );
+        let surfaces =
+            plain.level.iter().map(|(id, tile)| (id, [tile, rough(tile), bouncy(tile)][id as usize / 40 % 3]));
+        let hub = plain.swarm.sparks().next().unwrap().position;
+        let fan = Collider::new(Rect::from_center_half(hub, [20.0, 1.0])).with_spin(6.0, hub);
+        let pegs = scattered(Kind::Scatter).into_pegs();
+        for (name, frame) in [
+            ("tiles", plain.clone()),
+            ("tiles with surfaces", with(&|level| level.set_many(surfaces.clone()).unwrap())),
+            ("tiles with one spinner", with(&|level| _ = level.insert(fan))),
+            ("rotated boxes", Frame::new(&scattered(Kind::Rotated).walled().in_flight(), phase)),
+            ("round pegs", Frame::new(&pegs.walled().in_flight(), phase)),
+        ] {
+            time(&mut group, name, Backend::detect(), &frame);
+        }
+    }
+}
+
+fn layouts(criterion: &mut Criterion) {
+    for phase in [Phase::Flying, Phase::Falling] {
+        let frame @ Frame { level, swarm, response } = &Frame::new(&tiles(), phase);
+        let mut group = group(criterion, &format!("layouts/{}", phase.name()), PARTICLES);
+        time(&mut group, "columns", Backend::detect(), frame);
+
+        let start = [|spark: Spark| spark.position, |spark: Spark| spark.velocity]
+            .map(|of| Vec::from_iter(swarm.sparks().map(of)));
+        group.bench_function("pairs", |bencher| {
+            from_the_start(
+                bencher,
+                &mut start.clone(),
+                |pairs| pairs.clone_from(&start),
+                |[positions, velocities]| {
+                    let mut particles = InterleavedParticles::new(positions, velocities, &swarm.radius).unwrap();
+                    batch_step(&mut particles, DT, level, *response, &mut ()).unwrap();
+                },
+            );
+        });
+        let start = Vec::from_iter(swarm.sparks());
+        group.bench_function("structs", |bencher| {
+            from_the_start(
+                bencher,
+                &mut start.clone(),
+                |structs| structs.clone_from(&start),
+                |structs| batch_step(structs, DT, level, *response, &mut ()).unwrap(),
+            );
+        });
+    }
+}
+
+/// Dropping rows from a particle's five columns, beside copying them.
+fn removal(criterion: &mut Criterion) {
+    let (start, random) = ([(); 5].map(|()| vec![1.0_f32; PARTICLES]), &mut support::common::random::Random::new(1));
+    let (mut group, mut columns) = (group(criterion, "removal", PARTICLES), start.clone());
+    group.bench_function("a plain copy", |bencher| {
+        bencher.iter(|| std::hint::black_box(&mut columns).clone_from(&start))
+    });
+    for one_in in [100, 10] {
+        let spent: HitMask = (0..PARTICLES).map(|_| random.one_in(one_in)).collect();
+        group.bench_function(format!("one in {one_in}"), |bencher| {
+            from_the_start(
+                bencher,
+                &mut columns,
+                |columns| columns.clone_from(&start),
+                |columns| columns.iter_mut().for_each(|column| spent.remove_from(column)),
+            );
+            assert_eq!(columns[4].len(), PARTICLES - spent.count());
+        });
+    }
+}
+
+criterion_group!(benches, four_frames, features, layouts, removal);
+criterion_main!(benches);

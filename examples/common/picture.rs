@@ -1,0 +1,79 @@
+//! An animated GIF of the level and of how many particles each pixel holds.
+
+use std::error::Error;
+use std::fs::File;
+use std::io::{BufWriter, Write};
+use std::path::Path;
+
+use circle_rect as cr;
+
+use super::Swarm;
+
+/// Every third frame at 60 a second is a picture each five hundredths.
+const FRAMES_A_PICTURE: u32 = 3;
+const HUNDREDTHS_A_PICTURE: u16 = 5;
+
+/// The background, six densities of particles, and walls.
+const PALETTE: [[u8; 3]; 8] = [
+    [13, 17, 28],
+    [70, 38, 74],
+    [128, 48, 84],
+    [192, 70, 72],
+    [238, 120, 52],
+    [252, 188, 80],
+    [255, 244, 200],
+    [120, 170, 210],
+];
+const DENSEST: u32 = 6;
+const WALL: u8 = 7;
+
+pub struct Picture {
+    encoder: gif::Encoder<BufWriter<File>>,
+    width: usize,
+    height: usize,
+    /// A pixel's side in the world, whose origin is the lower left corner.
+    side: f32,
+    /// A circle for each pixel, so that the crate itself can say where the walls are.
+    pixels: cr::Circles,
+    /// How many particles make the fourth colour. Each doubling is one colour brighter.
+    middling: u32,
+}
+
+impl Picture {
+    /// A picture of a world of some `size`, for `count` particles.
+    pub fn create(path: &Path, size: [f32; 2], side: f32, count: usize) -> Result<Self, Box<dyn Error>> {
+        let [width, height] = size.map(|length| (length / side) as usize);
+        let file = File::create(path).map_err(|error| format!("cannot write {}: {error}", path.display()))?;
+        let mut encoder = gif::Encoder::new(BufWriter::new(file), width as u16, height as u16, PALETTE.as_flattened())?;
+        encoder.set_repeat(gif::Repeat::Infinite)?;
+
+        let pixel = |at: usize| {
+            cr::Circle::new([at % width, height - 1 - at / width].map(|i| (i as f32 + 0.5) * side), side * 0.55)
+        };
+        let (pixels, middling) = ((0..width * height).map(pixel).collect(), (count / 20_000).max(1) as u32);
+        Ok(Self { encoder, width, height, side, pixels, middling })
+    }
+
+    pub fn add(&mut self, frame: u32, swarm: &Swarm, level: &cr::RectIndex) -> Result<(), Box<dyn Error>> {
+        if !frame.is_multiple_of(FRAMES_A_PICTURE) {
+            return Ok(());
+        }
+        let Self { width, height, side, middling, .. } = *self;
+        let (mut counts, mut walls) = (vec![0_u32; width * height], cr::HitMask::new());
+        for (x, y) in swarm.x.iter().zip(&swarm.y) {
+            let (column, row) = (((x / side) as usize).min(width - 1), ((y / side) as usize).min(height - 1));
+            counts[(height - 1 - row) * width + column] += 1;
+        }
+        let brightness =
+            |count: u32| (count.saturating_mul(16) / middling).checked_ilog2().map_or(0, |log| log.min(DENSEST));
+        let mut colours: Vec<_> = counts.into_iter().map(|count| brightness(count) as u8).collect();
+        cr::batch_intersect(&self.pixels, level, &mut walls)?;
+        walls.iter_hits().for_each(|at| colours[at] = WALL);
+        let picture = gif::Frame::from_indexed_pixels(width as u16, height as u16, colours, None);
+        Ok(self.encoder.write_frame(&gif::Frame { delay: HUNDREDTHS_A_PICTURE, ..picture })?)
+    }
+
+    pub fn finish(self) -> Result<(), Box<dyn Error>> {
+        Ok(self.encoder.into_inner()?.flush()?)
+    }
+}
