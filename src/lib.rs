@@ -87,5 +87,5 @@ pub use shapes::{
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/guide.md")]
-#[doc = include_str!("../docs/conventions.md")]
+#[doc = include_str!("../docs/storage.md")]
 struct Manual;

@@ -128,7 +128,7 @@ fn a_full_output_is_an_error() {
 
 fn a_full_index_is_an_error() {
     let scene = Scene::new(Kind::Rotated, 2000, 2000, 83);
-    for bytes in (0..30).map(|step| step * 6_000) {
+    for bytes in (0..30).map(|step| step * 7_000) {
         assert_eq!(within(bytes, || RectIndex::new(&scene.colliders)).err(), Some(Error::OutOfMemory));
 
         // Whichever allocation fails, the index holds exactly what went in, and finds it.

@@ -66,6 +66,18 @@ pub(super) fn drift<L: Lanes>(speed: L, dt: f32) -> L {
     speed.times(generous(dt, dt).smaller(f32::MAX))
 }
 
+/// The bounds of all that some bounds cover in `dt`. A spinner may go any way at its top `speed`.
+#[inline(always)]
+pub(super) fn swept<L: Lanes>([min_x, min_y, max_x, max_y]: [L; 4], [vx, vy, rate, speed]: [L; 4], dt: f32) -> [L; 4] {
+    let (way, furthest) = (Vec2::new(vx, vy) * L::splat(dt), drift(speed, dt));
+    let margin = Vec2::both(L::select(rate.abs().positive(), furthest, generous(L::zero(), furthest)));
+    // Where infinities cancel, the NaN gives way to the whole axis.
+    let far = Vec2::splat([f32::INFINITY; 2]);
+    let min = (Vec2::new(min_x, min_y) + (way.smaller(Vec2::zero()) - margin)).larger(-far);
+    let max = (Vec2::new(max_x, max_y) + (way.larger(Vec2::zero()) + margin)).smaller(far);
+    [min.x, min.y, max.x, max.y]
+}
+
 /// The centres from which a box with half sizes up to some reach can meet a rectangle.
 #[derive(Clone, Copy)]
 pub(crate) struct Region {

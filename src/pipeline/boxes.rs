@@ -54,6 +54,22 @@ impl RowSet {
         self.0[at / 64] |= u64::from(lanes) << (at % 64);
     }
 
+    /// The rows of some `boxes` that pass a test.
+    #[inline(always)]
+    pub fn of<L: Lanes>(boxes: Boxes<'_>, test: impl Fn(Vec2<L>, Vec2<L>) -> L::Mask) -> Self {
+        let mut rows = Self::default();
+        for at in (0..boxes.len()).step_by(L::WIDTH) {
+            let (center, half) = boxes.load::<L>(at);
+            rows.insert_lanes(at, L::bits(test(center, half)) & L::first_lanes(boxes.len() - at));
+        }
+        rows
+    }
+
+    #[inline(always)]
+    pub fn len(&self) -> usize {
+        self.0.iter().map(|word| word.count_ones() as usize).sum()
+    }
+
     pub fn is_empty(&self) -> bool {
         self.0.iter().fold(0, |any, word| any | word) == 0
     }

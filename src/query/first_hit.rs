@@ -86,7 +86,7 @@ fn sieve<L: Lanes>(
             near.set_boxes(at, sweepers.load::<L>(first + at).swept_box(scene.dt));
         }
     }));
-    near.fill::<L>(scene, len, Features::NONE);
+    near.fill::<L>(scene, len, Skip::Nothing, Features::NONE);
     L::enter(inlined!(|| {
         for at in (0..len).step_by(L::WIDTH) {
             left.push_lanes(L::bits(!near.is_empty::<L>(at)) & L::first_lanes(len - at), L::Ints::ramp(first + at));

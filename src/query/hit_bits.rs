@@ -118,16 +118,10 @@ impl<C: Operand<2>, R: Operand<1>, B> Operands<C, R, B> {
         for vector in 0..len / L::WIDTH {
             word |= self.hits::<L, N>(vector * L::WIDTH);
         }
-        if len.is_multiple_of(L::WIDTH) { word } else { word | self.remainder::<N>(len - len % L::WIDTH..len) }
-    }
-
-    /// Compiled once for all lanes.
-    #[inline(never)]
-    fn remainder<const N: usize>(&self, rows: Range<usize>) -> u64
-    where
-        B: Operand<N>,
-    {
-        rows.fold(0, |word, row| word | self.hits::<f32, N>(row))
+        for row in len - len % L::WIDTH..len {
+            word |= self.hits::<f32, N>(row);
+        }
+        word
     }
 
     #[inline(always)]

@@ -42,13 +42,13 @@ impl NearTable {
     }
 
     /// Finds the colliders near the first `rows` boxes. A row has too many if one of them has an `unwanted` feature, or if
-    /// only a tree could tell.
-    pub fn fill<L: Lanes>(&mut self, scene: &Scene<'_>, rows: usize, unwanted: Features) {
+    /// it is large and only a tree could tell.
+    pub fn fill<L: Lanes>(&mut self, scene: &Scene<'_>, rows: usize, skip: Skip, unwanted: Features) {
         let Self { columns, quads, ids, counts, search } = self;
         let [x, y, half_x, half_y] = columns.each_ref().map(|column| &column[..rows]);
         let counts = Cell::from_mut(&mut counts[..]).as_slice_of_cells();
         let mut noting = Noting { scene, unwanted, quads, ids, counts, lanes: PhantomData::<L> };
-        search.run::<L>(scene, Boxes { center: [x, y], half: [half_x, half_y] }, &mut noting);
+        search.run_without::<L>(skip, scene, Boxes { center: [x, y], half: [half_x, half_y] }, &mut noting);
     }
 
     /// Where the rows from `at` on have nothing near.
@@ -178,6 +178,15 @@ impl<L: Lanes> Collector for Noting<'_, L> {
     }
 
     fn path(&self, row: usize) -> Option<Path> {
+        let [x, y, half_x, half_y] = self.quads[row];
+        if self.scene.is_small(Vec2::new(half_x, half_y)) {
+            return Some(Path {
+                start: [x, y],
+                velocity: [0.0; 2],
+                radius: half_x.max(half_y),
+                duration: self.scene.dt,
+            });
+        }
         self.counts[row].set(TOO_MANY);
         None
     }

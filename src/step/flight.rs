@@ -119,6 +119,12 @@ impl<L: Lanes> Flight<L> {
         Self { cast: Cast::skinned(disc, mean(velocity, landing), rules.dt), launch: velocity, landing }
     }
 
+    /// Where the flight of a whole step ends if it meets nothing, which may have overflowed.
+    #[inline(always)]
+    pub fn unchecked_end(&self, dt: f32) -> Vec2<L> {
+        self.cast.disc.center + self.cast.velocity * L::splat(dt)
+    }
+
     /// Where the flight ends if it meets nothing.
     #[inline(always)]
     pub fn end(&self, dt: f32) -> Motion<L> {

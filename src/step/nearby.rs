@@ -115,12 +115,9 @@ impl FirstPass for AmongOthers<'_> {
         if settled {
             return self.sieve_settled::<L>(strip, unfinished);
         }
-        let (&mut Self { nearby: ref nearby @ Nearby { scene, rules, .. }, ref mut table, .. }, len) =
-            (self, strip.len());
-        L::enter(inlined!(|| {
-            strip.each_flight::<L>(rules, inlined!(|at, flight| table.set_boxes(at, flight.cast.rough_box(rules.dt))));
-        }));
-        table.fill::<L>(scene, len, nearby.unwanted());
+        let Self { nearby: ref nearby @ Nearby { scene, rules, .. }, ref mut table, .. } = *self;
+        strip.set_boxes::<L>(rules, table);
+        table.fill::<L>(scene, strip.len(), Skip::Nothing, nearby.unwanted());
         L::enter(inlined!(|| {
             strip.sieve::<L>(
                 rules,

@@ -7,6 +7,7 @@ use super::particles::{Columns, Motions, State};
 use crate::geometry::{Disc, Vec2};
 use crate::lanes::{Ints, Lanes, inlined};
 use crate::pipeline::{RowList, STRIP};
+use crate::query::NearTable;
 use crate::shapes::Radii;
 
 /// At most [`STRIP`] particles.
@@ -78,13 +79,17 @@ impl Strip<'_> {
         [self.motion[0], self.motion[1]]
     }
 
-    /// Calls `visit` with the place of each vector, and its flight. That has not been checked.
-    #[inline(always)]
-    pub fn each_flight<L: Lanes>(&mut self, rules: Rules, mut visit: impl FnMut(usize, &Flight<L>)) {
-        self.each_vector::<L>(rules, inlined!(|at, flight, _| visit(at, flight)));
+    /// Gives a table the box around each flight.
+    pub fn set_boxes<L: Lanes>(&mut self, rules: Rules, table: &mut NearTable) {
+        L::enter(inlined!(move || {
+            self.each_vector::<L>(
+                rules,
+                inlined!(|at, flight, _| table.set_boxes(at, flight.cast.rough_box(rules.dt))),
+            );
+        }));
     }
 
-    /// The same with each vector's place in the four columns.
+    /// Calls `visit` with the place of each vector, its flight, which has not been checked, and its part of the four columns.
     #[inline(always)]
     fn each_vector<L: Lanes>(&mut self, rules: Rules, mut visit: impl FnMut(usize, &Flight<L>, [&mut [f32]; 4])) {
         let (len, [x, y, vx, vy]) = (self.len().min(STRIP) / L::WIDTH * L::WIDTH, &mut self.motion);
@@ -112,7 +117,7 @@ impl Strip<'_> {
         self.each_vector::<L>(
             rules,
             inlined!(|at, flight, [x, y, vx, vy]| {
-                let end = flight.cast.disc.center + flight.cast.velocity * L::splat(rules.dt);
+                let end = flight.unchecked_end(rules.dt);
                 let Verdict { free, still } = judge(at, flight, end);
                 end.x.store_where(free, x);
                 end.y.store_where(free, y);

@@ -1,14 +1,17 @@
 //! The step in a tiled level, where a particle's room says what it can hit.
 
+use core::num::Wrapping;
+
 use super::flight::{Contact, Flight, Rules};
 use super::in_lane::{Context, Finder, Finding, Tally};
 use super::particles::{Motion, Rows, State};
 use super::passes::FirstPass;
 use super::strip::{Strip, Unfinished, Verdict};
 use crate::geometry::{Cast, Disc, Hit, Skin, Vec2};
-use crate::index::{Beyond, Clearance, Features, Leg, Room, Rooms, Scene, Skip, Wall};
-use crate::lanes::{Ints, Lanes, inlined};
+use crate::index::{Beyond, Clearance, Extent, Features, Leg, Room, Rooms, Scene, Skip, Wall};
+use crate::lanes::{Ints, Lanes, Quad, inlined, splats};
 use crate::pipeline::{STRIP, Stage};
+use crate::query::NearTable;
 
 /// With more impacts than this, a particle is as fast in the general path.
 const ROUNDS: usize = 3;
@@ -19,14 +22,14 @@ const HOPS: usize = 8;
 pub(super) struct InTiles<'a> {
     tiles: Tiles<'a>,
     cells: [u32; STRIP],
-    /// By place in the strip, the radius of a particle that comes near nothing but tiles, and else NaN.
-    radii: [f32; STRIP],
+    /// What each particle comes near that the rooms do not know of, if there is any such thing.
+    others: Option<&'a mut NearTable>,
 }
 
 impl<'a> InTiles<'a> {
     #[inline]
-    pub fn new(tiles: Tiles<'a>) -> Self {
-        Self { tiles, cells: [0; _], radii: [0.0; _] }
+    pub fn new(tiles: Tiles<'a>, others: Option<&'a mut NearTable>) -> Self {
+        Self { tiles, cells: [0; _], others }
     }
 }
 
@@ -37,22 +40,13 @@ impl FirstPass for InTiles<'_> {
 
     #[inline(never)]
     fn sieve<L: Lanes>(&mut self, strip: &mut Strip<'_>, settled: bool, unfinished: &mut Unfinished) {
-        let (tiles @ Tiles { scene, rooms, rules, .. }, Self { cells, radii, .. }) = (self.tiles, self);
+        let (tiles @ Tiles { scene, rooms, rules, .. }, Self { cells, others, .. }) = (self.tiles, self);
         rooms.locate::<L>(strip.positions(), cells);
-        if !tiles.is_all_rooms {
-            L::enter(inlined!(|| {
-                strip.each_flight::<L>(
-                    rules,
-                    inlined!(|at, Flight { cast, .. }| {
-                        cast.only(!scene.may_meet(cast.rough_box(rules.dt), Skip::Tiles))
-                            .disc
-                            .radius
-                            .store(&mut radii[at..]);
-                    }),
-                );
-            }));
+        if let Some(others) = others {
+            strip.set_boxes::<L>(rules, others);
+            others.fill::<L>(scene, strip.len(), Skip::Tiles, Features::NONE);
         }
-        let (cells, radii) = (&*cells, (!tiles.is_all_rooms).then_some(&*radii));
+        let (cells, others) = (&*cells, others.as_deref());
         if !settled {
             return L::enter(inlined!(|| {
                 let sieve = rooms.sieve::<L>();
@@ -61,7 +55,7 @@ impl FirstPass for InTiles<'_> {
                     unfinished,
                     inlined!(|at, flight, end| {
                         let (free, _) =
-                            sieve.look(L::Ints::load(&cells[at..]), among_tiles(flight, radii, at).cast.disc, end);
+                            sieve.look(L::Ints::load(&cells[at..]), among_tiles(flight, others, at).cast.disc, end);
                         Verdict { free, still: None }
                     }),
                 );
@@ -74,7 +68,7 @@ impl FirstPass for InTiles<'_> {
                 unfinished,
                 inlined!(|at, flight, end| {
                     let (cell, flight @ Flight { cast, .. }) =
-                        (L::Ints::load(&cells[at..]), among_tiles(flight, radii, at));
+                        (L::Ints::load(&cells[at..]), among_tiles(flight, others, at));
                     let (free, room) = sieve.look(cell, cast.disc, end);
                     let (hit, ids) = rooms.resting(&tiles.clearance(&cast), &room, cell);
                     let still = Finding { free, hit, ids, carried: Vec2::zero() }.leaves_still(
@@ -96,12 +90,25 @@ impl FirstPass for InTiles<'_> {
 
 /// Takes out the flights that may meet something that the rooms do not know of.
 #[inline(always)]
-fn among_tiles<L: Lanes>(flight: &Flight<L>, radii: Option<&[f32; STRIP]>, at: usize) -> Flight<L> {
-    let mut flight = *flight;
-    if let Some(radii) = radii {
-        flight.cast.disc.radius = L::load(&radii[at..]);
+fn among_tiles<L: Lanes>(flight: &Flight<L>, others: Option<&NearTable>, at: usize) -> Flight<L> {
+    let Some(others) = others else { return *flight };
+    Flight { cast: flight.cast.only(others.is_empty::<L>(at)), ..*flight }
+}
+
+/// The sieve for a run of one particle. Returns whether that has finished it.
+#[inline]
+pub(super) fn flies_alone(
+    context: &mut Context<'_, '_, '_>,
+    Tiles { rooms, rules, is_all_rooms, .. }: Tiles<'_>,
+) -> bool {
+    let row = Rows::<f32>::any(Wrapping(0));
+    let flight = Flight::unchecked(context.particles.gather(row), &rules);
+    let (disc, end) = (flight.cast.disc, flight.unchecked_end(rules.dt));
+    let is_free = is_all_rooms && rooms.sieve().look(rooms.cell(disc.center), disc, end).0;
+    if is_free {
+        context.particles.scatter(row, Motion { position: end, velocity: flight.landing });
     }
-    flight
+    is_free
 }
 
 /// Finishes the picks that stay in their room, or bounce once off its wall.
@@ -162,7 +169,9 @@ pub(super) struct Tiles<'a> {
     scene: &'a Scene<'a>,
     rooms: &'a Rooms,
     rules: Rules,
-    is_all_rooms: bool,
+    pub is_all_rooms: bool,
+    /// See [`Scene::bounds_of_others`].
+    others: Quad,
     reports: bool,
     /// Whether anything asks which collider was hit.
     needs_ids: bool,
@@ -173,17 +182,20 @@ impl<'a> Tiles<'a> {
     pub fn new(&Context { scene, rules, ref log, .. }: &Context<'a, '_, '_>) -> Option<Self> {
         let (rooms, reports) = (scene.rooms()?, log.is_wanted());
         let needs_ids = reports || scene.table.has(Features::MATERIAL);
-        Some(Self { scene, rooms, rules: *rules, is_all_rooms: scene.is_all_rooms(), reports, needs_ids })
+        let (is_all_rooms, others) = (scene.is_all_rooms(), scene.bounds_of_others());
+        Some(Self { scene, rooms, rules: *rules, is_all_rooms, others, reports, needs_ids })
     }
 
     /// Those of some `lanes` whose stretch comes near nothing that the rooms do not know of.
     #[inline(always)]
     fn clear_of_others<L: Lanes>(&self, cast: &Cast<L>, lanes: L::Mask) -> L::Mask {
         if self.is_all_rooms {
-            lanes
-        } else {
-            lanes & !self.scene.meets_any(cast.swept_box(self.rules.dt), lanes, Skip::Tiles)
+            return lanes;
         }
+        // A cheap test first, so that a fan in one corner of a level slows only the particles there.
+        let swept @ (center, half) = cast.swept_box(self.rules.dt);
+        let is_among_others = lanes & Extent::of_box(center, half).meets(splats(self.others));
+        if L::any(is_among_others) { lanes & !self.scene.meets_any(swept, lanes, Skip::Tiles) } else { lanes }
     }
 
     #[inline(always)]

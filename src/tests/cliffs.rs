@@ -59,8 +59,10 @@ fn spare_colliders_parked_off_the_level() {
     each_scene(|Scene { colliders, swarm, .. }, plain, label| {
         for spare in [edges(-9e3, -9e3, -9e3, -9e3), edges(-9e3, -9e3, -8990.0, -8990.0), edges(1e30, 1e30, 1e30, 1e30)]
         {
-            let spares = vec![Collider::new(spare).with_layers(WALLS); colliders.len() * 2];
-            assert_no_cliff(costs(swarm, &index(colliders.iter().chain(&spares))), plain, label);
+            for layers in [WALLS, u32::MAX] {
+                let spares = vec![Collider::new(spare).with_layers(layers); colliders.len() * 2];
+                assert_no_cliff(costs(swarm, &index(colliders.iter().chain(&spares))), plain, label);
+            }
         }
     });
 }

@@ -23,7 +23,7 @@ use crate::lanes::{Lanes, Quad, set_bits};
 use fit::Fitted;
 
 /// The most colliders that are in no grid and are tested against every circle. With more, the tree answers alone.
-const MOST_LOOSE: usize = 8;
+pub(super) const MOST_LOOSE: usize = 8;
 
 /// How far a berth reaches beyond its collider, in leeways: all round, and on top of that in the direction of travel.
 const BERTH: [f32; 2] = [0.5, 1.5];

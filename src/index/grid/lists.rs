@@ -72,7 +72,9 @@ impl Lists {
         if end >= POOL_LIMIT {
             return Err(Full);
         }
-        Ok(Self { spans: counts, pool: memory::collect(end + READ_AHEAD, iter::repeat(0))?, vacant: [END_OF_CHAIN; _] })
+        // Edits leave vacant places. With room for a third more, none of them has to move the whole pool.
+        let pool = memory::collect(end + end / 3 + READ_AHEAD, iter::repeat_n(0, end + READ_AHEAD))?;
+        Ok(Self { spans: counts, pool, vacant: [END_OF_CHAIN; _] })
     }
 
     /// The list of a cell, unless it is crowded.

@@ -175,7 +175,7 @@ impl Rooms {
 
     /// The number of a point's cell.
     #[inline(always)]
-    fn cell<L: Lanes>(&self, point: Vec2<L>) -> L::Ints {
+    pub fn cell<L: Lanes>(&self, point: Vec2<L>) -> L::Ints {
         self.pages.directory().find::<L>(self.tiling.cell(point))
     }
 

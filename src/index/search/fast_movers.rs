@@ -4,13 +4,13 @@
 //! ground that they cover in a small bitmap, and only the circles on marked ground look for them in the tree. So one
 //! fast paddle does not widen every query.
 
-use super::scene::Part;
+use super::Scene;
 use crate::geometry::Vec2;
-use crate::index::margins::{NOWHERE, Region, drift, tamed, union};
+use crate::index::margins::{NOWHERE, Region, tamed, union};
 use crate::lanes::{Ints, Lanes, Quad};
 
-/// The cells along each side. A row is two words.
-const SIDE: usize = 64;
+/// The cells along each side. A row is four words.
+const SIDE: usize = 128;
 /// Marking a collider costs about what a circle's walk of the tree does, so a call with fewer circles does without.
 const FEWEST_ROWS: usize = 32;
 
@@ -25,7 +25,7 @@ pub(super) struct FastMovers {
 
 impl FastMovers {
     #[inline(never)]
-    pub fn new(parts: &[Part<'_>], dt: f32, rows: usize) -> Option<Self> {
+    pub fn new(&Scene { parts, ref table, dt, .. }: &Scene<'_>, rows: usize) -> Option<Self> {
         let parts = parts.iter().filter_map(|part| Some((part.tree?, part.too_fast?, part.grids.first()?)));
         if rows < FEWEST_ROWS.max(parts.clone().map(|(_, _, grid)| grid.len / 8).sum()) {
             return None;
@@ -35,7 +35,7 @@ impl FastMovers {
             for (tree, too_fast, _) in parts.clone() {
                 tree.visit(
                     |entry| entry.speed > too_fast,
-                    |entry| visit(Region::around(entry.bounds, reach + drift(entry.speed, dt)).bounds),
+                    |entry| visit(Region::around(table.ground(entry.child, Some(dt)), reach).bounds),
                 );
             }
         };
@@ -53,12 +53,17 @@ impl FastMovers {
         each_ground(&mut |[min_x, min_y, max_x, max_y]| {
             let ([left, bottom], [right, top]) =
                 (map.cell::<f32>([min_x, min_y].into()), map.cell::<f32>([max_x, max_y].into()));
-            let columns = (u64::MAX << left.0) & (u64::MAX >> (63 - right.0));
-            for row in &mut map.bitmap.as_chunks_mut().0[bottom.0 as usize..=top.0 as usize] {
-                *row = [row[0] | columns as u32, row[1] | (columns >> 32) as u32];
+            let columns = (u128::MAX << left.0) & (u128::MAX >> (SIDE as u32 - 1 - right.0));
+            for row in &mut map.bitmap.as_chunks_mut::<4>().0[bottom.0 as usize..=top.0 as usize] {
+                *row = [0, 1, 2, 3].map(|word| row[word] | (columns >> (32 * word)) as u32);
             }
         });
         Some(map)
+    }
+
+    /// Whether the map can tell anything about a box with the larger half size `size`.
+    pub fn serves(&self, size: f32) -> bool {
+        size <= self.reach
     }
 
     /// Where a box with the larger half size `size` may meet a fast collider.

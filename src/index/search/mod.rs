@@ -7,9 +7,13 @@ mod nearby;
 mod scene;
 mod stages;
 
+use core::num::Wrapping;
+
 use super::Extent;
+use super::family::MOST_LOOSE;
 use super::tree::Wanted;
-use crate::lanes::{Ints, Lanes, inlined};
+use crate::lanes::{Ints, Lanes, inlined, splats};
+use crate::memory::ShortList;
 use crate::pipeline::work::{self, Work};
 use crate::pipeline::{Boxes, Candidates, PairList, RowSet};
 use scene::Part;
@@ -79,9 +83,14 @@ impl Search {
 
     /// Gives `sink` every pair of a box and a collider of `scene` that meet, and some that do not.
     pub fn run<L: Lanes>(&mut self, scene: &Scene<'_>, boxes: Boxes<'_>, sink: &mut dyn Collector) {
-        for part in scene.parts.iter() {
+        self.run_without::<L>(Skip::Nothing, scene, boxes, sink);
+    }
+
+    /// The same, but it need not propose the colliders that `skip` names.
+    pub fn run_without<L: Lanes>(&mut self, skip: Skip, scene: &Scene<'_>, boxes: Boxes<'_>, sink: &mut dyn Collector) {
+        for (part, grids) in scene.parts_and_grids(skip) {
             let mut for_tree = RowSet::first(if part.incomplete { boxes.len() } else { 0 });
-            for grid in part.grids.iter().filter(|grid| grid.len > 0) {
+            for grid in grids.iter().filter(|grid| grid.len > 0) {
                 Stages { part, grid, lists: self, for_tree: &mut for_tree, sink }.run::<L>(boxes);
             }
             if !part.loose.is_empty() {
@@ -124,7 +133,10 @@ impl Search {
         boxes: Boxes<'_>,
         sink: &mut dyn Collector,
     ) {
-        let candidates = &mut self.candidates;
+        let (candidates, mut grounds) = (&mut self.candidates, ShortList::<_, MOST_LOOSE>::default());
+        for &id in part.loose.iter().filter(|&&id| scene.table.visible::<f32>(Wrapping(id))) {
+            grounds.push((id, scene.table.ground(id, part.dt)));
+        }
         L::enter(inlined!(|| {
             let boxes = boxes.trimmed();
             for at in (0..boxes.len()).step_by(L::WIDTH) {
@@ -133,9 +145,10 @@ impl Search {
                 }
                 let (center, half) = boxes.load::<L>(at);
                 let extent = Extent::of_box(center, half);
-                for &id in part.loose {
-                    let met = L::bits(scene.table.one_may_meet(id, &extent, part.dt));
-                    candidates.push_lanes(met, L::Ints::ramp(at), L::Ints::splat(id));
+                for &(id, ground) in &*grounds {
+                    if let met @ 1.. = L::bits(extent.meets(splats(ground))) {
+                        candidates.push_lanes(met, L::Ints::ramp(at), L::Ints::splat(id));
+                    }
                 }
             }
         }));
@@ -154,15 +167,8 @@ impl Search {
 }
 
 fn rows_near_fast_movers<L: Lanes>(scene: &Scene<'_>, part: &Part<'_>, boxes: Boxes<'_>) -> RowSet {
-    L::enter(inlined!(|| {
-        let mut rows = RowSet::default();
-        for at in (0..boxes.len()).step_by(L::WIDTH) {
-            let (center, half) = boxes.load::<L>(at);
-            rows.insert_lanes(
-                at,
-                L::bits(part.is_unsure(scene, center, half.x.larger(half.y))) & L::first_lanes(boxes.len() - at),
-            );
-        }
-        rows
-    }))
+    L::enter(inlined!(|| RowSet::of::<L>(
+        boxes,
+        inlined!(|center, half| part.is_unsure(scene, center, half.x.larger(half.y)))
+    )))
 }

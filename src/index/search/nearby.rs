@@ -132,7 +132,7 @@ impl Scene<'_> {
     }
 
     #[inline(always)]
-    fn parts_and_grids(&self, skip: Skip) -> impl Iterator<Item = (&Part<'_>, &[Grid])> {
+    pub(super) fn parts_and_grids(&self, skip: Skip) -> impl Iterator<Item = (&Part<'_>, &[Grid])> {
         let skipped = self.tiled_part.filter(|_| skip == Skip::Tiles);
         self.parts
             .iter()

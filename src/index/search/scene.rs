@@ -1,9 +1,10 @@
 //! What one call sees of a level, and for how long its colliders move.
 
 use super::fast_movers::FastMovers;
+use crate::geometry::Vec2;
 use crate::index::family::Family;
 use crate::index::grid::Grid;
-use crate::index::margins::drift;
+use crate::index::margins::{NOWHERE, drift, union};
 use crate::index::rect_index::FAMILIES_PER_KIND;
 use crate::index::store::Record;
 use crate::index::tree::Tree;
@@ -79,7 +80,7 @@ impl<'a> Scene<'a> {
             }
         };
         if scene.parts.iter().any(|part| part.too_fast.is_some()) {
-            fast_movers = FastMovers::new(scene.parts, dt, rows);
+            fast_movers = FastMovers::new(&scene, rows);
             scene.fast_movers = fast_movers.as_ref();
         }
         work(&scene)
@@ -146,6 +147,20 @@ impl<'a> Scene<'a> {
     #[inline(always)]
     pub fn rooms(&self) -> Option<&'a Rooms> {
         self.parts[self.tiled_part?].rooms
+    }
+
+    /// The bounds of all that the rooms do not know of.
+    #[inline]
+    pub fn bounds_of_others(&self) -> Quad {
+        let is_other = |&(place, part): &(usize, &Part<'_>)| {
+            self.tiled_part != Some(place) || part.grids.len() + part.loose.len() > 1
+        };
+        self.parts.iter().enumerate().filter(is_other).fold(NOWHERE, |all, (_, part)| union(all, part.bounds))
+    }
+
+    /// Whether a box that needs a tree is small, and so probably only near the way of a fast mover.
+    pub fn is_small(&self, half: Vec2<f32>) -> bool {
+        self.fast_movers.is_some_and(|map| map.serves(half.max_norm()))
     }
 
     /// Whether the rooms know of every collider.

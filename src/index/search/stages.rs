@@ -42,7 +42,7 @@ impl Stages<'_> {
         let past_reach = self.find_marked_subcells::<L>(boxes);
         self.copy_lists::<L>();
         if !past_reach.is_empty() {
-            self.find_cells_around::<L>(boxes, &past_reach);
+            self.find_cells_around::<L>(boxes, past_reach);
         }
     }
 
@@ -68,10 +68,19 @@ impl Stages<'_> {
 
     /// Copies the lists of the boxes in some `rows`, which are past the reach. The colliders are grown by the reach already,
     /// so each box is shrunk by it. One that is still wider than [`WIDEST_SQUARE`] goes to the tree.
-    fn find_cells_around<L: Lanes>(&mut self, boxes: Boxes<'_>, rows: &RowSet) {
+    fn find_cells_around<L: Lanes>(&mut self, boxes: Boxes<'_>, mut rows: RowSet) {
         const { assert!(WIDEST_SQUARE.pow(2) as usize * L::WIDTH <= BLOCK) };
         L::enter(inlined!(|| {
-            let (part, grid, mut rows_left) = (self.part, self.grid, rows.iter());
+            let (part, grid) = (self.part, self.grid);
+            // A family of tiny colliders has a tiny reach, and may be nowhere near. That is cheaper to see before packing.
+            if rows.len() > boxes.len() / 2 {
+                rows = RowSet::of::<L>(
+                    boxes,
+                    inlined!(|center, half| part.is_past_reach(grid, half.x.larger(half.y))
+                        & part.is_within(&Extent::of_box(center, half))),
+                );
+            }
+            let mut rows_left = rows.iter();
             while let Some(first) = rows_left.next() {
                 let (mut numbers, mut count) = ([first as u32; MAX_WIDTH], 1);
                 for (number, row) in numbers[1..L::WIDTH].iter_mut().zip(&mut rows_left) {

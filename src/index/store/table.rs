@@ -7,6 +7,7 @@ use core::slice;
 use super::{Column, Features, Record, Store};
 use crate::geometry::{Material, Obstacle, OrientedBox, Spin, Vec2};
 use crate::index::Extent;
+use crate::index::margins::swept;
 use crate::lanes::{Ints, Lanes, Quad, inlined, splats};
 
 #[derive(Clone, Copy)]
@@ -137,18 +138,24 @@ impl Table<'_> {
     /// Where visible colliders may meet a box. `dt` is for how long they move, if any does.
     #[inline(always)]
     pub fn may_meet<L: Lanes>(&self, ids: L::Ints, extent: &Extent<L>, dt: Option<f32>) -> L::Mask {
-        let bounds = L::gather_quads(self.bounds(), ids);
-        let Some(dt) = dt else { return extent.meets(bounds) & self.visible::<L>(ids) };
-        let [.., speed] = self.gather::<L>(Column::Motion, ids);
-        extent.meets_moving(bounds, speed, dt) & self.visible::<L>(ids)
+        let mut ground = L::gather_quads(self.bounds(), ids);
+        if let Some(dt) = dt {
+            ground = swept(ground, self.gather(Column::Motion, ids), dt);
+        }
+        extent.meets(ground) & self.visible::<L>(ids)
     }
 
     /// The same for one collider in every lane.
     #[inline(always)]
     pub fn one_may_meet<L: Lanes>(&self, id: u32, extent: &Extent<L>, dt: Option<f32>) -> L::Mask {
-        let (bounds, visible) = (splats(self.bounds()[id as usize]), L::everywhere(self.visible::<f32>(Wrapping(id))));
-        let Some(dt) = dt else { return extent.meets(bounds) & visible };
-        extent.meets_moving(bounds, L::splat(self.columns[Column::Motion as usize][id as usize][3]), dt) & visible
+        extent.meets(splats(self.ground(id, dt))) & L::everywhere(self.visible::<f32>(Wrapping(id)))
+    }
+
+    /// The bounds of all that a collider covers. `dt` is for how long it moves, if it may.
+    #[inline]
+    pub(in crate::index) fn ground(&self, id: u32, dt: Option<f32>) -> Quad {
+        let bounds = self.bounds()[id as usize];
+        dt.map_or(bounds, |dt| swept(bounds, self.columns[Column::Motion as usize][id as usize], dt))
     }
 
     #[inline(always)]

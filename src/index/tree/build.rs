@@ -24,7 +24,9 @@ impl Draft {
     pub fn new(count: usize, colliders: impl Iterator<Item = (u32, [f32; 2])>) -> Result<Self, Error> {
         let items = memory::collect(count, colliders.map(|(id, center)| Item { center, id }))?;
         let (mut tree, heights) = (Tree::default(), 0..=u32::from(height_for(count)));
-        memory::reserve_tightly(&mut tree.nodes, heights.map(|height| count.div_ceil(FANOUT.pow(height + 1))).sum())?;
+        let nodes: usize = heights.map(|height| count.div_ceil(FANOUT.pow(height + 1))).sum();
+        // Edits leave the nodes half full. With room for that, none of them has to move the whole tree.
+        memory::reserve_tightly(&mut tree.nodes, 2 * nodes)?;
         Ok(Self { items, tree })
     }
 
