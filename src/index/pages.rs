@@ -14,7 +14,7 @@ use alloc::vec::Vec;
 use core::iter;
 use core::num::Wrapping;
 
-use crate::lanes::{Ints, Lanes};
+use crate::lanes::{Indices, Ints, Lanes};
 use crate::memory;
 
 /// A page or a list could not be added, for lack of budget or of memory.
@@ -81,7 +81,13 @@ impl<const SIDE_BITS: usize> Directory<'_, SIDE_BITS> {
 
     #[inline(always)]
     pub fn cell<I: Ints>(self, address: Address<I>) -> I {
-        address.slot.gather(self.slots) + address.within_page
+        self.first_cell(address.slot) + address.within_page
+    }
+
+    /// Of the page that a slot names.
+    #[inline(always)]
+    pub fn first_cell<I: Ints>(self, slot: impl Indices<I>) -> I {
+        slot.gather(self.slots)
     }
 
     /// The number of the cell in a column and a row, which is quickest if all are in the block.

@@ -14,13 +14,13 @@ const BYTES_PER_COLLIDER: usize = 56;
 const ALLOWANCE_PER_COLLIDER: usize = 2 << 10;
 const MOST_ALLOWANCE: usize = 384 << 10;
 
-/// The default reach is a ninth of the way from a collider to the next, or a third of a collider's thickness. That is
+/// The default reach is an eighth of the way from a collider to the next, or a third of a collider's thickness. That is
 /// generous for particles, and still small beside the colliders and the gaps between them.
-const REACHES_PER_SPACING: f32 = 9.0;
+const REACHES_PER_SPACING: f32 = 8.0;
 const REACHES_PER_THICKNESS: f32 = 3.0;
 /// A given reach counts only within this factor of the default. Beyond that, longer lists or more circles past the
 /// reach would cost more than they save.
-const REACH_FREEDOM: f32 = 1.5;
+const REACH_FREEDOM: f32 = 1.7;
 /// Among so few colliders no list can get long, whatever the reach.
 const FEW: usize = 16;
 /// The end of the range in which results are accurate. It keeps the margins far from overflow.
@@ -28,7 +28,7 @@ const LONGEST_REACH: f32 = 1e18;
 
 /// Small cells propose fewer pairs, but miss the cache more often. So a level of this many colliders has one cell from
 /// a collider to the next, and smaller levels more, within these limits.
-const COLLIDERS_AT_FINENESS_ONE: f32 = 16_384.0;
+const COLLIDERS_AT_FINENESS_ONE: f32 = 10_000.0;
 const FINENESS: [f32; 2] = [2.25, 8.0];
 /// A grown collider may be cut a little less finely than the space between them, and its rim into this many cells.
 const SIZE_FINENESS: f32 = 0.75;

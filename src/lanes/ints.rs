@@ -2,7 +2,7 @@
 
 use core::ops::{Add, BitAnd, BitOr, Mul, Shl, Shr};
 
-use super::MAX_WIDTH;
+use super::{Indices, MAX_WIDTH};
 
 /// As many `u32`s as the [`Lanes`](super::Lanes) that they belong to have floats. Arithmetic wraps.
 pub(crate) trait Ints:
@@ -17,8 +17,8 @@ pub(crate) trait Ints:
     fn splat(value: u32) -> Self;
     fn load(values: &[u32]) -> Self;
     fn store(self, values: &mut [u32]);
-    /// Lane `i` of the result is `table[self[i]]`.
-    fn gather(self, table: &[u32]) -> Self;
+    /// See [`Indices::gather`].
+    fn gather_from(table: &[u32], at: impl Indices<Self>) -> Self;
     /// Shifts each lane so that its bit number `positions % 32` becomes the top one.
     fn bit_to_top(self, positions: Self) -> Self;
     /// Writes the lanes whose bit is set in `keep` to the start of `values`, in order. It may overwrite as many values as

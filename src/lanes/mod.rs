@@ -4,6 +4,7 @@
 //! multiply-add, no reciprocal estimate, no horizontal sum.
 
 mod backend;
+mod indices;
 mod ints;
 mod portable;
 mod scalar;
@@ -15,6 +16,7 @@ use core::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Not, Sub};
 
 pub use backend::Backend;
 pub(crate) use backend::Kernel;
+pub(crate) use indices::{Indices, Listed};
 pub(crate) use ints::{Ints, set_bits};
 
 /// The most lanes that any backend has.
@@ -48,6 +50,10 @@ pub(crate) trait Lanes:
     fn enter<R>(work: impl FnOnce() -> R) -> R {
         work()
     }
+
+    /// A hint that some memory will soon be used. Any address will do.
+    #[inline(always)]
+    fn prefetch<T>(_address: *const T) {}
 
     fn splat(value: f32) -> Self;
     /// Reads the first `WIDTH` values.
@@ -210,7 +216,7 @@ pub(crate) trait Lanes:
 
     /// Lane `i` of each vector is row `at[i]` of its column. The columns have equal lengths.
     #[inline(always)]
-    fn gather_columns<const N: usize>(columns: [&[f32]; N], at: Self::Ints) -> [Self; N] {
+    fn gather_columns<const N: usize>(columns: [&[f32]; N], at: impl Indices<Self::Ints>) -> [Self; N] {
         let len = columns[0].len();
         vectors(inlined!(|column| Self::from_bits(at.gather(bytemuck::cast_slice(&columns[column][..len])))))
     }
@@ -225,10 +231,11 @@ pub(crate) trait Lanes:
         }
     }
 
-    /// Lane `i` of the four vectors is `table[at[i]]`. The table has fewer than 2^30 rows.
+    /// Lane `i` of the four vectors is `table[at[i]]`.
     #[inline(always)]
-    fn gather_quads(table: &[Quad], at: Self::Ints) -> [Self; 4] {
-        Self::gather_windows(table.as_flattened(), at << 2)
+    fn gather_quads(table: &[Quad], at: impl Indices<Self::Ints>) -> [Self; 4] {
+        let at = at.vector().spill();
+        Self::from_quads(inlined!(|lane| &table[at[lane] as usize]))
     }
 
     /// Lane `i` of the four vectors is the four values from `table[at[i]]` on.
@@ -240,8 +247,8 @@ pub(crate) trait Lanes:
 
     /// Whether bit `positions[i]` of `bitmap` is set.
     #[inline(always)]
-    fn look_up(bitmap: &[u32], positions: Self::Ints) -> Self::Mask {
-        Self::ints_lt((positions >> 5).gather(bitmap).bit_to_top(positions), Self::Ints::splat(0))
+    fn look_up(bitmap: &[u32], positions: impl Indices<Self::Ints>) -> Self::Mask {
+        Self::ints_lt((positions >> 5).gather(bitmap).bit_to_top(positions.vector()), Self::Ints::splat(0))
     }
 }
 

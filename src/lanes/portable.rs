@@ -6,7 +6,7 @@ use bytemuck::cast;
 use wide::{f32x4, f32x8, i32x8, u32x8};
 
 use super::ints::MEMBERS_OF_EIGHT;
-use super::{Ints, Lanes, Quad};
+use super::{Indices, Ints, Lanes, Quad};
 
 pub(crate) type Portable = f32x8;
 
@@ -151,8 +151,8 @@ impl Ints for u32x8 {
     }
 
     #[inline(always)]
-    fn gather(self, table: &[u32]) -> Self {
-        let mut lanes = self.to_array();
+    fn gather_from(table: &[u32], at: impl Indices<Self>) -> Self {
+        let mut lanes = at.vector().to_array();
         for lane in &mut lanes {
             *lane = table[*lane as usize];
         }

@@ -2,7 +2,7 @@
 
 use core::num::Wrapping;
 
-use super::{Ints, Lanes, Quad};
+use super::{Indices, Ints, Lanes, Quad};
 
 impl Lanes for f32 {
     const WIDTH: usize = 1;
@@ -107,8 +107,8 @@ impl Ints for Wrapping<u32> {
     }
 
     #[inline(always)]
-    fn gather(self, table: &[u32]) -> Self {
-        Self(table[self.0 as usize])
+    fn gather_from(table: &[u32], at: impl Indices<Self>) -> Self {
+        Self(table[at.vector().0 as usize])
     }
 
     #[inline(always)]

@@ -54,6 +54,12 @@ impl RowSet {
         self.0[at / 64] |= u64::from(lanes) << (at % 64);
     }
 
+    /// A bit for each member of the vector that starts at the row `at`.
+    #[inline(always)]
+    pub fn lanes<L: Lanes>(&self, at: usize) -> u32 {
+        (self.0[at / 64] >> (at % 64)) as u32 & L::first_lanes(L::WIDTH)
+    }
+
     /// The rows of some `boxes` that pass a test.
     #[inline(always)]
     pub fn of<L: Lanes>(boxes: Boxes<'_>, test: impl Fn(Vec2<L>, Vec2<L>) -> L::Mask) -> Self {

@@ -9,6 +9,10 @@ use crate::geometry::Hit;
 use crate::lanes::{Ints, Lanes, set_bits};
 use crate::{Error, Impact, memory};
 
+/// A long list is out of the cache, and written in bursts. So its memory is fetched this many impacts ahead.
+const FETCH_AHEAD: usize = 48;
+const IMPACTS_PER_LINE: usize = 64 / size_of::<Impact>();
+
 pub(crate) struct Log<'a> {
     /// `None` if the caller wants no impacts, or once the list could not grow.
     out: Option<&'a mut Vec<Impact>>,
@@ -50,11 +54,16 @@ impl<'a> Log<'a> {
         let heads = L::spill_quads([circles, L::from_bits(ids), hit.normal.x, hit.normal.y]);
         let tails = L::spill_quads([hit.point.x, hit.point.y, hit.time, hit.speed]);
         let Some(out) = &mut self.out else { return };
+        for lane in (0..L::WIDTH).step_by(IMPACTS_PER_LINE) {
+            L::prefetch(out.as_ptr_range().end.wrapping_add(FETCH_AHEAD + lane));
+        }
         // A range has a known length, so the list is checked for room only once.
         let mut left = set_bits(lanes);
         out.extend((0..lanes.count_ones()).map(|_| {
             let lane = left.next().unwrap_or(0) % heads.len();
-            bytemuck::cast::<_, Impact>([heads[lane], tails[lane]])
+            // Cast as a whole, the two halves are joined on the stack, which stalls the processor.
+            let ([circle, rect, normal @ ..], [point @ .., time, speed]) = (heads[lane], tails[lane]);
+            Impact { circle: circle.to_bits(), rect: rect.to_bits(), normal, point, time, speed }
         }));
     }
 

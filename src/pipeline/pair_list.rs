@@ -3,7 +3,7 @@
 use core::marker::PhantomData;
 
 use super::BLOCK;
-use crate::lanes::{Ints, Lanes, MAX_WIDTH};
+use crate::lanes::{Indices, Ints, Lanes, Listed, MAX_WIDTH};
 
 /// Up to a block of pairs: a row of the block, and a number of the kind that `Item` names.
 ///
@@ -28,11 +28,11 @@ pub(crate) type Candidates = PairList<ColliderId>;
 
 /// One vector's worth of a [`PairList`].
 #[derive(Clone, Copy)]
-pub(crate) struct Group<I> {
+pub(crate) struct Group<'a, I> {
     /// The position of the first lane in the list.
     pub at: usize,
-    pub rows: I,
-    pub items: I,
+    pub rows: Listed<'a, I>,
+    pub items: Listed<'a, I>,
 }
 
 /// How many vectors are decided on before they are packed.
@@ -91,7 +91,7 @@ impl<Item> PairList<Item> {
 
     /// Keeps the pairs for which `test` sets the bit of their lane.
     #[inline(always)]
-    pub fn retain<L: Lanes>(&mut self, mut test: impl FnMut(Group<L::Ints>) -> u32) {
+    pub fn retain<L: Lanes>(&mut self, mut test: impl FnMut(Group<'_, L::Ints>) -> u32) {
         let (vectors, mut keep, mut len) = (self.pad::<L>(), [0_u16; VECTORS_AT_ONCE], 0);
         for first in (0..vectors).step_by(VECTORS_AT_ONCE) {
             let keep = &mut keep[..VECTORS_AT_ONCE.min(vectors - first)];
@@ -102,7 +102,7 @@ impl<Item> PairList<Item> {
             keep[last] &= L::first_lanes(self.len - (first + last) * L::WIDTH) as u16;
             for (vector, &keep) in (first..).zip(&*keep) {
                 let Group { rows, items, .. } = self.group::<L>(vector);
-                len = self.put_lanes(len, keep.into(), rows, items);
+                len = self.put_lanes(len, keep.into(), rows.vector(), items.vector());
             }
         }
         self.len = len;
@@ -110,7 +110,7 @@ impl<Item> PairList<Item> {
 
     /// Replaces each vector of items.
     #[inline(always)]
-    pub fn replace_items<L: Lanes>(&mut self, replacement: impl Fn(L::Ints) -> L::Ints) {
+    pub fn replace_items<L: Lanes>(&mut self, replacement: impl Fn(Listed<'_, L::Ints>) -> L::Ints) {
         for vector in 0..self.pad::<L>() {
             let Group { at, items, .. } = self.group::<L>(vector);
             replacement(items).store(&mut self.items[at..]);
@@ -119,7 +119,7 @@ impl<Item> PairList<Item> {
 
     /// Calls `visit` with each vector of pairs, and how many of its lanes count. The others repeat the last pair.
     #[inline(always)]
-    pub fn for_each<L: Lanes>(&mut self, mut visit: impl FnMut(Group<L::Ints>, usize)) {
+    pub fn for_each<L: Lanes>(&mut self, mut visit: impl FnMut(Group<'_, L::Ints>, usize)) {
         for vector in 0..self.pad::<L>() {
             visit(self.group::<L>(vector), L::WIDTH.min(self.len - vector * L::WIDTH));
         }
@@ -145,8 +145,8 @@ impl<Item> PairList<Item> {
     }
 
     #[inline(always)]
-    fn group<L: Lanes>(&self, vector: usize) -> Group<L::Ints> {
+    fn group<L: Lanes>(&self, vector: usize) -> Group<'_, L::Ints> {
         let at = vector * L::WIDTH;
-        Group { at, rows: L::Ints::load(&self.rows[at..]), items: L::Ints::load(&self.items[at..]) }
+        Group { at, rows: Listed::new(&self.rows[at..]), items: Listed::new(&self.items[at..]) }
     }
 }

@@ -6,7 +6,7 @@ use core::num::Wrapping;
 use super::lowest::{Lowest, Rank};
 use crate::geometry::{Cast, Disc, Obstacle, Skin, Vec2};
 use crate::index::{Collector, Extent, Path, Scene, Search, Table};
-use crate::lanes::{Lanes, Quad, inlined};
+use crate::lanes::{Indices, Lanes, Quad, inlined};
 use crate::pipeline::{BLOCK, Boxes, Candidates};
 
 /// The most casts in a block. They take far more room than circles do, which a small call has to clear.
@@ -49,7 +49,7 @@ impl Casts {
     }
 
     #[inline(always)]
-    pub fn gather<L: Lanes>(&self, slots: L::Ints) -> Cast<L> {
+    pub fn gather<L: Lanes>(&self, slots: impl Indices<L::Ints>) -> Cast<L> {
         let [x, y, vx, vy] = L::gather_quads(&self.motion, slots);
         let [radius, elapsed, skin, stride] = L::gather_quads(&self.extras, slots);
         Cast { disc: Disc::new(x, y, radius), velocity: Vec2::new(vx, vy), elapsed, skin: Skin(skin), stride }
@@ -139,7 +139,7 @@ impl<J: Judge, L: Lanes> Collector for Judging<'_, J, L> {
     fn collect(&mut self, candidates: &mut Candidates) {
         let Self { scene, casts, judge, .. } = *self;
         casts.keep_near::<L>(scene, candidates);
-        scene.table.enter::<L, _>(inlined!(|table: &Table<'_>| {
+                scene.table.enter::<L, _>(inlined!(|table: &Table<'_>| {
             candidates.for_each::<L>(inlined!(|group, _| {
                 self.leaders
                     .offer::<L>(group, judge.rank::<L>(&casts.gather(group.rows), &table.obstacles(group.items)));

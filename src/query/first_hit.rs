@@ -9,7 +9,7 @@ use core::ops::Range;
 use super::{CASTS, Judge, NearTable, Query, Race, Rank};
 use crate::geometry::{Cast, Disc, Hit, Meeting, Obstacle, Skin, Vec2};
 use crate::index::{Clearance, Features, Rooms, Scene, Skip, Table};
-use crate::lanes::{Ints, Kernel, Lanes, inlined};
+use crate::lanes::{Indices, Ints, Kernel, Lanes, Listed, inlined};
 use crate::pipeline::work::{self, Work};
 use crate::pipeline::{Candidates, Log, RowList, STRIP, runs};
 use crate::{CircleSlices, Error, Impact};
@@ -109,7 +109,7 @@ fn sieve_in_rooms<L: Lanes>(
         for at in (0..len).step_by(L::WIDTH) {
             let cast = sweepers.load::<L>(first + at);
             let mut free =
-                sieve.look(L::Ints::load(&cells[at..]), cast.disc, cast.disc.center + cast.velocity * L::splat(dt)).0;
+                sieve.look(Listed::new(&cells[at..]), cast.disc, cast.disc.center + cast.velocity * L::splat(dt)).0;
             if !is_all_rooms {
                 free = free & !scene.may_meet(cast.swept_box(dt), Skip::Tiles);
             }
@@ -190,7 +190,7 @@ pub(super) fn record_sweeps<L: Lanes>(
     scene.table.enter::<L, _>(inlined!(|table: &Table<'_>| {
         pairs.for_each::<L>(inlined!(|group, count| {
             let hit = sweep::<L>(&casts.gather(group.rows), &table.obstacles(group.items), scene.dt);
-            log.record(L::bits(hit.found) & L::first_lanes(count), group.rows.gather(rows), group.items, &hit);
+            log.record(L::bits(hit.found) & L::first_lanes(count), group.rows.gather(rows), group.items.vector(), &hit);
         }));
     }));
     pairs.len = 0;

@@ -4,7 +4,9 @@
 //! order or the number of the candidates, which is why no backend and no state of the index changes a result. Only the
 //! winner's id is kept: its details are worked out once more at the end, which costs less than storing all.
 
-use crate::lanes::{Ints, Lanes};
+use core::num::Wrapping;
+
+use crate::lanes::{Indices, Ints, Lanes};
 use crate::pipeline::{Candidates, Group};
 
 /// An order among a row's pairs, as an integer.
@@ -62,8 +64,8 @@ impl<const N: usize> Lowest<N> {
     }
 
     #[inline(always)]
-    pub fn offer<L: Lanes>(&mut self, Group { rows, items, .. }: Group<L::Ints>, Rank(ranks): Rank<L::Ints>) {
-        let (rows, ids, ranks) = (rows.spill(), items.spill(), ranks.spill());
+    pub fn offer<L: Lanes>(&mut self, Group { rows, items, .. }: Group<'_, L::Ints>, Rank(ranks): Rank<L::Ints>) {
+        let (rows, ids, ranks) = (rows.vector().spill(), items.vector().spill(), ranks.spill());
         for lane in 0..L::WIDTH {
             let key = &mut self.0[rows[lane] as usize];
             *key = (*key).min(u64::from(ranks[lane]) << 32 | u64::from(ids[lane]));
@@ -73,6 +75,13 @@ impl<const N: usize> Lowest<N> {
     #[inline]
     pub fn rank(&self, row: usize) -> Option<Rank<u32>> {
         (self.0[row] < NOTHING).then_some(Rank((self.0[row] >> 32) as u32))
+    }
+
+    /// Whether any of some `rows` has the rank [of](Rank::by) this value.
+    #[inline]
+    pub fn has_any(&self, rows: core::ops::Range<usize>, value: f32) -> bool {
+        let Rank(Wrapping(rank)) = Rank::by(value, true);
+        self.0[rows].iter().fold(false, |any, key| any | ((key >> 32) as u32 == rank))
     }
 
     /// Lists those of the first `rows` rows that have a winner, each with its id.

@@ -8,7 +8,7 @@ use super::records::{Block, Blocks, push_contacts};
 use super::{Pairing, Query, hit_bits};
 use crate::geometry::{OrientedBox, Proximity};
 use crate::index::{Collector, Features, Path, Search, Table};
-use crate::lanes::{Ints, Kernel, Lanes, inlined};
+use crate::lanes::{Indices, Ints, Kernel, Lanes, inlined};
 use crate::pipeline::{BLOCK, Bits, Candidates, Keyed, put_in_order, runs};
 use crate::{CircleSlices, Collider, Contact, Error, Pair, memory};
 
@@ -213,7 +213,7 @@ pub(super) fn append_proximities<L: Lanes>(
         pairs.for_each::<L>(inlined!(|group, count| {
             let proximity = table.obstacles::<L>(group.items).proximity(block.discs(group.rows));
             let proximity = Proximity { depth: proximity.depth.larger(L::splat(least_depth)), ..proximity };
-            let ids = [group.rows + L::Ints::splat(block.first), group.items];
+            let ids = [group.rows.vector() + L::Ints::splat(block.first), group.items.vector()];
             result = result.and(push_contacts(out, L::first_lanes(count), ids, proximity));
         }));
     }));

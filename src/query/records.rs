@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 use core::ops::Range;
 
 use crate::geometry::{Disc, Proximity};
-use crate::lanes::{Ints, Lanes, set_bits};
+use crate::lanes::{Indices, Ints, Lanes, set_bits};
 use crate::pipeline::{BLOCK, Boxes};
 use crate::shapes::Radii;
 use crate::{CircleSlices, Contact, Error, memory};
@@ -55,7 +55,7 @@ impl<'a> Block<'a> {
     }
 
     #[inline(always)]
-    pub fn discs<L: Lanes>(&self, rows: L::Ints) -> Disc<L> {
+    pub fn discs<L: Lanes>(&self, rows: impl Indices<L::Ints>) -> Disc<L> {
         let [x, y, radius] = L::gather_columns(self.columns, rows);
         Disc::new(x, y, radius)
     }

@@ -13,7 +13,7 @@ use super::push_out::{Pushed, push_out};
 use super::ride::ride;
 use crate::geometry::{Cast, Disc, Hit, Meeting, Obstacle, Surface, Turn, Vec2};
 use crate::index::{Features, Scene, Table};
-use crate::lanes::{Ints, Lanes, Quad, inlined, set_bits};
+use crate::lanes::{Indices, Ints, Lanes, Quad, inlined, set_bits};
 use crate::pipeline::{Candidates, Group, Log};
 use crate::query::{CASTS, Casts, Judge, Race, Rank, Sealed};
 
@@ -34,7 +34,7 @@ pub(super) fn step<L: Lanes>(context: &mut Context<'_, '_, '_>) {
     for rows in left.take().chunks(CASTS) {
         history.launch::<L>(&mut race.casts, rules, particles, rows);
         race.run::<L>(scene, FirstStrike { rules, at_start: true });
-        if (0..rows.len()).any(|slot| needs_push(&race, slot)) {
+        if race.leaders.has_any(0..rows.len(), PUSH) {
             history.push_out(&mut race, scene, rules, particles, sealed.get_or_insert_with(Sealed::new));
             race.resume::<L>(scene, FirstStrike { rules, at_start: false });
         }
@@ -51,10 +51,6 @@ pub(super) fn step<L: Lanes>(context: &mut Context<'_, '_, '_>) {
             race.run::<L>(scene, FirstStrike { rules, at_start: false });
         }
     }
-}
-
-fn needs_push(race: &Race, slot: usize) -> bool {
-    race.leaders.rank(slot).is_some_and(|rank| rank.value() == PUSH)
 }
 
 /// Puts first what a flight meets first.
@@ -127,28 +123,19 @@ impl History {
         casts.len = rows.len();
         L::enter(inlined!(|| {
             for at in (0..padded).step_by(L::WIDTH) {
-                let rows = L::Ints::load(&self.rows[at..]);
-                self.fly(at, &Flight::<L>::start(particles.gather(Rows::any(rows)), rules), casts, rules, particles);
+                let rows = Rows::<L>::ascending(&self.rows[at..]);
+                let flight = Flight::start(particles.gather(rows), rules);
+                self.set_flight(at, &flight, casts);
+                particles.scatter(rows, flight.end(rules.dt));
             }
         }));
     }
 
-    /// Makes `flight` that of the slots from `at` on, whose rows are set, and moves the particles to its end.
+    /// Makes `flight` that of the slots from `at` on.
     #[inline(always)]
-    fn fly<L: Lanes>(
-        &mut self,
-        at: usize,
-        flight: &Flight<L>,
-        casts: &mut Casts,
-        rules: &Rules,
-        particles: &mut Columns<'_>,
-    ) {
-        casts.set(at, &flight.cast);
-        L::store_quads(
-            [flight.launch.x, flight.launch.y, flight.landing.x, flight.landing.y],
-            &mut self.velocities[at..],
-        );
-        particles.scatter(Rows::any(L::Ints::load(&self.rows[at..])), flight.end(rules.dt));
+    fn set_flight<L: Lanes>(&mut self, at: usize, Flight { cast, launch, landing }: &Flight<L>, casts: &mut Casts) {
+        casts.set(at, cast);
+        L::store_quads([launch.x, launch.y, landing.x, landing.y], &mut self.velocities[at..]);
     }
 
     /// Starts the flights that need a push again from where that leaves them, and passes over the others.
@@ -162,7 +149,7 @@ impl History {
         sealed: &mut Sealed,
     ) {
         for slot in 0..race.casts.len {
-            if !needs_push(race, slot) {
+            if race.leaders.rank(slot).is_none_or(|rank| rank.value() != PUSH) {
                 race.casts.pass_over(slot);
                 continue;
             }
@@ -171,13 +158,14 @@ impl History {
                 Pushed::To(disc) => Flight::start(State { disc, velocity: flight.launch }, rules),
                 Pushed::Buried => flight.at(Vec2::zero()).grounded(),
             };
-            self.fly(slot, &flight, &mut race.casts, rules, particles);
+            self.set_flight(slot, &flight, &mut race.casts);
+            particles.scatter(Rows::any(Wrapping(self.rows[slot])), flight.end(rules.dt));
             race.leaders.forget(slot..slot + 1);
         }
     }
 
     #[inline(always)]
-    fn flight<L: Lanes>(&self, casts: &Casts, slots: L::Ints) -> Flight<L> {
+    fn flight<L: Lanes>(&self, casts: &Casts, slots: impl Indices<L::Ints>) -> Flight<L> {
         let [launch_x, launch_y, landing_x, landing_y] = L::gather_quads(&self.velocities, slots);
         Flight {
             cast: casts.gather(slots),
@@ -187,7 +175,7 @@ impl History {
     }
 
     #[inline(always)]
-    fn contact<L: Lanes>(&self, slots: L::Ints) -> Contact<L> {
+    fn contact<L: Lanes>(&self, slots: impl Indices<L::Ints>) -> Contact<L> {
         let [normal_x, normal_y, vx, vy] = L::gather_quads(&self.surfaces, slots);
         let [arriving_x, arriving_y, time, clung] = L::gather_quads(&self.arrivals, slots);
         let surface = Surface { normal: Vec2::new(normal_x, normal_y), velocity: Vec2::new(vx, vy) };
@@ -242,7 +230,7 @@ impl Round<'_, '_, '_> {
     fn bounce<L: Lanes>(
         &mut self,
         table: &Table<'_>,
-        Group { at, rows: slots, items: ids }: Group<L::Ints>,
+        Group { at, rows: slots, items: ids }: Group<'_, L::Ints>,
         present: u32,
     ) -> bool {
         let (rules, among_movers) = (self.rules, table.has(Features::MOVES));
@@ -264,9 +252,10 @@ impl Round<'_, '_, '_> {
 
         let rows = slots.gather(&self.history.rows);
         rows.store(&mut self.history.rows[at..]);
-        self.history.set_contact(at, ids, &bounce.contact);
-        self.history.fly(at, &next, self.casts, rules, self.particles);
-        self.log.record(L::bits(bounce.impact.found) & present, rows, ids, &bounce.impact);
+        self.history.set_contact(at, ids.vector(), &bounce.contact);
+        self.history.set_flight(at, &next, self.casts);
+        self.particles.scatter(Rows::any(rows), next.end(rules.dt));
+        self.log.record(L::bits(bounce.impact.found) & present, rows, ids.vector(), &bounce.impact);
         if among_movers && rides != 0 {
             self.ride(at, rides, &bounce.flight.cast.disc.radius.spill());
         }
@@ -279,7 +268,7 @@ impl Round<'_, '_, '_> {
     fn wedge<L: Lanes>(
         &self,
         table: &Table<'_>,
-        slots: L::Ints,
+        slots: impl Indices<L::Ints>,
         obstacle: &Obstacle<L>,
         hit: &Hit<L>,
         bounce: &mut Bounce<L>,

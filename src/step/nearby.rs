@@ -8,7 +8,7 @@ use super::strip::{Strip, Unfinished, Verdict};
 use crate::geometry::{Cast, Disc, Hit, Meeting, Vec2};
 use crate::index::{Features, Scene, Skip, Table};
 use crate::lanes::{Ints, Lanes, inlined};
-use crate::pipeline::{Stage, runs};
+use crate::pipeline::{STRIP, Stage, runs};
 use crate::query::{MOST_NEAR, NearLists, NearTable, near_lanes};
 
 /// Finishes picks among the colliders near them, but leaves those near a spinner.
@@ -75,11 +75,19 @@ impl<'a> AmongOthers<'a> {
     /// A sieve that also finishes the particles that lie still on a face of the only collider near them.
     fn sieve_settled<L: Lanes>(&self, strip: &mut Strip<'_>, unfinished: &mut Unfinished) {
         let Self { nearby: Nearby { scene, rules, .. }, reports, .. } = *self;
+        let mut spans = [0; STRIP];
+        L::enter(inlined!(|| {
+            strip.each_vector::<L>(
+                rules,
+                inlined!(|at, flight, _| scene.subcells(flight.cast.rough_box(rules.dt).0).store(&mut spans[at..])),
+            );
+            scene.look_ahead::<L>(&mut spans[..strip.len()]);
+        }));
         scene.fixed_table().ignoring(Features::ABSORBS).enter::<L, _>(inlined!(|table| {
             strip.sieve::<L>(
                 rules,
                 unfinished,
-                inlined!(|_, flight, end| {
+                inlined!(|at, flight, end| {
                     let (cast, no) = (&flight.cast, L::everywhere(false));
                     let valid = Disc { center: end, ..cast.disc }.can_move(cast.velocity);
                     let (mut ids, mut any, mut others) = (L::Ints::splat(0), no, no);
@@ -87,6 +95,7 @@ impl<'a> AmongOthers<'a> {
                         cast.rough_box(rules.dt),
                         valid,
                         Skip::Nothing,
+                        Some(L::Ints::load(&spans[at..])),
                         inlined!(|near_ids, met, moves| {
                             others = others | if moves { met } else { met & any };
                             (ids, any) = (L::select_ints(met, near_ids, ids), any | met);
@@ -197,7 +206,7 @@ impl<L: Lanes> Finder<L> for Among<'_> {
     #[inline(always)]
     fn is_free(&self, _: usize, cast: &Cast<L>, active: L::Mask) -> L::Mask {
         let Self { scene, table, rules, unwanted, .. } = *self;
-        let (near_ids, count) = near_lanes(scene, cast.swept_box(rules.dt), active, unwanted);
+        let (near_ids, count) = near_lanes(scene, cast.swept_box(rules.dt), active, None, unwanted);
         let mut free = active & L::ints_lt(count, L::Ints::splat(MOST_NEAR as u32 + 1));
         for (place, ids) in (0..).zip(near_ids) {
             let present = free & L::ints_lt(L::Ints::splat(place), count);

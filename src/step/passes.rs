@@ -23,6 +23,10 @@ use crate::query::NearTable;
 const FEW: usize = 32;
 /// With more than this share of impacts, a sieve would not save what it costs.
 const BUSY_AT: f32 = 2.0 / 3.0;
+/// If more than this share reaches the general path among scattered colliders, searching for all of them twice costs more
+/// than sending it all. It then has so many strips before the other passes are tried again.
+const ASTRAY_AT: f32 = 1.0 / 3.0;
+const STRIPS_ASTRAY: u8 = 15;
 
 /// The first two passes for one kind of level.
 pub(super) trait FirstPass {
@@ -50,6 +54,8 @@ pub(super) enum Mood {
     Settled,
     /// They had an impact and moved on.
     Busy,
+    /// They needed the general path, as those do that are far past the reach. So many more strips go straight there.
+    Astray(u8),
 }
 
 pub(super) fn step_run<L: Lanes>(context: &mut Context<'_, '_, '_>, mood: &mut Mood) {
@@ -106,7 +112,14 @@ fn each_strip<L: Lanes, P: FirstPass>(context: &mut Context<'_, '_, '_>, pass: &
     let tried_nearby = P::LOOKS_NEARBY && (scene.has_many_movers() || !scene.has_movers());
     // Of the rows since the picks were last finished.
     let (mut seen, mut still) = (0, 0);
+    let mut finished = 0;
     for rows in runs(0..len, STRIP) {
+        if let Mood::Astray(strips) = *mood {
+            (*mood, finished) = (if strips > 1 { Mood::Astray(strips - 1) } else { Mood::Flying }, rows.end);
+            context.left.push_all(rows);
+            late_passes::<L>(context, true);
+            continue;
+        }
         let is_last = rows.end == len;
         seen += rows.len();
         // The rows that do not fill a vector are picked with no look.
@@ -131,14 +144,19 @@ fn each_strip<L: Lanes, P: FirstPass>(context: &mut Context<'_, '_, '_>, pass: &
             (seen, still) = (0, 0);
         }
         if is_last || context.picks > RowList::BACKLOG {
-            late_passes::<L>(context, tried_nearby);
+            let general = late_passes::<L>(context, tried_nearby);
+            if P::LOOKS_NEARBY && general as f32 > (rows.end - finished) as f32 * ASTRAY_AT {
+                *mood = Mood::Astray(STRIPS_ASTRAY);
+            }
+            finished = rows.end;
         }
     }
 }
 
-/// Finishes every particle that is left. `tried_nearby` says whether each has been through that pass in full.
+/// Finishes every particle that is left. `tried_nearby` says whether each has been through that pass in full. Returns
+/// how many needed the general path.
 #[inline(never)]
-fn late_passes<L: Lanes>(context: &mut Context<'_, '_, '_>, tried_nearby: bool) {
+fn late_passes<L: Lanes>(context: &mut Context<'_, '_, '_>, tried_nearby: bool) -> usize {
     let rules = context.rules;
     context.log.start_late();
     if let Some(tiles) = Tiles::new(context).filter(|_| rules.fast_paths && context.left.len() > 0) {
@@ -153,10 +171,12 @@ fn late_passes<L: Lanes>(context: &mut Context<'_, '_, '_>, tried_nearby: bool) 
         finish_left_nearby::<L>(context);
         context.log.end_run();
     }
-    work::count(Work::General, context.left.len());
-    if context.left.len() > 0 {
+    let general = context.left.len();
+    work::count(Work::General, general);
+    if general > 0 {
         general::step::<L>(context);
     }
     context.picks = 0;
     context.log.end_late();
+    general
 }

@@ -91,7 +91,7 @@ impl Strip<'_> {
 
     /// Calls `visit` with the place of each vector, its flight, which has not been checked, and its part of the four columns.
     #[inline(always)]
-    fn each_vector<L: Lanes>(&mut self, rules: Rules, mut visit: impl FnMut(usize, &Flight<L>, [&mut [f32]; 4])) {
+    pub fn each_vector<L: Lanes>(&mut self, rules: Rules, mut visit: impl FnMut(usize, &Flight<L>, [&mut [f32]; 4])) {
         let (len, [x, y, vx, vy]) = (self.len().min(STRIP) / L::WIDTH * L::WIDTH, &mut self.motion);
         let (x, y, vx, vy, radii) =
             (&mut x[..len], &mut y[..len], &mut vx[..len], &mut vy[..len], self.radii.slice(0..len));

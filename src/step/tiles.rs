@@ -9,7 +9,7 @@ use super::passes::FirstPass;
 use super::strip::{Strip, Unfinished, Verdict};
 use crate::geometry::{Cast, Disc, Hit, Skin, Vec2};
 use crate::index::{Beyond, Clearance, Extent, Features, Leg, Room, Rooms, Scene, Skip, Wall};
-use crate::lanes::{Ints, Lanes, Quad, inlined, splats};
+use crate::lanes::{Ints, Lanes, Listed, Quad, inlined, splats};
 use crate::pipeline::{STRIP, Stage};
 use crate::query::NearTable;
 
@@ -55,7 +55,7 @@ impl FirstPass for InTiles<'_> {
                     unfinished,
                     inlined!(|at, flight, end| {
                         let (free, _) =
-                            sieve.look(L::Ints::load(&cells[at..]), among_tiles(flight, others, at).cast.disc, end);
+                            sieve.look(Listed::new(&cells[at..]), among_tiles(flight, others, at).cast.disc, end);
                         Verdict { free, still: None }
                     }),
                 );
@@ -68,7 +68,7 @@ impl FirstPass for InTiles<'_> {
                 unfinished,
                 inlined!(|at, flight, end| {
                     let (cell, flight @ Flight { cast, .. }) =
-                        (L::Ints::load(&cells[at..]), among_tiles(flight, others, at));
+                        (Listed::new(&cells[at..]), among_tiles(flight, others, at));
                     let (free, room) = sieve.look(cell, cast.disc, end);
                     let (hit, ids) = rooms.resting(&tiles.clearance(&cast), &room, cell);
                     let still = Finding { free, hit, ids, carried: Vec2::zero() }.leaves_still(

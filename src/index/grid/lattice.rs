@@ -13,6 +13,10 @@ const FURTHEST: u32 = 1 << 29;
 /// Keeps the number of subcells in a unit of length finite.
 const SMALLEST_CELL: f32 = 1e-30;
 
+/// For each axis and each of a cell's four lines of subcells across it, the bits from that line on, and those up to it.
+const FROM: [[u32; 4]; 2] = [[0xFFFF, 0xFFF0, 0xFF00, 0xF000], [0xFFFF, 0xEEEE, 0xCCCC, 0x8888]];
+const UP_TO: [[u32; 4]; 2] = [[0x000F, 0x00FF, 0x0FFF, 0xFFFF], [0x1111, 0x3333, 0x7777, 0xFFFF]];
+
 #[derive(Clone, Copy)]
 pub(in crate::index) struct Lattice {
     subcells_per_unit: f32,
@@ -39,29 +43,37 @@ impl Lattice {
         (column & I::splat(3)) << 2 | row & I::splat(3)
     }
 
+    /// For a box from the subcell `first` to the subcell `last`, the bits that it covers of a cell that one of its sides
+    /// runs through: the left, bottom, right and top one.
+    #[inline(always)]
+    pub fn bits_at_sides<L: Lanes>(first: [L::Ints; 2], last: [L::Ints; 2]) -> [L::Ints; 4] {
+        [
+            by_line::<L>(first[0], FROM[0]),
+            by_line::<L>(first[1], FROM[1]),
+            by_line::<L>(last[0], UP_TO[0]),
+            by_line::<L>(last[1], UP_TO[1]),
+        ]
+    }
+
     /// Calls `visit` with the column and the row of each cell that a region meets, and the bits of that cell that it
     /// covers. A slanted region is followed row by row, so a long plank does not fill its bounds.
     #[inline(always)]
     pub fn cover<E>(self, region: &Region, mut visit: impl FnMut(u32, u32, u16) -> Result<(), E>) -> Result<(), E> {
         let [left, first, right, last] = region.bounds.map(|edge| self.line(edge).0);
         let (spans, subcell_size) = (region.spans(), 1.0 / f64::from(self.subcells_per_unit));
-        // How many subcells are left out at each end of a column or row of cells.
-        let left_out =
-            |[first, last]: [u32; 2], at: u32| (first.saturating_sub(at * 4), (at * 4 + 3).saturating_sub(last));
+        // The first and the last line of subcells that count in a column or row of cells.
+        let inside = |[first, last]: [u32; 2], at: u32| [first.max(at * 4), last.min(at * 4 + 3)];
+        let bits = |axis: usize, [low, high]: [u32; 2]| FROM[axis][low as usize % 4] & UP_TO[axis][high as usize % 4];
         for row in first / 4..last / 4 + 1 {
-            let (below, above) = left_out([first, last], row);
+            let up @ [low, high] = inside([first, last], row);
             let across = spans.as_ref().map_or([left, right], |span| {
-                let [low, high] = [row * 4 + below, row * 4 + 3 - above];
                 // The outermost rows reach as far as the region does.
                 let bottom = if low == first { region.bounds[1].into() } else { heights(low)[0] * subcell_size };
                 let top = if high == last { region.bounds[3].into() } else { heights(high)[1] * subcell_size };
                 span([bottom, top]).map(|x| self.line(x).0)
             });
-            let one_column: u32 = (0xF << below) & (0xF >> above);
             for column in across[0] / 4..across[1] / 4 + 1 {
-                let (before, after) = left_out(across, column);
-                let columns: u32 = (0x1111 << (before * 4)) & (0x1111 >> (after * 4));
-                visit(column, row, (one_column * columns) as u16)?;
+                visit(column, row, (bits(0, inside(across, column)) & bits(1, up)) as u16)?;
             }
         }
         Ok(())
@@ -72,6 +84,14 @@ impl Lattice {
         let furthest = L::splat(FURTHEST as f32);
         coordinate.times(self.subcells_per_unit).within(-furthest, furthest).truncate() + L::Ints::splat(FURTHEST)
     }
+}
+
+/// The entry for a line's place in its cell.
+#[inline(always)]
+fn by_line<L: Lanes>(line: L::Ints, [a, b, c, d]: [u32; 4]) -> L::Ints {
+    let (is_odd, splat) = (L::has_any(line, 1), L::Ints::splat);
+    let (low, high) = (L::select_ints(is_odd, splat(b), splat(a)), L::select_ints(is_odd, splat(d), splat(c)));
+    L::select_ints(L::has_any(line, 2), high, low)
 }
 
 /// Bounds, in subcells, on the heights that fall in a row of them. Truncation makes the row at zero twice as high.

@@ -13,7 +13,7 @@ use core::num::Wrapping;
 use super::margins::Region;
 use super::pages::{Address, Directory, Full, Pages};
 use crate::geometry::Vec2;
-use crate::lanes::{Ints, Lanes, Quad};
+use crate::lanes::{Indices, Ints, Lanes, Quad};
 use crate::memory;
 use crate::pipeline::work::{self, Work};
 
@@ -158,21 +158,29 @@ impl Grid {
 
     /// Whether any collider comes within the reach of a subcell.
     #[inline(always)]
-    pub fn is_marked<L: Lanes>(&self, subcells: L::Ints) -> L::Mask {
+    pub fn is_marked<L: Lanes>(&self, subcells: impl Indices<L::Ints>) -> L::Mask {
         L::look_up(&self.bitmap, subcells)
+    }
+
+    /// The same for any of some `bits` of a cell, given the number of its first subcell.
+    #[inline(always)]
+    pub fn has_marks<L: Lanes>(&self, first_subcells: impl Indices<L::Ints>, bits: L::Ints) -> L::Mask {
+        let two_cells = (first_subcells >> 5).gather(&self.bitmap);
+        let marks = L::select_ints(L::has_any(first_subcells.vector(), 1 << CELL_BITS), two_cells >> 16, two_cells);
+        L::ints_lt(L::Ints::splat(0), marks & bits)
     }
 
     /// Where the list of each subcell's cell is.
     #[inline(always)]
-    pub fn spans<I: Ints>(&self, subcells: I) -> Span<I> {
+    pub fn spans<I: Ints>(&self, subcells: impl Indices<I>) -> Span<I> {
         Span(self.cells(subcells).gather(&self.lists.spans))
     }
 
     /// The number of each subcell's cell.
     #[inline(always)]
-    pub fn cells<I: Ints>(&self, subcells: I) -> I {
-        let within_page = subcells >> CELL_BITS & I::splat(GridPages::CELLS as u32 - 1);
-        self.pages.directory().cell(Address { slot: subcells >> PAGE_BITS, within_page })
+    pub fn cells<I: Ints>(&self, subcells: impl Indices<I>) -> I {
+        let within_page = subcells.vector() >> CELL_BITS & I::splat(GridPages::CELLS as u32 - 1);
+        self.pages.directory().first_cell(subcells >> PAGE_BITS) + within_page
     }
 
     /// How many colliders there are for each page.

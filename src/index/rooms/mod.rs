@@ -18,7 +18,7 @@ use super::margins::NOWHERE;
 use super::pages::{Full, Pages};
 use super::store::{Features, Store};
 use crate::geometry::Vec2;
-use crate::lanes::{Ints, Lanes, Quad, inlined};
+use crate::lanes::{Indices, Ints, Lanes, Quad, inlined};
 use crate::memory;
 use crate::pipeline::STRIP;
 use survey::{Patch, Source};

@@ -6,8 +6,8 @@ use super::Scene;
 use super::scene::Part;
 use crate::geometry::Vec2;
 use crate::index::Extent;
-use crate::index::grid::Grid;
-use crate::lanes::{Ints, Lanes, inlined};
+use crate::index::grid::{Grid, Span};
+use crate::lanes::{Indices, Ints, Lanes, Listed, inlined};
 use crate::pipeline::Candidates;
 
 /// A longer list would hold up the other lanes. A cell in a mass of tiles has up to nine.
@@ -24,7 +24,7 @@ pub(crate) enum Skip {
 impl Scene<'_> {
     /// Keeps the candidates whose visible bounds meet the extent of their row.
     #[inline(always)]
-    pub fn keep_near<L: Lanes>(&self, candidates: &mut Candidates, extents: impl Fn(L::Ints) -> Extent<L>) {
+    pub fn keep_near<L: Lanes>(&self, candidates: &mut Candidates, extents: impl Fn(Listed<'_, L::Ints>) -> Extent<L>) {
         L::enter(inlined!(|| {
             let (table, dt) = (self.table, self.has_movers().then_some(self.dt));
             candidates.retain::<L>(inlined!(|group| L::bits(table.may_meet(group.items, &extents(group.rows), dt))));
@@ -37,7 +37,7 @@ impl Scene<'_> {
         // A function of its own, so that the levels that never need it keep their loops small.
         L::enter(inlined!(|| {
             let mut near = L::everywhere(false);
-            self.for_each_near(swept, active, skip, inlined!(|_, met, _| near = near | met)) | near
+            self.for_each_near(swept, active, skip, None, inlined!(|_, met, _| near = near | met)) | near
         }))
     }
 
@@ -62,6 +62,31 @@ impl Scene<'_> {
         near
     }
 
+    /// Turns what [`subcells`](Self::subcells) gave into the places of the lists there. In loops of their own, these lookups
+    /// hold up no others.
+    #[inline(always)]
+    pub fn look_ahead<L: Lanes>(&self, subcells: &mut [u32]) {
+        let Some(grid) = self.first_grid() else { return };
+        for vector in subcells.chunks_exact_mut(L::WIDTH) {
+            grid.cells::<L::Ints>(Listed::new(vector)).store(vector);
+        }
+        for vector in subcells.chunks_exact_mut(L::WIDTH) {
+            Listed::<L::Ints>::new(vector).gather(&grid.lists.spans).store(vector);
+        }
+    }
+
+    /// Those of the first grid that some points are in.
+    #[inline(always)]
+    pub fn subcells<L: Lanes>(&self, points: Vec2<L>) -> L::Ints {
+        let Some(grid) = self.first_grid() else { return L::Ints::splat(0) };
+        grid.locator().subcell(points)
+    }
+
+    #[inline(always)]
+    fn first_grid(&self) -> Option<&Grid> {
+        self.parts.iter().find_map(|part| part.grids.first())
+    }
+
     /// Calls `visit` with ids, where those may meet the box of an `active` lane, and whether they may move. Returns the
     /// lanes for which there could be others.
     #[inline(always)]
@@ -70,6 +95,7 @@ impl Scene<'_> {
         (center, half): (Vec2<L>, Vec2<L>),
         active: L::Mask,
         skip: Skip,
+        mut ahead: Option<L::Ints>,
         mut visit: impl FnMut(L::Ints, L::Mask, bool),
     ) -> L::Mask {
         let (extent, size, mut any_unsure) =
@@ -77,7 +103,7 @@ impl Scene<'_> {
         for (part, grids) in self.parts_and_grids(skip) {
             let mut unsure = part.is_unsure(self, center, size);
             for grid in grids {
-                let spans = grid.spans(grid.locator().subcell(center));
+                let spans = if let Some(spans) = ahead.take() { Span(spans) } else { grid.spans(grid.locator().subcell(center)) };
                 let lengths = spans.lengths();
                 unsure = unsure | part.is_past_reach(grid, size) | L::ints_lt(L::Ints::splat(LONGEST_LIST), lengths);
                 let (lengths, mut window) =

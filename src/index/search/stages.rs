@@ -12,9 +12,9 @@
 use super::{Collector, Part, Search};
 use crate::geometry::Vec2;
 use crate::index::Extent;
-use crate::index::grid::{Grid, READ_AHEAD, Span};
+use crate::index::grid::{Grid, Lattice, READ_AHEAD, Span};
 use crate::index::margins::generous_box;
-use crate::lanes::{Ints, Lanes, MAX_WIDTH, inlined, set_bits};
+use crate::lanes::{Indices, Ints, Lanes, MAX_WIDTH, inlined, set_bits};
 use crate::pipeline::{BLOCK, Boxes, Candidates, RowSet};
 
 /// Lists up to this long, which is nearly all, are copied with no loop, for this many cells in a row.
@@ -42,7 +42,7 @@ impl Stages<'_> {
         let past_reach = self.find_marked_subcells::<L>(boxes);
         self.copy_lists::<L>();
         if !past_reach.is_empty() {
-            self.find_cells_around::<L>(boxes, past_reach);
+            self.find_cells_around::<L>(boxes, &past_reach);
         }
     }
 
@@ -66,68 +66,73 @@ impl Stages<'_> {
         }))
     }
 
-    /// Copies the lists of the boxes in some `rows`, which are past the reach. The colliders are grown by the reach already,
-    /// so each box is shrunk by it. One that is still wider than [`WIDEST_SQUARE`] goes to the tree.
-    fn find_cells_around<L: Lanes>(&mut self, boxes: Boxes<'_>, mut rows: RowSet) {
-        const { assert!(WIDEST_SQUARE.pow(2) as usize * L::WIDTH <= BLOCK) };
+    /// Copies the lists of the boxes in some `rows`, which are past the reach.
+    fn find_cells_around<L: Lanes>(&mut self, boxes: Boxes<'_>, rows: &RowSet) {
         L::enter(inlined!(|| {
-            let (part, grid) = (self.part, self.grid);
-            // A family of tiny colliders has a tiny reach, and may be nowhere near. That is cheaper to see before packing.
-            if rows.len() > boxes.len() / 2 {
-                rows = RowSet::of::<L>(
-                    boxes,
-                    inlined!(|center, half| part.is_past_reach(grid, half.x.larger(half.y))
-                        & part.is_within(&Extent::of_box(center, half))),
-                );
-            }
-            let mut rows_left = rows.iter();
-            while let Some(first) = rows_left.next() {
-                let (mut numbers, mut count) = ([first as u32; MAX_WIDTH], 1);
-                for (number, row) in numbers[1..L::WIDTH].iter_mut().zip(&mut rows_left) {
-                    (*number, count) = (row as u32, count + 1);
-                }
-                let rows = L::Ints::load(&numbers);
-                let (center, half) = boxes.gather::<L>(rows);
-                let near = L::bits(part.is_within(&Extent::of_box(center, half))) & L::first_lanes(count);
-                let excess = (generous_box(half) - Vec2::both(L::splat(part.reach(grid)))).larger(Vec2::zero());
-                let (low, high, one) = (center - excess, center + excess, L::Ints::splat(1));
-                let ([left, bottom], [right, top]) =
-                    (grid.layout.lattice.subcell(low), grid.layout.lattice.subcell(high));
-                let ([left, bottom], [right, top]) = ([left >> 2, bottom >> 2], [(right >> 2) + one, (top >> 2) + one]);
-                let too_wide = L::Ints::splat(WIDEST_SQUARE + 1);
-                let small = L::bits(
-                    low.finite()
-                        & high.finite()
-                        & L::ints_lt(right, left + too_wide)
-                        & L::ints_lt(top, bottom + too_wide),
-                );
-                set_bits(near & !small).for_each(|lane| self.for_tree.insert_lanes(numbers[lane] as usize, 1));
-
-                if self.lists.subcells.room() < WIDEST_SQUARE.pow(2) as usize * L::WIDTH {
-                    self.drop_empty_cells_and_copy::<L>();
-                }
-                let (cells, mut row) = (&mut self.lists.subcells, bottom);
-                while let in_row @ 1.. = near & small & L::bits(L::ints_lt(row, top)) {
-                    let mut column = left;
-                    while let in_cell @ 1.. = in_row & L::bits(L::ints_lt(column, right)) {
-                        cells.push_lanes(in_cell, rows, grid.locator().first_subcell(column, row));
-                        column = column + one;
+            // If they are most of the block, packing them would cost more than it saves.
+            let is_dense = rows.len() > boxes.len() / 2;
+            let (mut in_place, mut to_pack) = ((0..boxes.len()).step_by(L::WIDTH), rows.iter());
+            loop {
+                let (numbers, lanes, boxes) = if is_dense {
+                    let Some(at) = in_place.next() else { break };
+                    (L::Ints::ramp(at), rows.lanes::<L>(at), boxes.load::<L>(at))
+                } else {
+                    let Some(first) = to_pack.next() else { break };
+                    let (mut numbers, mut count) = ([first as u32; MAX_WIDTH], 1);
+                    for (number, row) in numbers[1..L::WIDTH].iter_mut().zip(&mut to_pack) {
+                        (*number, count) = (row as u32, count + 1);
                     }
-                    row = row + one;
+                    let numbers = L::Ints::load(&numbers);
+                    (numbers, L::first_lanes(count), boxes.gather::<L>(numbers))
+                };
+                // A family of tiny colliders has a tiny reach, and may be nowhere near.
+                if let near @ 1.. = lanes & L::bits(self.part.is_within(&Extent::of_box(boxes.0, boxes.1))) {
+                    self.list_cells_around(numbers, near, boxes);
                 }
             }
         }));
-        self.drop_empty_cells_and_copy::<L>();
+        self.drop_unmarked_cells_and_copy::<L>();
     }
 
-    /// [`copy_lists`](Self::copy_lists) for cells that have not passed the bitmap.
-    fn drop_empty_cells_and_copy<L: Lanes>(&mut self) {
+    /// Lists the cells that some `lanes` of boxes cover, each with the subcells that count in the high half of its row. The
+    /// colliders are grown by the reach already, so each box is shrunk by it. One that is still wider than
+    /// [`WIDEST_SQUARE`] goes to the tree.
+    #[inline(always)]
+    fn list_cells_around<L: Lanes>(&mut self, rows: L::Ints, lanes: u32, (center, half): (Vec2<L>, Vec2<L>)) {
+        const { assert!(WIDEST_SQUARE.pow(2) as usize * L::WIDTH <= BLOCK) };
+        let (grid, one, whole) = (self.grid, L::Ints::splat(1), L::Ints::splat(u32::MAX));
+        let excess = (generous_box(half) - Vec2::both(L::splat(self.part.reach(grid)))).larger(Vec2::zero());
+        let (low, high) = (center - excess, center + excess);
+        let (first, last) = (grid.layout.lattice.subcell(low), grid.layout.lattice.subcell(high));
+        let ([left, bottom], [right, top]) = ([first[0] >> 2, first[1] >> 2], [last[0] >> 2, last[1] >> 2]);
+        let widest = L::Ints::splat(WIDEST_SQUARE);
+        let small =
+            L::bits(low.finite() & high.finite() & L::ints_lt(right, left + widest) & L::ints_lt(top, bottom + widest));
+        set_bits(lanes & !small).for_each(|lane| self.for_tree.insert_lanes(rows.spill()[lane] as usize, 1));
+
+        if self.lists.subcells.room() < WIDEST_SQUARE.pow(2) as usize * L::WIDTH {
+            self.drop_unmarked_cells_and_copy::<L>();
+        }
+        let [from_left, from_bottom, to_right, to_top] = Lattice::bits_at_sides::<L>(first, last);
+        let (mut row, mut from_below) = (bottom, from_bottom);
+        while let in_row @ 1.. = lanes & small & !L::bits(L::ints_lt(top, row)) {
+            let of_row = from_below & L::select_ints(L::ints_lt(row, top), whole, to_top);
+            let (mut column, mut from_before) = (left, from_left);
+            while let in_cell @ 1.. = in_row & !L::bits(L::ints_lt(right, column)) {
+                let bits = of_row & from_before & L::select_ints(L::ints_lt(column, right), whole, to_right);
+                self.lists.subcells.push_lanes(in_cell, bits << 16 | rows, grid.locator().first_subcell(column, row));
+                (column, from_before) = (column + one, whole);
+            }
+            (row, from_below) = (row + one, whole);
+        }
+    }
+
+    /// [`copy_lists`](Self::copy_lists) for the cells that [`list_cells_around`](Self::list_cells_around) has listed.
+    fn drop_unmarked_cells_and_copy<L: Lanes>(&mut self) {
         let (grid, cells) = (self.grid, &mut self.lists.subcells);
         L::enter(inlined!(|| {
-            cells.retain::<L>(inlined!(|group| L::bits(L::ints_lt(
-                L::Ints::splat(0),
-                grid.spans(group.items).lengths()
-            ))));
+            cells.retain::<L>(inlined!(|group| L::bits(grid.has_marks::<L>(group.items, group.rows.vector() >> 16))));
+            cells.rows[..cells.len].iter_mut().for_each(|row| *row &= 0xFFFF);
         }));
         self.copy_lists::<L>();
     }

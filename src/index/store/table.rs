@@ -8,7 +8,7 @@ use super::{Column, Features, Record, Store};
 use crate::geometry::{Material, Obstacle, OrientedBox, Spin, Vec2};
 use crate::index::Extent;
 use crate::index::margins::swept;
-use crate::lanes::{Ints, Lanes, Quad, inlined, splats};
+use crate::lanes::{Indices, Lanes, Quad, inlined, splats};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Table<'a> {
@@ -68,7 +68,7 @@ impl Table<'_> {
     }
 
     #[inline(always)]
-    pub fn obstacles<L: Lanes>(&self, ids: L::Ints) -> Obstacle<L> {
+    pub fn obstacles<L: Lanes>(&self, ids: impl Indices<L::Ints>) -> Obstacle<L> {
         let mut obstacle = Obstacle::plain(self.plain_cores(ids));
         if self.has(Features::ROTATED) {
             obstacle.core = obstacle.core.in_frame(self.gather(Column::Frame, ids));
@@ -99,7 +99,7 @@ impl Table<'_> {
 
     /// Right only for the colliders that are not rotated.
     #[inline(always)]
-    pub fn plain_cores<L: Lanes>(&self, ids: L::Ints) -> OrientedBox<L> {
+    pub fn plain_cores<L: Lanes>(&self, ids: impl Indices<L::Ints>) -> OrientedBox<L> {
         OrientedBox::aligned(self.gather(Column::Edges, ids))
     }
 
@@ -109,7 +109,7 @@ impl Table<'_> {
 
     /// The colliders' own materials, with `default` for what they leave open.
     #[inline(always)]
-    pub fn materials<L: Lanes>(&self, ids: L::Ints, default: Material<L>) -> Material<L> {
+    pub fn materials<L: Lanes>(&self, ids: impl Indices<L::Ints>, default: Material<L>) -> Material<L> {
         if !self.has(Features::MATERIAL) {
             return default;
         }
@@ -124,20 +124,20 @@ impl Table<'_> {
 
     /// Where the colliders are on the layers that are seen.
     #[inline(always)]
-    pub fn visible<L: Lanes>(&self, ids: L::Ints) -> L::Mask {
+    pub fn visible<L: Lanes>(&self, ids: impl Indices<L::Ints>) -> L::Mask {
         let Some(mask) = self.filter else { return L::everywhere(true) };
         L::has_any(ids.gather(self.layers), mask)
     }
 
     /// Where the colliders have any of these features.
     #[inline(always)]
-    pub fn have<L: Lanes>(&self, ids: L::Ints, features: Features) -> L::Mask {
+    pub fn have<L: Lanes>(&self, ids: impl Indices<L::Ints>, features: Features) -> L::Mask {
         L::has_any(ids.gather(self.features_by_id), features.0)
     }
 
     /// Where visible colliders may meet a box. `dt` is for how long they move, if any does.
     #[inline(always)]
-    pub fn may_meet<L: Lanes>(&self, ids: L::Ints, extent: &Extent<L>, dt: Option<f32>) -> L::Mask {
+    pub fn may_meet<L: Lanes>(&self, ids: impl Indices<L::Ints>, extent: &Extent<L>, dt: Option<f32>) -> L::Mask {
         let mut ground = L::gather_quads(self.bounds(), ids);
         if let Some(dt) = dt {
             ground = swept(ground, self.gather(Column::Motion, ids), dt);
@@ -165,7 +165,7 @@ impl Table<'_> {
     }
 
     #[inline(always)]
-    fn gather<L: Lanes>(&self, column: Column, ids: L::Ints) -> [L; 4] {
+    fn gather<L: Lanes>(&self, column: Column, ids: impl Indices<L::Ints>) -> [L; 4] {
         L::gather_quads(self.columns[column as usize], ids)
     }
 }

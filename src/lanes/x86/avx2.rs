@@ -5,9 +5,10 @@ use core::ops::{Neg, Not};
 
 use bytemuck::{cast, cast_slice};
 
-use super::{from_memory, in_memory, last_row};
+use super::{from_memory, in_memory};
+use super::rows::{Clamp, Rows};
 use crate::lanes::ints::MEMBERS_OF_EIGHT;
-use crate::lanes::{Ints, Kernel, Lanes, Quad, inlined, vectors};
+use crate::lanes::{Indices, Ints, Kernel, Lanes, Quad, inlined, vectors};
 
 /// Proof that the processor has AVX2 and the bit-counting instructions that come with it.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -30,6 +31,7 @@ impl Avx2 {
 pub(super) struct F32x8(__m256);
 
 #[derive(Clone, Copy)]
+#[repr(transparent)]
 pub(super) struct U32x8(__m256i);
 
 operators!(F32x8: Add add _mm256_add_ps, Sub sub _mm256_sub_ps, Mul mul _mm256_mul_ps, Div div _mm256_div_ps);
@@ -190,12 +192,15 @@ impl Lanes for F32x8 {
     }
 }
 
-impl U32x8 {
+// SAFETY: the type is transparent, and any bits are valid for a vector of integers.
+unsafe impl bytemuck::Zeroable for U32x8 {}
+// SAFETY: as above.
+unsafe impl bytemuck::Pod for U32x8 {}
+
+impl Clamp for U32x8 {
     #[inline(always)]
-    fn within(self, table: &[f32]) -> Self {
-        let rows = Self(in_registers!(_mm256_min_epu32(self.0, Self::splat(last_row(table)).0)));
-        debug_assert_eq!(rows.spill(), self.spill(), "rows past the end of a table");
-        rows
+    fn at_most(self, last: u32) -> Self {
+        Self(in_registers!(_mm256_min_epu32(self.0, Self::splat(last).0)))
     }
 }
 
@@ -216,8 +221,8 @@ impl Ints for U32x8 {
     }
 
     #[inline(always)]
-    fn gather(self, table: &[u32]) -> Self {
-        F32x8::gather_columns([cast_slice(table)], self)[0].to_bits()
+    fn gather_from(table: &[u32], at: impl Indices<Self>) -> Self {
+        F32x8::gather_columns([cast_slice(table)], at)[0].to_bits()
     }
 
     #[inline(always)]

@@ -6,8 +6,9 @@ use core::ops::Neg;
 use bytemuck::{cast, cast_slice};
 
 use super::avx2::join;
-use super::{Avx2, from_memory, in_memory, last_row};
-use crate::lanes::{Ints, Kernel, Lanes, Quad, inlined, vectors};
+use super::{Avx2, from_memory, in_memory};
+use super::rows::{Clamp, Rows};
+use crate::lanes::{Indices, Ints, Kernel, Lanes, Quad, inlined, vectors};
 
 /// Proof that the processor has the four parts of AVX-512 that came with Skylake, and all that [`Avx2`] proves.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -35,6 +36,7 @@ impl Avx512 {
 struct F32x16(__m512);
 
 #[derive(Clone, Copy)]
+#[repr(transparent)]
 struct U32x16(__m512i);
 
 operators!(F32x16: Add add _mm512_add_ps, Sub sub _mm512_sub_ps, Mul mul _mm512_mul_ps, Div div _mm512_div_ps);
@@ -159,6 +161,11 @@ impl Lanes for F32x16 {
     }
 
     #[inline(always)]
+    fn everywhere(value: bool) -> u16 {
+        u16::from(value).wrapping_neg()
+    }
+
+    #[inline(always)]
     fn larger(self, other: Self) -> Self {
         Self(in_registers!(_mm512_max_ps(self.0, other.0)))
     }
@@ -169,12 +176,15 @@ impl Lanes for F32x16 {
     }
 }
 
-impl U32x16 {
+// SAFETY: the type is transparent, and any bits are valid for a vector of integers.
+unsafe impl bytemuck::Zeroable for U32x16 {}
+// SAFETY: as above.
+unsafe impl bytemuck::Pod for U32x16 {}
+
+impl Clamp for U32x16 {
     #[inline(always)]
-    fn within(self, table: &[f32]) -> Self {
-        let rows = Self(in_registers!(_mm512_min_epu32(self.0, Self::splat(last_row(table)).0)));
-        debug_assert_eq!(rows.spill(), self.spill(), "rows past the end of a table");
-        rows
+    fn at_most(self, last: u32) -> Self {
+        Self(in_registers!(_mm512_min_epu32(self.0, Self::splat(last).0)))
     }
 }
 
@@ -195,8 +205,8 @@ impl Ints for U32x16 {
     }
 
     #[inline(always)]
-    fn gather(self, table: &[u32]) -> Self {
-        F32x16::gather_columns([cast_slice(table)], self)[0].to_bits()
+    fn gather_from(table: &[u32], at: impl Indices<Self>) -> Self {
+        F32x16::gather_columns([cast_slice(table)], at)[0].to_bits()
     }
 
     #[inline(always)]

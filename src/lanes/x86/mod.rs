@@ -75,6 +75,12 @@ macro_rules! shared_lanes {
         }
 
         #[inline(always)]
+        fn prefetch<T>(address: *const T) {
+            // SAFETY: a prefetch reads nothing, and ignores an address that is not valid.
+            unsafe { _mm_prefetch::<_MM_HINT_T0>(address.cast()) }
+        }
+
+        #[inline(always)]
         fn load(values: &[f32]) -> Self {
             Self(cast(values[..Self::WIDTH].as_chunks::<{ Self::WIDTH }>().0[0]))
         }
@@ -86,25 +92,31 @@ macro_rules! shared_lanes {
 
         // The gather instruction is slower than a load a lane on AMD's processors, and on many of Intel's.
         #[inline(always)]
-        fn gather_windows(table: &[f32], at: Self::Ints) -> [Self; 4] {
+        fn gather_quads(table: &[Quad], at: impl Indices<Self::Ints>) -> [Self; 4] {
             let mut place = core::mem::MaybeUninit::uninit();
-            let starts = in_memory(at.within(&table[3..]).0, &mut place);
-            Self::from_quads(inlined!(|lane| {
-                // SAFETY: the table has three values past any start, and a quad is aligned as they are.
-                unsafe { &*table.as_ptr().add(from_memory(&starts[lane])).cast::<Quad>() }
-            }))
+            let rows = Rows::new::<Self>(&at, table.len()).spilled(&mut place);
+            // SAFETY: the rows are in the table.
+            Self::from_quads(inlined!(|lane| unsafe { table.get_unchecked(rows.get(lane)) }))
         }
 
         #[inline(always)]
-        fn gather_columns<const N: usize>(columns: [&[f32]; N], at: Self::Ints) -> [Self; N] {
+        fn gather_windows(table: &[f32], at: Self::Ints) -> [Self; 4] {
             let mut place = core::mem::MaybeUninit::uninit();
-            let (rows, len) = (in_memory(at.within(columns[0]).0, &mut place), columns[0].len());
+            let starts = Rows::new::<Self>(&at, table[3..].len()).spilled(&mut place);
+            // SAFETY: the table has three values past any start, and a quad is aligned as they are.
+            Self::from_quads(inlined!(|lane| unsafe { &*table.as_ptr().add(starts.get(lane)).cast::<Quad>() }))
+        }
+
+        #[inline(always)]
+        fn gather_columns<const N: usize>(columns: [&[f32]; N], at: impl Indices<Self::Ints>) -> [Self; N] {
+            let len = columns[0].len();
+            let rows = Rows::new::<Self>(&at, len);
             assert!(columns.iter().all(|column| column.len() >= len), "columns of unequal length");
             // Four lanes of every column at a time, so that each row is read once.
             let mut quads = [[[0.0; 4]; Self::WIDTH / 4]; N];
             super::unrolled::<{ Self::WIDTH / 4 }>(inlined!(|quad| {
-                let (rows, row) = (&rows[quad * 4..], from_memory);
-                let [a, b, c, d] = [row(&rows[0]), row(&rows[1]), row(&rows[2]), row(&rows[3])];
+                let at = quad * 4;
+                let [a, b, c, d] = [rows.get(at), rows.get(at + 1), rows.get(at + 2), rows.get(at + 3)];
                 super::unrolled::<N>(inlined!(|at| {
                     // SAFETY: the rows are in the first column, and no other is shorter.
                     let value = |row: usize| unsafe { *columns[at].get_unchecked(row) };
@@ -116,14 +128,14 @@ macro_rules! shared_lanes {
 
         #[inline(always)]
         fn scatter_columns([x, y, z, w]: [Self; 4], columns: [&mut [f32]; 4], at: Self::Ints) {
-            let ([a, b, c, d], mut places) = (columns, [core::mem::MaybeUninit::uninit(); 5]);
+            let ([a, b, c, d], mut places) = (columns, [core::mem::MaybeUninit::uninit(); 4]);
             assert!(b.len().min(c.len()).min(d.len()) >= a.len(), "columns of unequal length");
-            let [rows, new_a, new_b, new_c, new_d] = &mut places;
-            let rows = in_memory(at.within(a).0, rows);
+            let [new_a, new_b, new_c, new_d] = &mut places;
+            let rows = Rows::new::<Self>(&at, a.len());
             let (x, y) = (in_memory(x.to_bits().0, new_a), in_memory(y.to_bits().0, new_b));
             let (z, w) = (in_memory(z.to_bits().0, new_c), in_memory(w.to_bits().0, new_d));
             for lane in 0..Self::WIDTH {
-                let row = from_memory(&rows[lane]);
+                let row = rows.get(lane);
                 for (column, values) in [(&mut *a, x), (&mut *b, y), (&mut *c, z), (&mut *d, w)] {
                     // SAFETY: the row is in the first column, and no other is shorter.
                     unsafe { *column.get_unchecked_mut(row) = f32::from_bits(from_memory(&values[lane]) as u32) };
@@ -135,6 +147,7 @@ macro_rules! shared_lanes {
 
 mod avx2;
 mod avx512;
+mod rows;
 
 pub(super) use avx2::Avx2;
 pub(super) use avx512::Avx512;
@@ -147,12 +160,6 @@ fn unrolled<const N: usize>(mut body: impl FnMut(usize)) {
     }
     const { assert!(N <= 5) };
     each!(0 1 2 3 4);
-}
-
-/// The last row of a table that a gather may name. One vector minimum with it does for a bounds check a lane.
-#[inline(always)]
-fn last_row(table: &[f32]) -> u32 {
-    u32::try_from(table.len().wrapping_sub(1)).expect("a table with no rows, or too many")
 }
 
 /// Spills a vector of rows with one store. Left to itself, the compiler extracts each from the register, which takes three

@@ -1,0 +1,69 @@
+//! What a gather takes: a row of its table for each lane.
+
+use core::marker::PhantomData;
+use core::ops::Shr;
+
+use super::Ints;
+
+/// Numbers in a vector, or still in a list. A gather fetches its lanes one by one, and getting their numbers out of a
+/// vector can take as long as that.
+pub(crate) trait Indices<I: Ints>: Copy + Shr<usize, Output = Self> {
+    fn vector(self) -> I;
+
+    /// The list that they start, if any, and by how many bits its numbers are shifted right.
+    #[inline(always)]
+    #[cfg_attr(not(x86_lanes), expect(dead_code))]
+    fn list(&self) -> Option<(&[u32], usize)> {
+        None
+    }
+
+    /// Lane `i` of the result is `table[self[i]]`.
+    #[inline(always)]
+    fn gather(self, table: &[u32]) -> I {
+        I::gather_from(table, self)
+    }
+}
+
+impl<I: Ints> Indices<I> for I {
+    #[inline(always)]
+    fn vector(self) -> I {
+        self
+    }
+}
+
+/// The first vector of a list.
+#[derive(Clone, Copy)]
+pub(crate) struct Listed<'a, I> {
+    numbers: &'a [u32],
+    shift: usize,
+    lanes: PhantomData<I>,
+}
+
+impl<'a, I> Listed<'a, I> {
+    #[inline(always)]
+    pub fn new(numbers: &'a [u32]) -> Self {
+        Self { numbers, shift: 0, lanes: PhantomData }
+    }
+}
+
+impl<I> Shr<usize> for Listed<'_, I> {
+    type Output = Self;
+
+    #[inline(always)]
+    #[expect(clippy::suspicious_arithmetic_impl)]
+    fn shr(self, count: usize) -> Self {
+        Self { shift: self.shift + count, ..self }
+    }
+}
+
+impl<I: Ints> Indices<I> for Listed<'_, I> {
+    #[inline(always)]
+    fn vector(self) -> I {
+        I::load(self.numbers) >> self.shift
+    }
+
+    #[inline(always)]
+    fn list(&self) -> Option<(&[u32], usize)> {
+        Some((self.numbers, self.shift))
+    }
+}
