@@ -140,6 +140,7 @@ impl<const SIDE_BITS: usize> Pages<SIDE_BITS> {
         self.users[page] - u32::from(page <= (width * height) as usize)
     }
 
+    #[inline]
     pub fn in_use(&self) -> usize {
         self.in_use
     }

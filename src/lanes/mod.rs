@@ -256,10 +256,19 @@ pub(crate) trait Lanes:
 #[inline(always)]
 pub(crate) fn vectors<L: Lanes, const N: usize>(vector: impl Fn(usize) -> L) -> [L; N] {
     let mut vectors = [L::zero(); N];
-    for (at, place) in vectors.iter_mut().enumerate() {
-        *place = vector(at);
-    }
+    unrolled::<N>(inlined!(|at| vectors[at] = vector(at)));
     vectors
+}
+
+/// Calls `body` with each number below `N`. The compiler would keep a long body in a loop, and its vectors in memory. And
+/// it takes long to unroll a short one in each of the many places that this is inlined into.
+#[inline(always)]
+fn unrolled<const N: usize>(mut body: impl FnMut(usize)) {
+    macro_rules! each {
+        ($($at:literal)*) => { $(if const { $at < N } { body($at) })* };
+    }
+    const { assert!(N <= 9) };
+    each!(0 1 2 3 4 5 6 7 8);
 }
 
 /// The same values in every lane.

@@ -53,7 +53,7 @@ impl Lanes for f32x8 {
         cast([low[0], high[0], low[1], high[1], low[2], high[2], low[3], high[3]])
     }
 
-    #[inline(always)]
+    #[inline]
     fn store_quads(fields: [Self; 4], quads: &mut [Quad]) {
         let [a, b, c, d]: [[f32x4; 2]; 4] = cast(fields);
         let halves = [f32x4::transpose([a[0], b[0], c[0], d[0]]), f32x4::transpose([a[1], b[1], c[1], d[1]])];
@@ -70,7 +70,7 @@ impl Lanes for f32x8 {
         cast(bits)
     }
 
-    #[inline(always)]
+    #[inline]
     fn abs(self) -> Self {
         // Unlike the bit mask that `wide` uses, this is dropped by the compiler where the result is only squared.
         f32x8::from(self.to_array().map(f32::abs))
@@ -112,12 +112,12 @@ impl Lanes for f32x8 {
         mask.to_bitmask()
     }
 
-    #[inline(always)]
+    #[inline]
     fn larger(self, other: Self) -> Self {
         lane_by_lane(self, other, f32::larger)
     }
 
-    #[inline(always)]
+    #[inline]
     fn smaller(self, other: Self) -> Self {
         lane_by_lane(self, other, f32::smaller)
     }
@@ -150,7 +150,7 @@ impl Ints for u32x8 {
         values[..8].copy_from_slice(self.as_array());
     }
 
-    #[inline(always)]
+    #[inline]
     fn gather_from(table: &[u32], at: impl Indices<Self>) -> Self {
         let mut lanes = at.vector().to_array();
         for lane in &mut lanes {
@@ -159,13 +159,13 @@ impl Ints for u32x8 {
         u32x8::from(lanes)
     }
 
-    #[inline(always)]
+    #[inline]
     fn bit_to_top(self, positions: Self) -> Self {
         let (lanes, positions) = (self.to_array(), positions.to_array());
         u32x8::from(array::from_fn(|lane| lanes[lane] << (!positions[lane] % 32)))
     }
 
-    #[inline(always)]
+    #[inline]
     fn store_kept(self, keep: u32, values: &mut [u32]) {
         let (lanes, order) = (self.to_array(), &MEMBERS_OF_EIGHT[keep as u8 as usize]);
         values[..8].iter_mut().zip(order).for_each(|(value, &lane)| *value = lanes[usize::from(lane) % 8]);

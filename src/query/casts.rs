@@ -139,7 +139,7 @@ impl<J: Judge, L: Lanes> Collector for Judging<'_, J, L> {
     fn collect(&mut self, candidates: &mut Candidates) {
         let Self { scene, casts, judge, .. } = *self;
         casts.keep_near::<L>(scene, candidates);
-                scene.table.enter::<L, _>(inlined!(|table: &Table<'_>| {
+        scene.table.enter::<L, _>(inlined!(|table: &Table<'_>| {
             candidates.for_each::<L>(inlined!(|group, _| {
                 self.leaders
                     .offer::<L>(group, judge.rank::<L>(&casts.gather(group.rows), &table.obstacles(group.items)));

@@ -100,7 +100,7 @@ impl NearLists {
         count: usize,
         unwanted: Features,
     ) {
-        let (near, counts) = near_lanes(scene, boxes, L::everywhere(true), None, unwanted);
+        let (near, counts) = near_lanes(scene, boxes, L::everywhere(true), unwanted);
         L::store_quads(near, bytemuck::cast_slice_mut(&mut self.ids[self.len..]));
         counts.store(&mut self.counts[self.len..]);
         self.len += count;
@@ -124,7 +124,6 @@ pub(crate) fn near_lanes<L: Lanes>(
     scene: &Scene<'_>,
     boxes: (Vec2<L>, Vec2<L>),
     active: L::Mask,
-    ahead: Option<L::Ints>,
     unwanted: Features,
 ) -> ([L; MOST_NEAR], L::Ints) {
     let (mut near, mut counts, mut spoilt) = ([L::zero(); MOST_NEAR], L::Ints::splat(0), L::everywhere(false));
@@ -132,7 +131,7 @@ pub(crate) fn near_lanes<L: Lanes>(
         boxes,
         active,
         Skip::Nothing,
-        ahead,
+        None,
         inlined!(|ids, met, moves| {
             if moves {
                 spoilt = spoilt | (met & scene.table.have::<L>(ids, unwanted));
@@ -173,7 +172,7 @@ impl<L: Lanes> Collector for Noting<'_, L> {
                 .for_each(|(&row, _)| counts[row as usize].set(TOO_MANY));
         }
         for (row, id) in candidates.take() {
-            // A box that is past the reach finds a collider in several cells, and mostly only one collider.
+            // A box that is past the reach finds a collider in several cells. One that repeats keeps its place.
             let (count, ids) = (&counts[row as usize], &mut ids[row as usize]);
             let last = count.get().wrapping_sub(1);
             let place = last.wrapping_add(u32::from((count.get() == 0) | (ids[last as usize % MOST_NEAR] != id)));

@@ -27,7 +27,7 @@ pub(super) fn stop_buried<L: Lanes>(context: &mut Context<'_, '_, '_>) {
             let cast = Flight::start(state, rules).cast;
             let (center, valid) = (cast.disc.center, cast.disc.radius.ge(L::zero()));
             let ([ids, ..], count) =
-                near_lanes(scene, (center, Vec2::both(cast.skin.units(CLEAR_UNITS))), valid, None, Features::MOVES);
+                near_lanes(scene, (center, Vec2::both(cast.skin.units(CLEAR_UNITS))), valid, Features::MOVES);
             let (ids, alone) =
                 (ids.to_bits(), L::ints_lt(L::Ints::splat(0), count) & L::ints_lt(count, L::Ints::splat(2)));
             if !L::any(alone) {

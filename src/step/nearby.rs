@@ -206,7 +206,7 @@ impl<L: Lanes> Finder<L> for Among<'_> {
     #[inline(always)]
     fn is_free(&self, _: usize, cast: &Cast<L>, active: L::Mask) -> L::Mask {
         let Self { scene, table, rules, unwanted, .. } = *self;
-        let (near_ids, count) = near_lanes(scene, cast.swept_box(rules.dt), active, None, unwanted);
+        let (near_ids, count) = near_lanes(scene, cast.swept_box(rules.dt), active, unwanted);
         let mut free = active & L::ints_lt(count, L::Ints::splat(MOST_NEAR as u32 + 1));
         for (place, ids) in (0..).zip(near_ids) {
             let present = free & L::ints_lt(L::Ints::splat(place), count);

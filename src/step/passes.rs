@@ -112,6 +112,7 @@ fn each_strip<L: Lanes, P: FirstPass>(context: &mut Context<'_, '_, '_>, pass: &
     let tried_nearby = P::LOOKS_NEARBY && (scene.has_many_movers() || !scene.has_movers());
     // Of the rows since the picks were last finished.
     let (mut seen, mut still) = (0, 0);
+    // The rows that the late passes have been through.
     let mut finished = 0;
     for rows in runs(0..len, STRIP) {
         if let Mood::Astray(strips) = *mood {

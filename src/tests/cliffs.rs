@@ -61,6 +61,7 @@ fn spare_colliders_parked_off_the_level() {
         {
             for layers in [WALLS, u32::MAX] {
                 let spares = vec![Collider::new(spare).with_layers(layers); colliders.len() * 2];
+                let label = &format!("{label}, {spare:?} on {layers}");
                 assert_no_cliff(costs(swarm, &index(colliders.iter().chain(&spares))), plain, label);
             }
         }

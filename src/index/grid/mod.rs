@@ -101,11 +101,12 @@ impl Grid {
                 return Err(Full);
             }
             layout.lattice.cover(&region, |column, row, bits| {
+                let place = place_in_bitmap(&pages, column, row);
                 let cell = pages.claim(column, row, bytes / PAGE_BYTES)?;
                 if cell >= counts.len() {
                     memory::grow_to(&mut counts, pages.cells(), 0)?;
                 }
-                set_bits_of_cell(&mut bitmap, place_in_bitmap(&pages, column, row), bits);
+                set_bits_of_cell(&mut bitmap, place, bits);
                 counts[cell] += u32::from(counts[cell] < CROWDED);
                 memory::reserve(&mut cells, 1)?;
                 cells.push(cell as u32);

@@ -129,6 +129,12 @@ impl Rooms {
         &self.tiling
     }
 
+    /// How many pages are in use.
+    #[inline]
+    pub(super) fn pages(&self) -> usize {
+        self.pages.in_use()
+    }
+
     /// Takes in a collider that `source`, which has `len` of them, now has. After an error the rooms are of no use.
     pub(super) fn insert(&mut self, id: u32, len: usize, source: &Source<'_>) -> Result<(), Full> {
         let cells = self.cells_of(&self.footprint(source.store, id));

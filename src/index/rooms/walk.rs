@@ -201,7 +201,12 @@ impl<L: Lanes> Sieve<'_, L> {
     /// Whether the box around a whole step, of a circle in `cell` that goes to `end`, is in that cell's room. Also
     /// returns the room, which for the void page is not cut to its range.
     #[inline(always)]
-    pub fn look(&self, cell: impl Indices<L::Ints>, Disc { center: start, radius }: Disc<L>, end: Vec2<L>) -> (L::Mask, Room<L>) {
+    pub fn look(
+        &self,
+        cell: impl Indices<L::Ints>,
+        Disc { center: start, radius }: Disc<L>,
+        end: Vec2<L>,
+    ) -> (L::Mask, Room<L>) {
         let [min_x, min_y, max_x, max_y] = L::gather_quads(self.boxes, cell);
         // Eight units, as the radius and the stride are within the range: more than any skin, and than its rounding.
         let margin = radius + (start.max_norm() + self.range.times(2.0)).times(WAY_ERROR);
@@ -227,7 +232,12 @@ impl Rooms {
     /// The hits of the circles in `cell` that rest on one side of its `room`, where a wall runs along the whole cell. That
     /// takes no look at the wall. The hits have no point, and the ids are those of colliders with the right material.
     #[inline(always)]
-    pub fn resting<L: Lanes>(&self, circle: &Clearance<L>, room: &Room<L>, cell: impl Indices<L::Ints>) -> (Hit<L>, L::Ints) {
+    pub fn resting<L: Lanes>(
+        &self,
+        circle: &Clearance<L>,
+        room: &Room<L>,
+        cell: impl Indices<L::Ints>,
+    ) -> (Hit<L>, L::Ints) {
         let ([(_, _, by_x), (_, _, by_y)], floors) = (room.exits(circle), cell.gather(&self.owners));
         let (heading, zero) = (across(by_x, circle.velocity).x, L::Ints::splat(0));
         // Shifted so that the bit for the side is the top one.

@@ -88,7 +88,7 @@ impl Scene<'_> {
     }
 
     /// Calls `visit` with ids, where those may meet the box of an `active` lane, and whether they may move. Returns the
-    /// lanes for which there could be others.
+    /// lanes for which there could be others. `ahead` is what [`look_ahead`](Self::look_ahead) has found, if it has run.
     #[inline(always)]
     pub fn for_each_near<L: Lanes>(
         &self,
@@ -103,7 +103,11 @@ impl Scene<'_> {
         for (part, grids) in self.parts_and_grids(skip) {
             let mut unsure = part.is_unsure(self, center, size);
             for grid in grids {
-                let spans = if let Some(spans) = ahead.take() { Span(spans) } else { grid.spans(grid.locator().subcell(center)) };
+                let spans = if let Some(spans) = ahead.take() {
+                    Span(spans)
+                } else {
+                    grid.spans(grid.locator().subcell(center))
+                };
                 let lengths = spans.lengths();
                 unsure = unsure | part.is_past_reach(grid, size) | L::ints_lt(L::Ints::splat(LONGEST_LIST), lengths);
                 let (lengths, mut window) =

@@ -112,8 +112,11 @@ impl<'a> Scene<'a> {
         for family in index.families.iter().filter(is_seen) {
             let partly_seen = layers.filter(|_| family.kin.layers.is_none());
             let part = Part { rooms: family.rooms.as_ref().filter(|_| partly_seen.is_none()), ..Part::new(family, dt) };
-            if part.rooms.is_some() && tiled.is_none_or(|(_, len)| family.len > len) {
-                tiled = Some((seen, family.len));
+            // By its ground and not its number, as a pile of spares can outnumber the level.
+            if let Some(pages) =
+                part.rooms.map(Rooms::pages).filter(|&pages| tiled.is_none_or(|(_, most)| pages > most))
+            {
+                tiled = Some((seen, pages));
             }
             if part.dt.is_none() {
                 (fixed, fixed_features) = (fixed + family.len, fixed_features | family.features);

@@ -1,6 +1,7 @@
 //! Building the tree from a whole level, by splitting at medians.
 
 use alloc::vec::Vec;
+use core::cmp::Ordering;
 
 use super::{Entry, FANOUT, Leaves, Tree};
 use crate::index::margins::spread;
@@ -72,7 +73,8 @@ fn partition(items: &mut [Item], run: usize) {
     }
     let axis = widest_axis(items.iter().step_by(items.len() / 16 + 1).map(|item| item.center));
     let middle = items.len().div_ceil(run) / 2 * run;
-    items.select_nth_unstable_by(middle, |a, b| a.center[axis].total_cmp(&b.center[axis]));
+    // No centre is NaN, and `total_cmp` takes several times the instructions.
+    items.select_nth_unstable_by(middle, |a, b| a.center[axis].partial_cmp(&b.center[axis]).unwrap_or(Ordering::Equal));
     let (low, high) = items.split_at_mut(middle);
     partition(low, run);
     partition(high, run);

@@ -114,10 +114,10 @@ macro_rules! shared_lanes {
             assert!(columns.iter().all(|column| column.len() >= len), "columns of unequal length");
             // Four lanes of every column at a time, so that each row is read once.
             let mut quads = [[[0.0; 4]; Self::WIDTH / 4]; N];
-            super::unrolled::<{ Self::WIDTH / 4 }>(inlined!(|quad| {
+            crate::lanes::unrolled::<{ Self::WIDTH / 4 }>(inlined!(|quad| {
                 let at = quad * 4;
                 let [a, b, c, d] = [rows.get(at), rows.get(at + 1), rows.get(at + 2), rows.get(at + 3)];
-                super::unrolled::<N>(inlined!(|at| {
+                crate::lanes::unrolled::<N>(inlined!(|at| {
                     // SAFETY: the rows are in the first column, and no other is shorter.
                     let value = |row: usize| unsafe { *columns[at].get_unchecked(row) };
                     quads[at][quad] = cast(in_registers!(_mm_setr_ps(value(a), value(b), value(c), value(d))));
@@ -151,31 +151,3 @@ mod rows;
 
 pub(super) use avx2::Avx2;
 pub(super) use avx512::Avx512;
-
-/// Calls `body` with each number below `N`. The compiler would keep a long body in a loop, and its vectors in memory.
-#[inline(always)]
-fn unrolled<const N: usize>(mut body: impl FnMut(usize)) {
-    macro_rules! each {
-        ($($at:literal)*) => { $(if $at < N { body($at) })* };
-    }
-    const { assert!(N <= 5) };
-    each!(0 1 2 3 4);
-}
-
-/// Spills a vector of rows with one store. Left to itself, the compiler extracts each from the register, which takes three
-/// times the work.
-#[inline(always)]
-fn in_memory<V: bytemuck::Pod>(rows: V, place: &mut core::mem::MaybeUninit<V>) -> &[u32] {
-    // SAFETY: a reference is valid to write, and that write initialises it.
-    bytemuck::cast_slice(core::slice::from_ref(unsafe {
-        core::ptr::write_volatile(place.as_mut_ptr(), rows);
-        place.assume_init_ref()
-    }))
-}
-
-/// Reads a row that [`in_memory`] has spilled.
-#[inline(always)]
-fn from_memory(row: &u32) -> usize {
-    // SAFETY: a reference is valid to read.
-    unsafe { core::ptr::read_volatile(row) as usize }
-}

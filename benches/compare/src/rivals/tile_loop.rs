@@ -93,7 +93,7 @@ impl TileMap {
 /// A negative line becomes one far past the map.
 #[inline(always)]
 fn line(coordinate: f32) -> usize {
-    // SAFETY: the scenes' coordinates are finite, and no particle gets a million units away. A checked conversion would
-    // slow the loop by a quarter.
+    // SAFETY: the scenes' coordinates are finite, and no particle gets a million units away. A checked conversion takes
+    // more instructions, and a rival is to be timed at its best.
     unsafe { (coordinate * (1.0 / TILE)).to_int_unchecked::<i32>() as usize }
 }
