@@ -17,7 +17,6 @@ use super::tiles::{self, InTiles, Tiles};
 use crate::lanes::{Lanes, inlined};
 use crate::pipeline::work::{self, Work};
 use crate::pipeline::{RowList, STRIP, runs};
-use crate::query::NearTable;
 
 /// So few particles do not repay clearing the memory for a sieve or a search.
 const FEW: usize = 32;
@@ -84,14 +83,7 @@ pub(super) fn step_run<L: Lanes>(context: &mut Context<'_, '_, '_>, mood: &mut M
 // Each of these has its own frame, so that the stack holds the memory of only one.
 #[inline(never)]
 fn in_tiles<L: Lanes>(context: &mut Context<'_, '_, '_>, tiles: Tiles<'_>, mood: &mut Mood) {
-    let mut table;
-    let others = if tiles.is_all_rooms {
-        None
-    } else {
-        table = NearTable::new();
-        Some(&mut table)
-    };
-    each_strip::<L, _>(context, &mut InTiles::new(tiles, others), mood);
+    each_strip::<L, _>(context, &mut InTiles::new(tiles, &mut None), mood);
 }
 
 #[inline(never)]

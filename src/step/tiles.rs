@@ -8,8 +8,9 @@ use super::particles::{Motion, Rows, State};
 use super::passes::FirstPass;
 use super::strip::{Strip, Unfinished, Verdict};
 use crate::geometry::{Cast, Disc, Hit, Skin, Vec2};
-use crate::index::{Beyond, Clearance, Extent, Features, Leg, Room, Rooms, Scene, Skip, Wall};
+use crate::index::{Beyond, Clearance, Extent, FEW_OTHERS, Features, Leg, Room, Rooms, Scene, Skip, Wall};
 use crate::lanes::{Ints, Lanes, Listed, Quad, inlined, splats};
+use crate::memory::ShortList;
 use crate::pipeline::{STRIP, Stage};
 use crate::query::NearTable;
 
@@ -22,13 +23,24 @@ const HOPS: usize = 8;
 pub(super) struct InTiles<'a> {
     tiles: Tiles<'a>,
     cells: [u32; STRIP],
-    /// What each particle comes near that the rooms do not know of, if there is any such thing.
-    others: Option<&'a mut NearTable>,
+    others: Others<'a>,
+}
+
+/// What the rooms do not know of.
+enum Others<'a> {
+    /// The bounds of the places from which a particle may meet each.
+    Few(ShortList<Quad, FEW_OTHERS>),
+    /// What each particle comes near.
+    Many(&'a mut NearTable),
 }
 
 impl<'a> InTiles<'a> {
     #[inline]
-    pub fn new(tiles: Tiles<'a>, others: Option<&'a mut NearTable>) -> Self {
+    pub fn new(tiles: Tiles<'a>, table: &'a mut Option<NearTable>) -> Self {
+        let others = match tiles.scene.few_others(tiles.rooms.furthest()) {
+            Some(regions) => Others::Few(regions),
+            None => Others::Many(table.insert(NearTable::new())),
+        };
         Self { tiles, cells: [0; _], others }
     }
 }
@@ -42,11 +54,11 @@ impl FirstPass for InTiles<'_> {
     fn sieve<L: Lanes>(&mut self, strip: &mut Strip<'_>, settled: bool, unfinished: &mut Unfinished) {
         let (tiles @ Tiles { scene, rooms, rules, .. }, Self { cells, others, .. }) = (self.tiles, self);
         rooms.locate::<L>(strip.positions(), cells);
-        if let Some(others) = others {
+        if let Others::Many(others) = others {
             strip.set_boxes::<L>(rules, others);
             others.fill::<L>(scene, strip.len(), Skip::Tiles, Features::NONE);
         }
-        let (cells, others) = (&*cells, others.as_deref());
+        let (cells, others) = (&*cells, &*others);
         if !settled {
             return L::enter(inlined!(|| {
                 let sieve = rooms.sieve::<L>();
@@ -90,9 +102,17 @@ impl FirstPass for InTiles<'_> {
 
 /// Takes out the flights that may meet something that the rooms do not know of.
 #[inline(always)]
-fn among_tiles<L: Lanes>(flight: &Flight<L>, others: Option<&NearTable>, at: usize) -> Flight<L> {
-    let Some(others) = others else { return *flight };
-    Flight { cast: flight.cast.only(others.is_empty::<L>(at)), ..*flight }
+fn among_tiles<L: Lanes>(flight: &Flight<L>, others: &Others<'_>, at: usize) -> Flight<L> {
+    let mut cast = flight.cast;
+    match others {
+        Others::Few(regions) => {
+            for &region in regions.iter() {
+                cast = cast.only(!Extent { min: cast.disc.center, max: cast.disc.center }.meets(splats(region)));
+            }
+        }
+        Others::Many(table) => cast = cast.only(table.is_empty::<L>(at)),
+    }
+    Flight { cast, ..*flight }
 }
 
 /// The sieve for a run of one particle. Returns whether that has finished it.
@@ -169,7 +189,7 @@ pub(super) struct Tiles<'a> {
     scene: &'a Scene<'a>,
     rooms: &'a Rooms,
     rules: Rules,
-    pub is_all_rooms: bool,
+    is_all_rooms: bool,
     /// See [`Scene::bounds_of_others`].
     others: Quad,
     reports: bool,

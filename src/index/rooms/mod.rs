@@ -203,6 +203,12 @@ impl Rooms {
         cells.gather(&self.owners) & L::Ints::splat(FLOOR - 1)
     }
 
+    /// How far from its centre a circle can reach, in a step that stays in the room of its cell.
+    #[inline]
+    pub fn furthest(&self) -> f32 {
+        self.pitch[0].larger(self.pitch[1]) * (RANGE + 1) as f32
+    }
+
     /// How far from a point that leads to the void page nothing can be, along each axis.
     #[inline(always)]
     fn range<L: Lanes>(&self) -> Vec2<L> {

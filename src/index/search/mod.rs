@@ -21,7 +21,7 @@ use stages::{Stages, Subcell};
 
 pub(crate) use nearby::Skip;
 pub use scene::Level;
-pub(crate) use scene::Scene;
+pub(crate) use scene::{FEW_OTHERS, Scene};
 
 /// The ground that a circle covers, which for a fast one is far less than its box.
 #[derive(Clone, Copy)]

@@ -1,16 +1,21 @@
 //! What one call sees of a level, and for how long its colliders move.
 
+use super::Skip;
 use super::fast_movers::FastMovers;
 use crate::geometry::Vec2;
 use crate::index::family::Family;
 use crate::index::grid::Grid;
-use crate::index::margins::{NOWHERE, drift, union};
+use crate::index::margins::{NOWHERE, Region, drift, union};
 use crate::index::rect_index::FAMILIES_PER_KIND;
 use crate::index::store::Record;
 use crate::index::tree::Tree;
 use crate::index::{Features, RectIndex, Rooms, Table};
 use crate::lanes::Quad;
+use crate::memory::ShortList;
 use crate::shapes::Collider;
+
+/// So many colliders beside the tiles are cheaper to test one by one than to search for.
+pub(crate) const FEW_OTHERS: usize = 8;
 
 /// A target that every circle meets all of.
 #[derive(Clone, Copy, Debug)]
@@ -159,6 +164,20 @@ impl<'a> Scene<'a> {
             self.tiled_part != Some(place) || part.grids.len() + part.loose.len() > 1
         };
         self.parts.iter().enumerate().filter(is_other).fold(NOWHERE, |all, (_, part)| union(all, part.bounds))
+    }
+
+    /// If the rooms know of all but a few colliders, the bounds of the centres that are within `reach` of each.
+    pub fn few_others(&self, reach: f32) -> Option<ShortList<Quad, FEW_OTHERS>> {
+        let mut regions = ShortList::default();
+        for (part, grids) in self.parts_and_grids(Skip::Tiles) {
+            if part.incomplete || !grids.is_empty() || regions.len() + part.loose.len() > FEW_OTHERS {
+                return None;
+            }
+            part.loose
+                .iter()
+                .for_each(|&id| regions.push(Region::around(self.table.ground(id, part.dt), reach).bounds));
+        }
+        Some(regions)
     }
 
     /// Whether a box that needs a tree is small, and so probably only near the way of a fast mover.
