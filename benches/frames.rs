@@ -8,6 +8,7 @@ use criterion::{BenchmarkGroup, Criterion, criterion_group, criterion_main};
 use support::common::frames::{Frame, Phase};
 use support::common::scenes::{DT, Kind, Scene};
 use support::common::swarm::Spark;
+use support::features::with_and_without;
 use support::{from_the_start, group};
 
 const PARTICLES: usize = 1 << 16;
@@ -40,34 +41,12 @@ fn four_frames(criterion: &mut Criterion) {
     }
 }
 
-/// Each level follows the plain one that it is to be compared with. The tiles all start from the same particles.
 fn features(criterion: &mut Criterion) {
-    let scattered = |kind| Scene::new(kind, 1000, PARTICLES, 1);
     for phase in [Phase::Flying, Phase::Falling, Phase::Settled] {
-        let (mut group, plain) =
-            (group(criterion, &format!("features/{}", phase.name()), PARTICLES), Frame::new(&tiles(), phase));
-        let with = |edit: &dyn Fn(&mut RectIndex)| {
-            let mut frame = plain.clone();
-            edit(&mut frame.level);
-            frame
-        };
-        let (rough, bouncy) = (
-            |tile: Collider| tile.with_friction(0.3),
-            |tile: Collider| tile.with_restitution(plain.response.restitution()),
-        );
-        let surfaces =
-            plain.level.iter().map(|(id, tile)| (id, [tile, rough(tile), bouncy(tile)][id as usize / 40 % 3]));
-        let hub = plain.swarm.sparks().next().unwrap().position;
-        let fan = Collider::new(Rect::from_center_half(hub, [20.0, 1.0])).with_spin(6.0, hub);
-        let pegs = scattered(Kind::Scatter).into_pegs();
-        for (name, frame) in [
-            ("tiles", plain.clone()),
-            ("tiles with surfaces", with(&|level| level.set_many(surfaces.clone()).unwrap())),
-            ("tiles with one spinner", with(&|level| _ = level.insert(fan))),
-            ("rotated boxes", Frame::new(&scattered(Kind::Rotated).walled().in_flight(), phase)),
-            ("round pegs", Frame::new(&pegs.walled().in_flight(), phase)),
-        ] {
-            time(&mut group, name, Backend::detect(), &frame);
+        for (feature, [with, without]) in with_and_without(&tiles(), phase) {
+            let mut group = group(criterion, &format!("{feature}/{}", phase.name()), PARTICLES);
+            time(&mut group, "with", Backend::detect(), &with);
+            time(&mut group, "without", Backend::detect(), &without);
         }
     }
 }

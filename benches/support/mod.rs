@@ -5,6 +5,7 @@
 
 #[path = "../../tests/common/mod.rs"]
 pub mod common;
+pub mod features;
 pub mod plain;
 
 use std::time::{Duration, Instant};

@@ -114,6 +114,8 @@ fn among_crates_movers_and_every_property() {
     compare_scene(tiles(331).with_crates(30), "crates");
     compare_scene(tiles(332).with_surfaces(332), "surfaces");
     compare_scene(tiles(333).with_crates(30).dressed(333).with_movers(9, 60.0).with_spinners(4, 6.0), "everything");
+    compare_scene(tiles(336).with_crates(4).with_movers(3, 900.0).with_spinners(1, 6.0), "a few movers");
+    compare_scene(Scene::new(Kind::Rotated, 150, 5000, 337).hastened(50.0), "far past the reach");
     let scattered = |seed| Scene::new(Kind::Rotated, 150, 900, seed).hastened(3.0);
     compare_scene(scattered(334).dressed(334).with_movers(9, 200.0).with_spinners(4, 6.0), "scattered");
     compare_scene(scattered(335).with_movers(150, 60.0), "a horde");

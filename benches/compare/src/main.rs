@@ -4,6 +4,8 @@
 mod chart;
 #[path = "../../../tests/common/mod.rs"]
 mod common;
+#[path = "../../support/features.rs"]
+mod features;
 mod jobs;
 #[path = "../../support/plain.rs"]
 mod plain;
@@ -27,6 +29,8 @@ fn main() -> Result<(), Box<dyn Error>> {
         frames::against_libraries(),
         frames::small_calls(),
         frames::two_threads(),
+        frames::backends(),
+        frames::features(),
         queries::pairs(),
         queries::first_impacts(),
         queries::rays(),

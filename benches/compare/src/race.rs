@@ -15,29 +15,40 @@ pub fn entrant<'a, T>(job: impl FnMut(&mut T) + 'a) -> Entrant<'a, T> {
 /// The best time of each entrant in nanoseconds an item, and its answer. They take turns, so a machine that speeds up or
 /// slows down does so for all, and each finds the caches as the others left them.
 pub fn race<T: Default>(items: usize, entrants: Vec<Entrant<'_, T>>) -> (Vec<f64>, Vec<T>) {
-    run(items, 100_000_usize.div_ceil(items), |_| {}, entrants)
+    let calls = 100_000_usize.div_ceil(items);
+    let (times, answers) = run(calls, |_, _| {}, entrants);
+    (times.iter().map(|time| time / items as f64).collect(), answers)
 }
 
 /// The same for steps, each of which starts from `start`. Putting it back is off the clock.
 pub fn race_steps(start: &Swarm, entrants: Vec<Entrant<'_, Swarm>>) -> Vec<f64> {
-    let reset = |swarm: &mut Swarm| if swarm.len() == 0 { *swarm = start.clone() } else { swarm.reset_to(start) };
-    run(start.len(), 1, reset, entrants).0
+    race_frames(entrants.into_iter().map(|entrant| (start, entrant)).collect())
 }
 
+/// The same with a start for each entrant.
+pub fn race_frames(entrants: Vec<(&Swarm, Entrant<'_, Swarm>)>) -> Vec<f64> {
+    let (starts, entrants): (Vec<_>, Vec<_>) = entrants.into_iter().unzip();
+    let reset = |place: usize, swarm: &mut Swarm| match swarm.len() {
+        0 => swarm.clone_from(starts[place]),
+        _ => swarm.reset_to(starts[place]),
+    };
+    run(1, reset, entrants).0.iter().zip(&starts).map(|(time, start)| time / start.len() as f64).collect()
+}
+
+/// The best time of each entrant in nanoseconds a call, and its answer.
 fn run<T: Default>(
-    items: usize,
     calls: usize,
-    reset: impl Fn(&mut T),
+    reset: impl Fn(usize, &mut T),
     mut entrants: Vec<Entrant<'_, T>>,
 ) -> (Vec<f64>, Vec<T>) {
     let deadline = Instant::now() + Duration::from_secs(2);
     let (mut best, mut answers): (Vec<_>, Vec<_>) = entrants.iter().map(|_| (f64::INFINITY, T::default())).unzip();
     for _ in (0..1000).take_while(|&turn| turn < 6 || Instant::now() < deadline) {
-        for ((entrant, best), answer) in entrants.iter_mut().zip(&mut best).zip(&mut answers) {
-            reset(answer);
+        for (place, (entrant, answer)) in entrants.iter_mut().zip(&mut answers).enumerate() {
+            reset(place, answer);
             let start = Instant::now();
             (0..calls).for_each(|_| black_box(&mut *entrant)(answer));
-            *best = best.min(start.elapsed().as_nanos() as f64 / (calls * items) as f64);
+            best[place] = best[place].min(start.elapsed().as_nanos() as f64 / calls as f64);
         }
     }
     (best, answers)

@@ -18,13 +18,14 @@ impl Table {
         Self { header, rows: Vec::new(), lines }
     }
 
-    /// Adds times, the first of which is this crate's, and its gain over the fastest of the `rivals`.
+    /// Adds times, and the gain of the first that there is over the fastest of the `rivals`.
     pub fn add(&mut self, scene: &str, times: &[f64], rivals: impl RangeBounds<usize>) {
         let best = times[(rivals.start_bound().cloned(), rivals.end_bound().cloned())]
             .iter()
             .copied()
             .fold(f64::NAN, f64::min);
-        self.push(scene, times, times.iter().copied().map(rounded).chain([rounded(best / times[0]) + "x"]));
+        let ours = times.iter().find(|time| !time.is_nan()).unwrap_or(&f64::NAN);
+        self.push(scene, times, times.iter().copied().map(rounded).chain([rounded(best / ours) + "x"]));
     }
 
     pub fn add_counts(&mut self, scene: &str, counts: &[usize]) {

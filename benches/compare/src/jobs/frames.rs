@@ -9,7 +9,8 @@ use crate::common::frames::{Frame, Phase};
 use crate::common::index;
 use crate::common::scenes::{DT, Kind, Scene};
 use crate::common::swarm::Swarm;
-use crate::race::{Entrant, entrant, fastest, race_steps};
+use crate::features::with_and_without;
+use crate::race::{Entrant, entrant, fastest, race_frames, race_steps};
 use crate::rivals::Level;
 use crate::rivals::tile_loop::TileMap;
 use crate::table::Table;
@@ -125,6 +126,38 @@ pub fn two_threads() -> Table {
         let times =
             race_steps(swarm, vec![entrant(|swarm| pool.install(|| step(swarm)).unwrap()), ours(frame, swarm.len())]);
         table.add(&phase.name(), &times, 1..);
+    }
+    table
+}
+
+/// The gain is over the scalar path.
+pub fn backends() -> Table {
+    const HEADER: [&str; 6] = ["a step on each backend", "avx512", "avx2", "wide-sse2", "scalar", "gain"];
+    let (mut table, scene) = (Table::new(&HEADER), tile_level());
+    let backends =
+        Vec::from_iter(HEADER[1..5].iter().map(|&name| Backend::available().find(|backend| backend.name() == name)));
+    for phase in Phase::ALL {
+        let Frame { level, swarm, response } = &Frame::new(&scene, phase);
+        let step = |&backend: &Backend| {
+            entrant(move |swarm: &mut Swarm| {
+                backend.step(&mut swarm.particles(), DT, level, *response, &mut ()).unwrap()
+            })
+        };
+        let times = race_steps(swarm, backends.iter().flatten().map(step).collect());
+        table.add(&phase.name(), &fastest::<4>(&times, std::array::from_fn(|at| backends[at].iter().len())), 3..);
+    }
+    table
+}
+
+/// The gain of the level without a feature is what that feature costs.
+pub fn features() -> Table {
+    let mut table = Table::new(&["a step and a feature", "without", "with", "cost"]);
+    for phase in [Phase::Flying, Phase::Falling, Phase::Settled] {
+        for (feature, [with, without]) in &with_and_without(&tile_level(), phase) {
+            let times =
+                race_frames(vec![(&without.swarm, ours(without, PARTICLES)), (&with.swarm, ours(with, PARTICLES))]);
+            table.add(&format!("{}, {feature}", phase.name()), &times, 1..);
+        }
     }
     table
 }
