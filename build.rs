@@ -1,5 +1,5 @@
-//! Names the two target conditions that the source asks about. Both come from the target being built for, never from
-//! the processor that runs the build.
+//! Names the conditions that the source asks about. They come from the target and the profile, never from the processor
+//! that runs the build.
 
 use std::env;
 
@@ -12,9 +12,11 @@ fn main() {
     let x86_lanes = is("x86_64") && has("sse2") && env::var_os("CARGO_FEATURE_STD").is_some();
     // Anywhere else `wide` loops over arrays, which is slower than the scalar path.
     let wide_has_simd = has("sse2") || has("simd128") || (is("aarch64") && has("neon"));
+    // An unoptimised build gives every inlined call its own stack, so there the long formulas stay functions.
+    let optimised = !listed("OPT_LEVEL", "0");
 
     println!("cargo::rerun-if-changed=build.rs");
-    for (alias, holds) in [("x86_lanes", x86_lanes), ("wide_has_simd", wide_has_simd)] {
+    for (alias, holds) in [("x86_lanes", x86_lanes), ("wide_has_simd", wide_has_simd), ("optimised", optimised)] {
         println!("cargo::rustc-check-cfg=cfg({alias})");
         if holds {
             println!("cargo::rustc-cfg={alias}");

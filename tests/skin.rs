@@ -161,3 +161,22 @@ fn a_wedge_between_two_moving_walls_gives_the_velocity_that_neither_blocks() {
     assert_near(pip.velocity, [10.0, -2.5], 1e-4);
     assert_near(pip.position, [5.0 / 3.0 + 10.0, -2.5], 1e-3);
 }
+
+#[test]
+fn a_point_that_passes_at_exactly_one_unit_has_no_impact() {
+    let ledge = edges(FAR + 1.0, -1.0, FAR + 2.0, 0.0);
+    let (passed, impacts) = step(spark([FAR, UNIT], [4.0, 0.0], 0.0), 1.0, &ledge, ELASTIC);
+    assert_eq!((passed.position, impacts), ([FAR + 4.0, UNIT], vec![]));
+    assert_eq!(step(spark([FAR, UNIT * 0.5], [4.0, 0.0], 0.0), 1.0, &ledge, ELASTIC).1.len(), 1);
+}
+
+#[test]
+fn a_squeeze_stops_a_particle_at_its_second_impact() {
+    let lid = Collider::new(edges(-9.0, 3.0, 9.0, 4.0)).with_velocity([0.0, -8.0]);
+    let level = index([edges(-9.0, -1.0, 9.0, 0.0).into(), lid]);
+    let (squeezed, impacts) = step(spark([0.0, 1.5], [8.0, 0.0], 1.0), 0.25, &level, DEAD);
+    assert!(impacts.iter().map(|impact| impact.rect).eq([1, 0]));
+    assert_eq!(squeezed.velocity, [0.0; 2]);
+    // The skin is about a millionth here.
+    assert_near(squeezed.position, [1.0, 1.0], 1e-5);
+}

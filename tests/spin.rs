@@ -144,3 +144,18 @@ fn after_an_hour_a_spinner_has_its_size_its_arm_and_its_angle() {
     assert!(length(minus(wide(blade.center()), along(wide(pivot), turned_wide([30.0, 40.0], angle), 1.0))) < 1.3e-4);
     assert!(length(minus(wide(blade.axis()), turned_wide([1.0, 0.0], angle))) < 1.2e-7);
 }
+
+#[test]
+fn impacts_are_the_same_seen_from_a_passing_train() {
+    let seen_at = |speed: f32| {
+        let bar = Collider::new(edges(-10.0, -1.0, 10.0, 1.0)).with_spin(0.5, [0.0; 2]);
+        let level = index([bar, edges(-40.0, 8.0, 40.0, 9.0).into()].map(|wall| wall.with_velocity([speed, 0.0])));
+        let mut ball = Swarm::from_iter([spark([5.0, 6.0], [speed, -10.0], 0.5)]);
+        let impacts = ball.step(0.8, &level, Response::new(1.0, 0.0));
+        assert!(impacts.iter().map(|impact| impact.rect).eq([0, 1]), "{impacts:?}");
+        let points = impacts.iter().map(|impact| [impact.point[0] - speed * impact.time, impact.point[1]]);
+        Vec::from_iter(points.chain([[ball.vx[0] - speed, ball.vy[0]]]))
+    };
+    // The skin, which is up to 2e-5 here, is all that differs.
+    seen_at(30.0).into_iter().zip(seen_at(0.0)).for_each(|(moving, still)| assert_near(moving, still, 1e-4));
+}

@@ -5,7 +5,7 @@ mod common;
 use circle_rect::*;
 use common::oracle::{Polygon, along, dot, length, minus, wide};
 use common::random::Random;
-use common::{assert_near, circle, edges};
+use common::{assert_near, circle, edges, index, plus, turned};
 
 const BLOCK: Rect = Rect::from_xywh(0.0, 0.0, 4.0, 2.0);
 const FLOOR: Rect = Rect::from_xywh(0.0, -2.0, 16.0, 2.0);
@@ -119,4 +119,18 @@ fn agrees_with_the_oracle_also_over_thousands_of_radii() {
         corners += usize::from(matches!(shape, Shape::Aligned(_)) && normal[0] * normal[1] != 0.0);
     }
     assert!(corners > 500 && misses > 500);
+}
+
+#[test]
+fn a_ray_down_the_seam_of_two_rotated_tiles_hits_them() {
+    let random = &mut Random::new(77);
+    for _ in 0..2000 {
+        let (origin, angle) = (random.point(-1000.0, 1000.0), random.angle());
+        let at = |local| plus(origin, turned(local, angle));
+        let tiles = index([-8.0, 8.0].map(|x| RotatedRect::new(at([x, 0.0]), [8.0; 2], angle)));
+        let ([vx, vy], mut impacts) = (turned([0.0, -40.0], angle), Vec::new());
+        batch_sweep(&Circle::new(at([0.0, 20.0]), 0.0), [&[vx], &[vy]], 1.0, &tiles, &mut impacts).unwrap();
+        // Four ulps of 1,000 are the ray's radius, and as many again the rounding of the places: 5e-4 units at speed 40.
+        assert!(impacts.len() == 1 && (impacts[0].time - 0.3).abs() < 2e-5, "{origin:?}, {angle}: {impacts:?}");
+    }
 }

@@ -133,7 +133,7 @@ impl<L: Lanes> Approach<L> {
 
     /// A circle that starts in contact touches at time 0 if it moves inward, and in the lanes that are `trapped`
     /// however it moves.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn time_of_impact(&self, radius: L, trapped: L::Mask, core: &OrientedBox<L>) -> TimeOfImpact<L> {
         let may_touch = self.may_touch(radius, radius);
         let mut toi = self.arrival(radius, may_touch);
@@ -150,7 +150,7 @@ impl<L: Lanes> Approach<L> {
     }
 
     /// The time and local normal at which a circle that starts clear arrives, however late. Only the `wanted` lanes count.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn arrival(&self, radius: L, wanted: L::Mask) -> TimeOfImpact<L> {
         let (x, y, zero, one) = (self.x, self.y, L::zero(), L::splat(1.0));
         let (entry_x, entry_y) = (time_to_close(x.near, radius, x.speed), time_to_close(y.near, radius, y.speed));

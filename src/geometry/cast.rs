@@ -157,7 +157,7 @@ impl<'a, L: Lanes> Meeting<'a, L> {
         Self::new(cast, obstacle, Skin::at(cast.disc.center.max_norm() + cast.disc.radius), L::splat(dt))
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn new(cast: &'a Cast<L>, obstacle: &'a Obstacle<L>, skin: Skin<L>, duration: L) -> Self {
         let (center, velocity) = match obstacle.velocity {
             Some(carried) => (cast.disc.center - carried * cast.elapsed, relative(cast.velocity, carried)),
@@ -177,14 +177,14 @@ impl<'a, L: Lanes> Meeting<'a, L> {
     }
 
     /// A cheap test that is true wherever a step has anything to find.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn is_near(&self) -> L::Mask {
         let radius = self.radius + L::splat(UNDERFLOW);
         self.approach.may_touch(self.skin.outer_radius(radius), self.skin.push_radius(radius)) | self.obstacle.spins()
     }
 
     /// A closer test for a particle that has just bounced: false where it runs along a face, or leaves.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn may_strike(&self) -> L::Mask {
         let (impact_radius, outer_radius) = (self.skin.impact_radius(self.radius), self.skin.outer_radius(self.radius));
         let may_press =
@@ -221,7 +221,7 @@ impl<'a, L: Lanes> Meeting<'a, L> {
 
     /// At time 0: where the particle has lost its skin, and must be pushed out. The whole plane has no way out. A
     /// one-way collider only gives back to a resting particle what rounding has taken.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn needs_push(&self) -> L::Mask {
         let close = self.has_lost_skin();
         if !L::any(close) {
@@ -233,7 +233,7 @@ impl<'a, L: Lanes> Meeting<'a, L> {
     }
 
     /// The hit of a sweep. That of a graze has speed 0.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn sweep(&self) -> Hit<L> {
         let (core, mut radius) = (&self.obstacle.core, self.radius);
         if let Some(frame) = core.frame {
@@ -251,7 +251,7 @@ impl<'a, L: Lanes> Meeting<'a, L> {
 
     /// The hit of a step: see [`Skin`]. A graze is none, as it would only use up a bounce. A particle that `rests` has
     /// a hit at once on what it presses against, and so has one that is `trapped`, which comes first.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn strike(&self, rests: bool, trapped: L::Mask) -> Hit<L> {
         let Self { skin, radius, approach, obstacle: Obstacle { core, .. }, .. } = *self;
         let mut toi = approach.time_of_impact(skin.impact_radius(radius), trapped, core);
@@ -273,7 +273,7 @@ impl<'a, L: Lanes> Meeting<'a, L> {
     }
 
     /// The part of [`strike`](Self::strike) that finds a particle resting on a face with its skin intact, and pressing on it.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn rest(&self) -> Hit<L> {
         let no = L::everywhere(false);
         let none = TimeOfImpact { found: no, on_corner: no, time: L::zero(), normal: Vec2::zero() };
@@ -289,7 +289,7 @@ impl<'a, L: Lanes> Meeting<'a, L> {
         slips
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn hit(&self, &TimeOfImpact { mut found, time, normal, .. }: &TimeOfImpact<L>) -> Hit<L> {
         let Self { obstacle, approach, skin, .. } = *self;
         let mut point = obstacle.surface_point(normal, approach.start + approach.velocity * time);

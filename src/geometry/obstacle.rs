@@ -54,7 +54,7 @@ impl<L: Lanes> Obstacle<L> {
         Disc { center, radius: self.grown(radius) }.touches(&self.core)
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn proximity(&self, disc: Disc<L>) -> Proximity<L> {
         let local = self.core.local_point(disc.center);
         let Separation { distance, normal } = Separation::of(local, &self.core);
@@ -102,7 +102,7 @@ impl<L: Lanes> Obstacle<L> {
     }
 
     /// The velocity of the obstacle's own point that is at `point` at `time`.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn velocity_at(&self, point: Vec2<L>, time: L) -> Vec2<L> {
         let Some(velocity) = self.velocity else { return Vec2::zero() };
         // Adding zero turns -0 into 0, which is what an obstacle with no velocity gives.
@@ -112,7 +112,7 @@ impl<L: Lanes> Obstacle<L> {
     }
 
     /// How far the obstacle's own point that is at `point` at `time` moves in `duration`, which may be negative.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn displacement(&self, point: Vec2<L>, time: L, duration: L) -> Vec2<L> {
         let velocity = self.velocity.unwrap_or(Vec2::zero());
         let Some(spin) = self.spin else { return velocity * duration };

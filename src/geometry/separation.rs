@@ -15,7 +15,7 @@ pub(crate) struct Separation<L> {
 impl<L: Lanes> Separation<L> {
     /// Past both pairs of faces the way leads to a corner. Anywhere else, inside too, it leads to the face that the
     /// point is furthest beyond. Ties go to y over x, and to the upper edge over the lower.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn of(local: Vec2<L>, core: &OrientedBox<L>) -> Self {
         let (below, above) = (core.min - local, local - core.max);
         let beyond = below.larger(above);

@@ -99,7 +99,7 @@ impl<L: Lanes> Skin<L> {
 
     /// `toi`, or one at time 0 for a particle that is resting on the rectangle and presses on it faster than `noise`.
     /// A corner counts only if the path leads into it: the next tile's corner is passed over.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn pressing(
         self,
         toi: TimeOfImpact<L>,
@@ -133,7 +133,7 @@ impl<L: Lanes> Skin<L> {
 
     /// Where a touch on a corner only *slips* past it, and the normal of the face that it slips along: the path runs
     /// along that face, and would clear it but for a few units. A ball enters a gap of exactly its width like this.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn slips(self, toi: &TimeOfImpact<L>, approach: &Approach<L>, radius: L, noise: L) -> (L::Mask, Vec2<L>) {
         let squeeze = self.units(SQUEEZE_UNITS);
         let (runs_along, face) = approach.runs_along_face(radius - squeeze, noise, toi.normal);

@@ -38,7 +38,7 @@ const COSINE_STEPS: [f32; 6] = [1.0 * 2.0, 3.0 * 4.0, 5.0 * 6.0, 7.0 * 8.0, 9.0 
 
 impl<L: Lanes> Turn<L> {
     /// Any angle gives a true rotation, also one too large to mean anything.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn by(angle: L) -> Self {
         let turns = (angle.times(1.0 / TAU) + L::splat(ROUNDER)) - L::splat(ROUNDER);
         let reduced = (angle - turns.times(TAU_PARTS[0])) - turns.times(TAU_PARTS[1]);

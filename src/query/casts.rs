@@ -35,7 +35,7 @@ impl Casts {
     }
 
     /// Writes one vector of casts from slot `at` on.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn set<L: Lanes>(&mut self, at: usize, cast: &Cast<L>) {
         let Cast { disc: Disc { center, radius }, velocity, elapsed, skin, stride } = *cast;
         L::store_quads([center.x, center.y, velocity.x, velocity.y], &mut self.motion[at..]);

@@ -99,7 +99,7 @@ pub(super) struct Contact<L: Lanes> {
 
 impl<L: Lanes> Flight<L> {
     /// The flight of a whole step. An invalid particle is taken out, and keeps its velocity.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn start(state: State<L>, rules: &Rules) -> Self {
         let flight = Self::unchecked(state, rules);
         let valid = state.disc.can_move(state.velocity);
@@ -149,7 +149,7 @@ impl<L: Lanes> Flight<L> {
         Self { cast: self.cast.only(L::everywhere(false)), landing: self.launch, ..self }
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn select(mask: L::Mask, yes: &Self, no: &Self) -> Self {
         let disc = Disc {
             center: Vec2::select(mask, yes.cast.disc.center, no.cast.disc.center),
@@ -172,7 +172,7 @@ impl<L: Lanes> Flight<L> {
     }
 
     /// The flight after a `hit` on a surface that moves at `carried`. `curved` says whether this one's velocity may vary.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn bounce(
         &self,
         hit: &Hit<L>,
@@ -187,7 +187,7 @@ impl<L: Lanes> Flight<L> {
     }
 
     /// The same for a particle that stops for the hit when it has `flown` so long.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn bounce_after(
         &self,
         flown: L,
@@ -245,7 +245,7 @@ impl<L: Lanes> Flight<L> {
 
     /// A straight flight would cut into a surface that turns toward it, and have a string of tiny impacts. So it is aimed
     /// at where that surface ends the step, and takes the push and the friction of the whole way there.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn following(self, obstacle: &Obstacle<L>, hit: &Hit<L>, material: Material<L>, dt: f32) -> Self {
         let Some(spin) = obstacle.spin else { return self };
         let (Cast { disc: Disc { center, .. }, velocity: chord, elapsed, .. }, dt) = (self.cast, L::splat(dt));
@@ -274,7 +274,7 @@ impl<L: Lanes> Flight<L> {
 impl<L: Lanes> Bounce<L> {
     /// Takes account of the impact before this one. Returns the two surfaces, and where the particle is caught between
     /// them if it still touches the first.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn after(&mut self, last: &Contact<L>) -> (Wedge<L>, L::Mask) {
         // A particle stops short of each impact, so the next may seem to come before it.
         self.contact.time = self.contact.time.larger(last.time);

@@ -264,7 +264,7 @@ impl Round<'_, '_, '_> {
 
     /// Gives the particles that are caught between this collider and their last the velocity that neither blocks. Returns
     /// those that have nothing left to do but ride.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn wedge<L: Lanes>(
         &self,
         table: &Table<'_>,

@@ -87,7 +87,7 @@ impl Columns<'_> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub(super) fn gather<L: Lanes>(&self, Rows { numbers, run }: Rows<L>) -> State<L> {
         let [x, y, vx, vy] = match (&self.motions, run) {
             (Motions::Split(columns), Some(first)) => vectors(inlined!(|column| L::load(&columns[column][first..]))),
@@ -103,7 +103,7 @@ impl Columns<'_> {
     }
 
     /// A row that repeats must have the same motion each time.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub(super) fn scatter<L: Lanes>(
         &mut self,
         Rows { numbers, run }: Rows<L>,

@@ -4,8 +4,8 @@ use super::common::brute_force::{assert_same, assert_same_step};
 use super::common::frames::{Frame, Phase};
 use super::common::index;
 use super::common::random::Random;
-use super::common::scenes::{DT, KINDS, Kind, Scene};
-use super::common::swarm::Swarm;
+use super::common::scenes::{DT, KINDS, Kind, Scene, TILE};
+use super::common::swarm::{Spark, Swarm};
 use crate::index::{self, Level};
 use crate::pipeline::work::{self, Work};
 use crate::shapes::Radii;
@@ -110,11 +110,25 @@ fn on_whole_numbers_among_tiles() {
 }
 
 #[test]
+fn within_a_few_ulps_of_the_seams_between_tiles() {
+    let mut scene = tiles(338);
+    let Swarm { x, vx, .. } = &mut scene.swarm;
+    for (x, ulps) in x.iter_mut().zip((-12..=12).cycle()) {
+        *x = f32::from_bits(((*x / TILE).round() * TILE).to_bits().wrapping_add_signed(ulps));
+    }
+    vx.fill(0.0);
+    compare_scene(scene, "seams");
+}
+
+#[test]
 fn among_crates_movers_and_every_property() {
     compare_scene(tiles(331).with_crates(30), "crates");
     compare_scene(tiles(332).with_surfaces(332), "surfaces");
     compare_scene(tiles(333).with_crates(30).dressed(333).with_movers(9, 60.0).with_spinners(4, 6.0), "everything");
-    compare_scene(tiles(336).with_crates(4).with_movers(3, 900.0).with_spinners(1, 6.0), "a few movers");
+    let mut few = tiles(336);
+    let lift = |spark: Spark| Collider::circle(spark.position, 9.0).with_velocity([20.0, -9.0]);
+    few.colliders.extend(few.swarm.sparks().take(3).map(lift));
+    compare_scene(few.with_spinners(1, 6.0), "a few movers");
     compare_scene(Scene::new(Kind::Rotated, 150, 5000, 337).hastened(50.0), "far past the reach");
     let scattered = |seed| Scene::new(Kind::Rotated, 150, 900, seed).hastened(3.0);
     compare_scene(scattered(334).dressed(334).with_movers(9, 200.0).with_spinners(4, 6.0), "scattered");

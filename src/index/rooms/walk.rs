@@ -256,7 +256,7 @@ impl Rooms {
     }
 
     /// The way of the `active` circles through a room that holds them.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn leg<L: Lanes>(&self, circle: &Clearance<L>, room: &Room<L>, active: L::Mask) -> Leg<L> {
         let [(side_x, time_x, pressing_x), (side_y, time_y, pressing_y)] = room.exits(circle);
         let (by_x, time, other_time) = (time_x.lt(time_y), time_x.smaller(time_y), time_x.larger(time_y));
@@ -283,7 +283,7 @@ impl Rooms {
     }
 
     /// Follows the `active` circles from their `room` through at most `hops` more.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn first_wall<L: Lanes>(
         &self,
         circle: &Clearance<L>,

@@ -89,7 +89,7 @@ impl Scene<'_> {
 
     /// Calls `visit` with ids, where those may meet the box of an `active` lane, and whether they may move. Returns the
     /// lanes for which there could be others. `ahead` is what [`look_ahead`](Self::look_ahead) has found, if it has run.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn for_each_near<L: Lanes>(
         &self,
         (center, half): (Vec2<L>, Vec2<L>),

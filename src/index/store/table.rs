@@ -67,7 +67,7 @@ impl Table<'_> {
         L::enter(inlined!(move || work(self)))
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn obstacles<L: Lanes>(&self, ids: impl Indices<L::Ints>) -> Obstacle<L> {
         let mut obstacle = Obstacle::plain(self.plain_cores(ids));
         if self.has(Features::ROTATED) {

@@ -91,7 +91,7 @@ macro_rules! shared_lanes {
         }
 
         // The gather instruction is slower than a load a lane on AMD's processors, and on many of Intel's.
-        #[inline(always)]
+        #[cfg_attr(optimised, inline(always))]
         fn gather_quads(table: &[Quad], at: impl Indices<Self::Ints>) -> [Self; 4] {
             let mut place = core::mem::MaybeUninit::uninit();
             let rows = Rows::new::<Self>(&at, table.len()).spilled(&mut place);
@@ -99,7 +99,7 @@ macro_rules! shared_lanes {
             Self::from_quads(inlined!(|lane| unsafe { table.get_unchecked(rows.get(lane)) }))
         }
 
-        #[inline(always)]
+        #[cfg_attr(optimised, inline(always))]
         fn gather_windows(table: &[f32], at: Self::Ints) -> [Self; 4] {
             let mut place = core::mem::MaybeUninit::uninit();
             let starts = Rows::new::<Self>(&at, table[3..].len()).spilled(&mut place);
@@ -107,7 +107,7 @@ macro_rules! shared_lanes {
             Self::from_quads(inlined!(|lane| unsafe { &*table.as_ptr().add(starts.get(lane)).cast::<Quad>() }))
         }
 
-        #[inline(always)]
+        #[cfg_attr(optimised, inline(always))]
         fn gather_columns<const N: usize>(columns: [&[f32]; N], at: impl Indices<Self::Ints>) -> [Self; N] {
             let len = columns[0].len();
             let rows = Rows::new::<Self>(&at, len);
@@ -126,7 +126,7 @@ macro_rules! shared_lanes {
             vectors(inlined!(|at| Self::from_quarters(&quads[at])))
         }
 
-        #[inline(always)]
+        #[cfg_attr(optimised, inline(always))]
         fn scatter_columns([x, y, z, w]: [Self; 4], columns: [&mut [f32]; 4], at: Self::Ints) {
             let ([a, b, c, d], mut places) = (columns, [core::mem::MaybeUninit::uninit(); 4]);
             assert!(b.len().min(c.len()).min(d.len()) >= a.len(), "columns of unequal length");
