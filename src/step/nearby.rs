@@ -25,7 +25,7 @@ pub(super) struct Nearby<'a> {
 pub(super) struct AmongOthers<'a> {
     nearby: Nearby<'a>,
     reports: bool,
-    table: NearTable,
+    table: &'a mut NearTable,
     /// Whether the last sieve has filled the table.
     has_searched: bool,
 }
@@ -67,9 +67,9 @@ impl<'a> Nearby<'a> {
 
 impl<'a> AmongOthers<'a> {
     #[inline(always)]
-    pub fn new(context: &Context<'a, '_, '_>) -> Self {
+    pub fn new(context: &Context<'a, '_, '_>, table: &'a mut NearTable) -> Self {
         let (nearby, reports) = (Nearby::new(context, context.scene.has_many_movers()), context.log.is_wanted());
-        Self { nearby, reports, table: NearTable::new(), has_searched: false }
+        Self { nearby, reports, table, has_searched: false }
     }
 
     /// A sieve that also finishes the particles that lie still on a face of the only collider near them.
@@ -116,7 +116,6 @@ impl<'a> AmongOthers<'a> {
 impl FirstPass for AmongOthers<'_> {
     /// The sieve for still particles leaves all that bounce to be searched for again, which pays only if they are few.
     const SETTLED_AT: f32 = 0.5;
-    const LOOKS_NEARBY: bool = true;
 
     #[inline(never)]
     fn sieve<L: Lanes>(&mut self, strip: &mut Strip<'_>, settled: bool, unfinished: &mut Unfinished) {
@@ -143,7 +142,7 @@ impl FirstPass for AmongOthers<'_> {
 
     fn note_picks(&mut self, strip: &Strip<'_>, picks: &[u32], from: usize) {
         if self.has_searched && self.nearby.lists.len() == from {
-            self.nearby.lists.extend(&self.table, picks[from..].iter().map(|&row| strip.place_of(row)));
+            self.nearby.lists.extend(self.table, picks[from..].iter().map(|&row| strip.place_of(row)));
         }
     }
 

@@ -8,15 +8,18 @@
 //!
 //! The few particles that a pass leaves wait for those of later strips, so that every pass runs on full vectors.
 
+use core::ops::Range;
+
 use super::buried::stop_buried;
 use super::general;
 use super::in_lane::{Context, Tally};
 use super::nearby::{AmongOthers, Nearby};
 use super::strip::{Strip, Unfinished};
-use super::tiles::{self, InTiles, Tiles};
+use super::tiles::{self, InTiles, Others, Tiles};
 use crate::lanes::{Lanes, inlined};
 use crate::pipeline::work::{self, Work};
 use crate::pipeline::{RowList, STRIP, runs};
+use crate::query::NearTable;
 
 /// So few particles do not repay clearing the memory for a sieve or a search.
 const FEW: usize = 32;
@@ -31,8 +34,6 @@ const STRIPS_ASTRAY: u8 = 15;
 pub(super) trait FirstPass {
     /// The share of still particles from which it pays to look for them.
     const SETTLED_AT: f32;
-    /// Whether it is [`Nearby`].
-    const LOOKS_NEARBY: bool;
 
     /// Finishes the particles that meet nothing, and those that lie still if many have `settled`.
     fn sieve<L: Lanes>(&mut self, strip: &mut Strip<'_>, settled: bool, unfinished: &mut Unfinished);
@@ -75,20 +76,56 @@ pub(super) fn step_run<L: Lanes>(context: &mut Context<'_, '_, '_>, mood: &mut M
             finish_left_nearby::<L>(context);
             late_passes::<L>(context, true);
         }
-        Some(tiles) => in_tiles::<L>(context, tiles, mood),
-        None => among_others::<L>(context, mood),
+        tiles => in_strips::<L>(context, tiles, mood),
     }
 }
 
-// Each of these has its own frame, so that the stack holds the memory of only one.
+/// Takes turns between the first passes and the late ones, so that the stack never holds the memory of both.
 #[inline(never)]
-fn in_tiles<L: Lanes>(context: &mut Context<'_, '_, '_>, tiles: Tiles<'_>, mood: &mut Mood) {
-    each_strip::<L, _>(context, &mut InTiles::new(tiles, &mut None), mood);
+fn in_strips<L: Lanes>(context: &mut Context<'_, '_, '_>, tiles: Option<Tiles<'_>>, mood: &mut Mood) {
+    let (scene, mut rows) = (context.scene, 0..context.particles.len());
+    let tried_nearby = tiles.is_none() && (scene.has_many_movers() || !scene.has_movers());
+    while !rows.is_empty() {
+        let first = rows.start;
+        if let Mood::Astray(strips) = *mood {
+            *mood = if strips > 1 { Mood::Astray(strips - 1) } else { Mood::Flying };
+            rows.start += rows.len().min(STRIP);
+            context.left.push_all(first..rows.start);
+            late_passes::<L>(context, true);
+            continue;
+        }
+        rows.start = match tiles {
+            Some(tiles) => in_tiles::<L>(context, tiles, rows.clone(), mood),
+            None => among_others::<L>(context, rows.clone(), mood),
+        };
+        let general = late_passes::<L>(context, tried_nearby);
+        if tiles.is_none() && general as f32 > (rows.start - first) as f32 * ASTRAY_AT {
+            *mood = Mood::Astray(STRIPS_ASTRAY);
+        }
+    }
+}
+
+// Each of these has its own frame too. A table is lent, because one that is moved takes its room twice.
+#[inline(never)]
+fn in_tiles<L: Lanes>(
+    context: &mut Context<'_, '_, '_>,
+    tiles: Tiles<'_>,
+    rows: Range<usize>,
+    mood: &mut Mood,
+) -> usize {
+    let mut table;
+    let others = if let Some(regions) = tiles.few_others() {
+        Others::Few(regions)
+    } else {
+        table = NearTable::new();
+        Others::Many(&mut table)
+    };
+    each_strip::<L, _>(context, &mut InTiles::new(tiles, others), rows, mood)
 }
 
 #[inline(never)]
-fn among_others<L: Lanes>(context: &mut Context<'_, '_, '_>, mood: &mut Mood) {
-    each_strip::<L, _>(context, &mut AmongOthers::new(context), mood);
+fn among_others<L: Lanes>(context: &mut Context<'_, '_, '_>, rows: Range<usize>, mood: &mut Mood) -> usize {
+    each_strip::<L, _>(context, &mut AmongOthers::new(context, &mut NearTable::new()), rows, mood)
 }
 
 #[inline(never)]
@@ -97,23 +134,18 @@ fn finish_left_nearby<L: Lanes>(context: &mut Context<'_, '_, '_>) {
     Nearby::new(context, true).finish::<L>(context);
 }
 
+/// Takes `all` the rows through a pass, or as many as leave enough for the late passes. Returns where it has stopped.
 #[inline(always)]
-fn each_strip<L: Lanes, P: FirstPass>(context: &mut Context<'_, '_, '_>, pass: &mut P, mood: &mut Mood) {
+fn each_strip<L: Lanes, P: FirstPass>(
+    context: &mut Context<'_, '_, '_>,
+    pass: &mut P,
+    all: Range<usize>,
+    mood: &mut Mood,
+) -> usize {
     let (mut staging, mut unfinished) = (None, Unfinished::new());
-    let (scene, len) = (context.scene, context.particles.len());
-    let tried_nearby = P::LOOKS_NEARBY && (scene.has_many_movers() || !scene.has_movers());
     // Of the rows since the picks were last finished.
     let (mut seen, mut still) = (0, 0);
-    // The rows that the late passes have been through.
-    let mut finished = 0;
-    for rows in runs(0..len, STRIP) {
-        if let Mood::Astray(strips) = *mood {
-            (*mood, finished) = (if strips > 1 { Mood::Astray(strips - 1) } else { Mood::Flying }, rows.end);
-            context.left.push_all(rows);
-            late_passes::<L>(context, true);
-            continue;
-        }
-        let is_last = rows.end == len;
+    for rows in runs(all.clone(), STRIP) {
         seen += rows.len();
         // The rows that do not fill a vector are picked with no look.
         let sieved = rows.start..if *mood == Mood::Busy { rows.start } else { rows.end - rows.len() % L::WIDTH };
@@ -127,7 +159,7 @@ fn each_strip<L: Lanes, P: FirstPass>(context: &mut Context<'_, '_, '_>, pass: &
             still += unfinished.still;
         }
         context.left.push_all(sieved.end..rows.end);
-        if is_last || context.picks().len() > RowList::BACKLOG {
+        if rows.end == all.end || context.picks().len() > RowList::BACKLOG {
             let tally = pass.finish::<L>(context);
             *mood = match [tally.still + still, tally.bounced].map(|count| count as f32 / seen as f32) {
                 [still, _] if still > P::SETTLED_AT && context.rules.rests() => Mood::Settled,
@@ -136,14 +168,11 @@ fn each_strip<L: Lanes, P: FirstPass>(context: &mut Context<'_, '_, '_>, pass: &
             };
             (seen, still) = (0, 0);
         }
-        if is_last || context.picks > RowList::BACKLOG {
-            let general = late_passes::<L>(context, tried_nearby);
-            if P::LOOKS_NEARBY && general as f32 > (rows.end - finished) as f32 * ASTRAY_AT {
-                *mood = Mood::Astray(STRIPS_ASTRAY);
-            }
-            finished = rows.end;
+        if context.picks > RowList::BACKLOG {
+            return rows.end;
         }
     }
+    all.end
 }
 
 /// Finishes every particle that is left. `tried_nearby` says whether each has been through that pass in full. Returns

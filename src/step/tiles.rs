@@ -27,7 +27,7 @@ pub(super) struct InTiles<'a> {
 }
 
 /// What the rooms do not know of.
-enum Others<'a> {
+pub(super) enum Others<'a> {
     /// The bounds of the places from which a particle may meet each.
     Few(ShortList<Quad, FEW_OTHERS>),
     /// What each particle comes near.
@@ -36,11 +36,7 @@ enum Others<'a> {
 
 impl<'a> InTiles<'a> {
     #[inline]
-    pub fn new(tiles: Tiles<'a>, table: &'a mut Option<NearTable>) -> Self {
-        let others = match tiles.scene.few_others(tiles.rooms.furthest()) {
-            Some(regions) => Others::Few(regions),
-            None => Others::Many(table.insert(NearTable::new())),
-        };
+    pub fn new(tiles: Tiles<'a>, others: Others<'a>) -> Self {
         Self { tiles, cells: [0; _], others }
     }
 }
@@ -48,7 +44,6 @@ impl<'a> InTiles<'a> {
 impl FirstPass for InTiles<'_> {
     /// Looking for still particles costs a fifth of what finishing one without that does.
     const SETTLED_AT: f32 = 0.2;
-    const LOOKS_NEARBY: bool = false;
 
     #[inline(never)]
     fn sieve<L: Lanes>(&mut self, strip: &mut Strip<'_>, settled: bool, unfinished: &mut Unfinished) {
@@ -204,6 +199,12 @@ impl<'a> Tiles<'a> {
         let needs_ids = reports || scene.table.has(Features::MATERIAL);
         let (is_all_rooms, others) = (scene.is_all_rooms(), scene.bounds_of_others());
         Some(Self { scene, rooms, rules: *rules, is_all_rooms, others, reports, needs_ids })
+    }
+
+    /// See [`Scene::few_others`].
+    #[inline]
+    pub fn few_others(&self) -> Option<ShortList<Quad, FEW_OTHERS>> {
+        self.scene.few_others(self.rooms.furthest())
     }
 
     /// Those of some `lanes` whose stretch comes near nothing that the rooms do not know of.
