@@ -45,9 +45,13 @@ pub(super) mod sealed {
     }
 
     pub trait StepTarget {
-        const SEAMLESS: bool = false;
-
         fn level(&self) -> Level<'_>;
+
+        // Not a constant, because release 0.1 allows `dyn StepTarget`.
+        #[inline]
+        fn is_seamless(&self) -> bool {
+            false
+        }
     }
 }
 
@@ -83,7 +87,7 @@ impl<T: sealed::StepTarget> StepTarget for T {}
 impl<T: sealed::StepTarget> sealed::Target for T {
     #[inline]
     fn any_target(&self) -> AnyTarget<'_> {
-        if T::SEAMLESS { AnyTarget::Seamless(self.level()) } else { AnyTarget::Level(self.level()) }
+        if self.is_seamless() { AnyTarget::Seamless(self.level()) } else { AnyTarget::Level(self.level()) }
     }
 }
 
@@ -116,7 +120,10 @@ impl sealed::StepTarget for LayerView<'_> {
 }
 
 impl sealed::StepTarget for SeamlessView<'_> {
-    const SEAMLESS: bool = true;
+    #[inline]
+    fn is_seamless(&self) -> bool {
+        true
+    }
 
     #[inline]
     fn level(&self) -> Level<'_> {

@@ -39,8 +39,8 @@ impl<'a> Nearby<'a> {
     #[inline(never)]
     pub fn finish<L: Lanes>(&mut self, context: &mut Context<'_, '_, '_>) -> Tally {
         let (&Self { scene, rules, takes_movers, .. }, unwanted) = (&*self, self.unwanted());
-        context.left.pad::<L>();
         L::enter(inlined!(|| {
+            context.left.pad::<L>();
             for places in runs(context.picks + self.lists.len()..context.left.len(), L::WIDTH) {
                 let state = context.particles.gather(Rows::<L>::ascending(context.left.ahead(places.start)));
                 self.lists.look_up(
