@@ -35,6 +35,12 @@ pub(crate) fn collect<T>(most: usize, items: impl Iterator<Item = T>) -> Result<
     Ok(vec)
 }
 
+/// So many copies of a value.
+pub(crate) fn repeated<T: Clone>(value: T, len: usize) -> Result<Vec<T>, Error> {
+    let mut vec = Vec::new();
+    grow_to(&mut vec, len, value).map(|()| vec)
+}
+
 /// Lengthens to at least `len` with copies of `value`, growing as [`reserve_tightly`] does.
 #[inline]
 pub(crate) fn grow_to<T: Clone>(vec: &mut Vec<T>, len: usize, value: T) -> Result<(), Error> {

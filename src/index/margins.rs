@@ -2,7 +2,7 @@
 //!
 //! The index must propose every pair that a kernel would accept, and kernels round. All the margins for that are here.
 
-use crate::geometry::{Frame, OrientedBox, Vec2};
+use crate::geometry::{Disc, Frame, OrientedBox, Vec2};
 use crate::lanes::{Lanes, Quad};
 use crate::shapes::RotatedRect;
 
@@ -14,6 +14,10 @@ const POSITION_SLACK: f32 = 4.0 * f32::EPSILON;
 const SHORTEST: f32 = 2e-19;
 /// The largest magnitude that the index computes sizes and centres with: sums of a few dozen do not overflow.
 pub(super) const VAST: f32 = 1e37;
+
+/// Adding this rounds to a whole number, and leaves that in the low bits, for values within the range.
+pub(super) const ROUNDER: f32 = (3 << 22) as f32;
+pub(super) const ROUNDER_RANGE: f32 = (1 << 22) as f32;
 
 /// A length, made generous enough for errors in proportion to `scale`.
 #[inline(always)]
@@ -42,6 +46,15 @@ impl<L: Lanes> Extent<L> {
         let half = generous_box(half) + center.abs() * L::splat(POSITION_SLACK);
         let far = Vec2::both(L::select(half.y.positive(), L::splat(f32::INFINITY), L::splat(f32::NAN)));
         Self { min: (center - half).larger(-far), max: (center + half).smaller(far) }
+    }
+
+    /// Around a circle's whole step to `end`, with its skin, if the box is then no wider than `range`.
+    #[inline(always)]
+    pub fn of_short_way(Disc { center, radius }: Disc<L>, end: Vec2<L>, range: f32) -> Self {
+        // The position's own slack, twice that for the skin, and once more for the rounding here.
+        let slack = center.max_norm().times(4.0 * POSITION_SLACK) + L::splat(generous(0.0, 2.0 * range));
+        let margin = Vec2::both(radius + slack);
+        Self { min: center.smaller(end) - margin, max: center.larger(end) + margin }
     }
 
     #[inline(always)]
@@ -166,6 +179,8 @@ fn grown([min_x, min_y, max_x, max_y]: Quad, by: f32) -> Quad {
 
 /// The bounds of nothing: the start of a fold with [`union`].
 pub(super) const NOWHERE: Quad = [f32::INFINITY, f32::INFINITY, f32::NEG_INFINITY, f32::NEG_INFINITY];
+
+pub(super) const EVERYWHERE: Quad = [f32::NEG_INFINITY, f32::NEG_INFINITY, f32::INFINITY, f32::INFINITY];
 
 /// The bounds of both. A NaN in `other` is passed over.
 #[inline]

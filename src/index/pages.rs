@@ -11,7 +11,6 @@
 //! with no look at the directory.
 
 use alloc::vec::Vec;
-use core::iter;
 use core::num::Wrapping;
 
 use crate::lanes::{Indices, Ints, Lanes};
@@ -115,7 +114,7 @@ impl<const SIDE_BITS: usize> Pages<SIDE_BITS> {
     pub fn with_slots(slots: usize) -> Result<Self, Full> {
         let slots = slots.clamp(64, 1 << 26).next_power_of_two();
         let stride = (slots as f64 * 0.618_033_988_75) as u32 | 1;
-        let (directory, users) = (memory::collect(slots, iter::repeat(0))?, memory::collect(1, iter::once(0))?);
+        let (directory, users) = (memory::repeated(0, slots)?, memory::repeated(0, 1)?);
         Ok(Self { directory, stride, users, spare: 0, in_use: 0, block: Block::default() })
     }
 
@@ -166,12 +165,36 @@ impl<const SIDE_BITS: usize> Pages<SIDE_BITS> {
     #[inline(always)]
     pub fn claim(&mut self, column: u32, row: u32, most: usize) -> Result<usize, Full> {
         let [slot, within_page] = self.address(column, row);
+        let first = self.first_cell_or_new(slot, most)? as usize;
+        self.users[first / Self::CELLS] += 1;
+        Ok(first + within_page)
+    }
+
+    /// A number for a cell that takes no look at the directory: how many cells all slots have before it.
+    #[inline(always)]
+    pub fn place(&self, column: u32, row: u32) -> usize {
+        let [slot, within_page] = self.address(column, row);
+        slot * Self::CELLS + within_page
+    }
+
+    /// The first claims of all, on some [places](Self::place). Turns those into the numbers of their cells, and returns how
+    /// many times each cell is among them.
+    pub fn claim_all(&mut self, places: &mut [u32], most: usize) -> Result<Vec<u32>, Full> {
+        for place in &mut *places {
+            *place = self.first_cell_or_new(*place as usize / Self::CELLS, most)? + *place % Self::CELLS as u32;
+        }
+        let mut counts = memory::repeated(0, self.cells())?;
+        places.iter().for_each(|&cell| counts[cell as usize] += 1);
+        self.users.iter_mut().zip(counts.chunks(Self::CELLS)).for_each(|(users, counts)| *users = counts.iter().sum());
+        Ok(counts)
+    }
+
+    #[inline(always)]
+    fn first_cell_or_new(&mut self, slot: usize, most: usize) -> Result<u32, Full> {
         if self.directory[slot] == 0 {
             self.directory[slot] = self.add_page(most)? * Self::CELLS as u32;
         }
-        let first = self.directory[slot] as usize;
-        self.users[first / Self::CELLS] += 1;
-        Ok(first + within_page)
+        Ok(self.directory[slot])
     }
 
     /// Undoes one claim. If that was the page's last, returns the number of its first cell.

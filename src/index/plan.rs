@@ -9,10 +9,14 @@ const SAMPLES: usize = 127;
 /// The neighbours in a run: a leaf of a fresh tree.
 const RUN: usize = 8;
 
-/// What a grid's pages may take, and its lists too: this for each collider, and an allowance for small levels.
-const BYTES_PER_COLLIDER: usize = 56;
+/// What a grid's pages may take, and its lists too.
+pub(super) const GRID_BUDGET: Budget = Budget { per_collider: 56, most_allowance: 384 << 10 };
+/// What rooms or buckets may take.
+pub(super) const CHART_BUDGET: Budget = Budget { per_collider: 160, most_allowance: 640 << 10 };
 const ALLOWANCE_PER_COLLIDER: usize = 2 << 10;
-const MOST_ALLOWANCE: usize = 384 << 10;
+
+/// With so many buckets from a collider to the next, one in a hundred has more than it can tell apart.
+const BUCKETS_PER_SPACING: f32 = 2.5;
 
 /// The default reach is an eighth of the way from a collider to the next, or a third of a collider's thickness. That is
 /// generous for particles, and still small beside the colliders and the gaps between them.
@@ -40,14 +44,28 @@ const MOVER_CELL_REACHES: f32 = 2.25;
 /// down to their thickness, or to a sixteenth of the spacing, so that they slow only the particles near them.
 const MOVER_REACHES_PER_SPACING: [f32; 2] = [5.0, 16.0];
 
-pub(super) fn budget(colliders: usize) -> usize {
-    let allowance = colliders.saturating_mul(ALLOWANCE_PER_COLLIDER).min(MOST_ALLOWANCE);
-    colliders.saturating_mul(BYTES_PER_COLLIDER).saturating_add(allowance)
+/// So many bytes for each collider, and an allowance for small levels.
+#[derive(Clone, Copy)]
+pub(super) struct Budget {
+    per_collider: usize,
+    most_allowance: usize,
 }
 
-/// What a new grid may take. The rest is left for edits.
-pub(super) fn first_budget(colliders: usize) -> usize {
-    budget(colliders) / 4 * 3
+impl Budget {
+    pub fn bytes(self, colliders: usize) -> usize {
+        let allowance = colliders.saturating_mul(ALLOWANCE_PER_COLLIDER).min(self.most_allowance);
+        colliders.saturating_mul(self.per_collider).saturating_add(allowance)
+    }
+
+    /// What may be taken at first. The rest is left for edits.
+    pub fn first_bytes(self, colliders: usize) -> usize {
+        self.bytes(colliders) / 4 * 3
+    }
+}
+
+/// The size of the buckets' cells for the colliders of a grid. They are no smaller than its own, which bounds an edit.
+pub(super) fn bucket_size(grid: &Layout) -> f32 {
+    (grid.spacing / BUCKETS_PER_SPACING).max(1.0 / grid.lattice.cells_per_unit())
 }
 
 /// The finest layout that is of any use for colliders whose `ids` have neighbours next to each other. `None` if they
@@ -68,10 +86,10 @@ pub(super) fn layout(store: &Store, ids: &[u32], moving: bool, given_reach: Opti
         let side = libm::sqrtf(width + 2.0 * reach) * libm::sqrtf(height + 2.0 * reach);
         (side / (SIZE_FINENESS * fineness)).max(rim / CELLS_PER_RIM)
     });
-    let affordable = spacing * libm::sqrtf((ids.len() * CELL_BYTES) as f32 / first_budget(ids.len()) as f32);
+    let affordable = spacing * libm::sqrtf((ids.len() * CELL_BYTES) as f32 / GRID_BUDGET.first_bytes(ids.len()) as f32);
     let least = reach * if moving { MOVER_CELL_REACHES } else { 1.0 };
     let cell_size = by_size.max(spacing / fineness).max(affordable).max(least);
-    Some(Layout { lattice: Lattice::new(cell_size), reach, leeway: if moving { reach / 2.0 } else { 0.0 } })
+    Some(Layout { lattice: Lattice::new(cell_size), spacing, reach, leeway: if moving { reach / 2.0 } else { 0.0 } })
 }
 
 /// Measures of runs of neighbours. Measured within runs, the spacing ignores the voids between clumps.

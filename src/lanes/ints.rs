@@ -1,6 +1,6 @@
 //! Integers in lanes: rows, ids and cells. A set of lanes is a `u32` with a bit for each.
 
-use core::ops::{Add, BitAnd, BitOr, Mul, Shl, Shr};
+use core::ops::{Add, BitAnd, BitOr, Mul, Shl, Shr, Sub};
 
 use super::{Indices, MAX_WIDTH};
 
@@ -8,6 +8,7 @@ use super::{Indices, MAX_WIDTH};
 pub(crate) trait Ints:
     Copy
     + Add<Output = Self>
+    + Sub<Output = Self>
     + Mul<Output = Self>
     + BitAnd<Output = Self>
     + BitOr<Output = Self>

@@ -76,6 +76,7 @@ pub(crate) trait Lanes:
     fn le(self, other: Self) -> Self::Mask;
     /// Compares integers as `i32`s.
     fn ints_lt(ints: Self::Ints, others: Self::Ints) -> Self::Mask;
+    fn is_zero(ints: Self::Ints) -> Self::Mask;
     fn select(mask: Self::Mask, yes: Self, no: Self) -> Self;
     /// Bit `i` is lane `i` of the mask.
     fn bits(mask: Self::Mask) -> u32;
@@ -164,8 +165,7 @@ pub(crate) trait Lanes:
     /// Where `ints` has any of the `bits`.
     #[inline(always)]
     fn has_any(ints: Self::Ints, bits: u32) -> Self::Mask {
-        let shared = ints & Self::Ints::splat(bits);
-        Self::ints_lt(Self::Ints::splat(0), shared) | Self::ints_lt(shared, Self::Ints::splat(0))
+        !Self::is_zero(ints & Self::Ints::splat(bits))
     }
 
     #[inline(always)]

@@ -103,6 +103,11 @@ impl Lanes for f32x8 {
     }
 
     #[inline(always)]
+    fn is_zero(ints: u32x8) -> Self {
+        cast(ints.simd_eq(u32x8::ZERO))
+    }
+
+    #[inline(always)]
     fn select(mask: Self, yes: Self, no: Self) -> Self {
         mask.select(yes, no)
     }

@@ -80,6 +80,11 @@ impl Lanes for f32 {
     }
 
     #[inline(always)]
+    fn is_zero(ints: Wrapping<u32>) -> bool {
+        ints.0 == 0
+    }
+
+    #[inline(always)]
     fn select(mask: bool, yes: Self, no: Self) -> Self {
         if mask { yes } else { no }
     }

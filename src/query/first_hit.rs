@@ -6,9 +6,9 @@
 use alloc::vec::Vec;
 use core::ops::Range;
 
-use super::{CASTS, Judge, NearTable, Query, Race, Rank};
+use super::{CASTS, Judge, Others, Query, Race, Rank};
 use crate::geometry::{Cast, Disc, Hit, Meeting, Obstacle, Skin, Vec2};
-use crate::index::{Clearance, Features, Rooms, Scene, Skip, Table};
+use crate::index::{Clearance, Rooms, Scene, Skip, Table};
 use crate::lanes::{Indices, Ints, Kernel, Lanes, Listed, inlined};
 use crate::pipeline::work::{self, Work};
 use crate::pipeline::{Candidates, Log, RowList, STRIP, runs};
@@ -53,16 +53,18 @@ impl Kernel for FirstHits<'_> {
     fn run<L: Lanes>(self) -> Self::Output {
         let Query { circles, scene, rows } = self.query;
         let (sweepers, end) = (Sweepers { circles, velocity: self.velocity }, rows.end);
-        let (mut left, mut log, mut near) = (RowList::new(), Log::new(Some(self.out), 0), None);
+        let (mut left, mut log, mut table) = (RowList::new(), Log::new(Some(self.out), 0), None);
+        // A few circles do not repay clearing a table.
+        let mut others =
+            if rows.len() > CASTS { Some(Others::new(scene, &mut table)) } else { scene.few_others().map(Others::Few) };
         for strip in runs(rows, STRIP) {
             let (waiting, is_last) = (left.len(), strip.end == end);
+            match &mut others {
+                Some(others) => sieve::<L>(sweepers, scene, others, strip, &mut left),
+                None => left.push_all(strip),
+            }
             if let Some(rooms) = scene.rooms() {
-                sieve_in_rooms::<L>(sweepers, scene, rooms, strip, &mut left);
                 walk::<L>(sweepers, scene, rooms, &mut left, waiting, &mut log);
-            } else if end - strip.start <= CASTS && near.is_none() {
-                left.push_all(strip);
-            } else {
-                sieve::<L>(sweepers, scene, near.get_or_insert_with(NearTable::new), strip, &mut left);
             }
             if left.len() > RowList::BACKLOG || (is_last && left.len() > 0) {
                 race::<L>(sweepers, scene, left.take(), &mut log);
@@ -72,46 +74,35 @@ impl Kernel for FirstHits<'_> {
     }
 }
 
-/// Lists the circles of a strip that come near any collider's bounds.
+/// Lists the circles of a strip that may leave their room, or come near any other collider's bounds.
 fn sieve<L: Lanes>(
     sweepers: Sweepers<'_>,
     scene: &Scene<'_>,
-    near: &mut NearTable,
+    others: &mut Others<'_>,
     strip: Range<usize>,
     left: &mut RowList,
 ) {
-    let (first, len) = (strip.start, strip.len());
-    L::enter(inlined!(|| {
-        for at in (0..len).step_by(L::WIDTH) {
-            near.set_boxes(at, sweepers.load::<L>(first + at).swept_box(scene.dt));
-        }
-    }));
-    near.fill::<L>(scene, len, Skip::Nothing, Features::NONE);
-    L::enter(inlined!(|| {
-        for at in (0..len).step_by(L::WIDTH) {
-            left.push_lanes(L::bits(!near.is_empty::<L>(at)) & L::first_lanes(len - at), L::Ints::ramp(first + at));
-        }
-    }));
-}
-
-/// Lists the circles of a strip that may leave their room, or meet something that the rooms do not know of.
-fn sieve_in_rooms<L: Lanes>(
-    sweepers: Sweepers<'_>,
-    scene: &Scene<'_>,
-    rooms: &Rooms,
-    strip: Range<usize>,
-    left: &mut RowList,
-) {
-    let (first, len, mut cells) = (strip.start, strip.len(), [0; STRIP]);
-    rooms.locate::<L>([&sweepers.circles.x[strip.clone()], &sweepers.circles.y[strip]], &mut cells);
+    let (first, len, dt, mut cells) = (strip.start, strip.len(), scene.dt, [0; STRIP]);
+    if let Others::Many(table) = others {
+        L::enter(inlined!(|| {
+            for at in (0..len).step_by(L::WIDTH) {
+                table.set_boxes(at, sweepers.load::<L>(first + at).swept_box(dt));
+            }
+        }));
+        table.fill::<L>(scene, len);
+    }
+    let (rooms, buckets, others) = (scene.rooms(), scene.buckets(), &*others);
+    if let Some(rooms) = rooms {
+        rooms.locate::<L>([&sweepers.circles.x[strip.clone()], &sweepers.circles.y[strip]], &mut cells);
+    }
     L::enter(inlined!(move || {
-        let (sieve, dt, is_all_rooms) = (rooms.sieve::<L>(), scene.dt, scene.is_all_rooms());
         for at in (0..len).step_by(L::WIDTH) {
-            let cast = sweepers.load::<L>(first + at);
-            let mut free =
-                sieve.look(Listed::new(&cells[at..]), cast.disc, cast.disc.center + cast.velocity * L::splat(dt)).0;
-            if !is_all_rooms {
-                free = free & !scene.may_meet(cast.swept_box(dt), Skip::Tiles);
+            let Cast { disc, velocity, .. } = sweepers.load::<L>(first + at);
+            let (end, mut free) = (disc.center + velocity * L::splat(dt), others.are_far(at, disc.center));
+            if let Some(rooms) = rooms {
+                free = free & rooms.sieve::<L>().look(Listed::new(&cells[at..]), disc, end).0;
+            } else if let Some(buckets) = buckets {
+                free = free & buckets.is_clear::<L>(buckets.prober().of_way(disc, end));
             }
             left.push_lanes(L::bits(!free) & L::first_lanes(len - at), L::Ints::ramp(first + at));
         }
@@ -149,7 +140,7 @@ fn walk<L: Lanes>(
                 let mut known = wall.free | wall.found;
                 if !scene.is_all_rooms() {
                     let until = L::select(wall.found, wall.time, duration);
-                    known = known & !scene.meets_any(cast.box_until(until), known, Skip::Tiles);
+                    known = known & !scene.meets_any(cast.box_until(until), known, Skip::Charted);
                 }
                 log.record(L::bits(known & wall.found) & present, rows, rooms.owners::<L>(wall.cell), &wall.hit(skin));
                 L::bits(known)

@@ -26,7 +26,7 @@ pub(crate) use all_hits::AllHits;
 pub(crate) use casts::{CASTS, Casts, Judge, Race};
 pub(crate) use first_hit::FirstHits;
 pub(crate) use lowest::Rank;
-pub(crate) use near::{MOST_NEAR, NearLists, NearTable, near_lanes};
+pub(crate) use near::{NearList, Others};
 pub(crate) use nearest::Nearest;
 pub(crate) use overlaps::{Overlaps, PlainOverlaps, PlainTarget};
 pub use row_by_row::RectRows;

@@ -1,33 +1,117 @@
-//! The few colliders whose bounds each moving circle of a block comes near.
+//! The colliders whose bounds the box around a moving circle comes near.
 
 use core::cell::Cell;
 use core::marker::PhantomData;
-use core::num::Wrapping;
 
 use crate::geometry::Vec2;
-use crate::index::{Collector, Extent, Features, Path, Scene, Search, Skip};
-use crate::lanes::{Ints, Lanes, MAX_WIDTH, Quad, inlined};
-use crate::pipeline::{Boxes, Candidates, RowList, STRIP};
+use crate::index::{Collector, Extent, FEW_OTHERS, Features, Path, Scene, Search, Skip};
+use crate::lanes::{Ints, Lanes, Quad, inlined, splats};
+use crate::memory::ShortList;
+use crate::pipeline::{Boxes, Candidates, STRIP};
 
 /// The most that are noted for a circle: a quad's worth.
-pub(crate) const MOST_NEAR: usize = 4;
-/// The count of a circle for which the table is of no use.
-const TOO_MANY: u32 = MOST_NEAR as u32 + 1;
+const MOST_NEAR: usize = 4;
 
+/// The colliders near a box, for each lane.
+#[derive(Clone, Copy)]
+pub(crate) struct NearList<L: Lanes> {
+    /// Those past the count are 0.
+    ids: [L::Ints; MOST_NEAR],
+    count: L::Ints,
+    /// Where the list is complete.
+    pub known: L::Mask,
+}
+
+impl<L: Lanes> NearList<L> {
+    /// For the `active` lanes. A list that would have a mover with an `unwanted` feature is not known.
+    #[inline(always)]
+    pub fn new(scene: &Scene<'_>, boxes: (Vec2<L>, Vec2<L>), active: L::Mask, unwanted: Features) -> Self {
+        let (mut near, mut count, mut known) = ([L::Ints::splat(0); MOST_NEAR], L::Ints::splat(0), active);
+        let unsure = scene.for_each_near(
+            boxes,
+            active,
+            Skip::Nothing,
+            inlined!(|ids, met, moves| {
+                if moves {
+                    known = known & !(met & scene.table.have::<L>(ids, unwanted));
+                }
+                let [first, second, third, fourth] = near;
+                near = [
+                    L::select_ints(met, ids, first),
+                    L::select_ints(met, first, second),
+                    L::select_ints(met, second, third),
+                    L::select_ints(met, third, fourth),
+                ];
+                count = L::select_ints(met, count + L::Ints::splat(1), count);
+            }),
+        );
+        Self { ids: near, count, known: known & !unsure & L::ints_lt(count, L::Ints::splat(MOST_NEAR as u32 + 1)) }
+    }
+
+    /// The ids in a `place` of the lists, and which of some `lanes` have one there. `None` if none has.
+    #[inline(always)]
+    pub fn get(&self, place: usize, lanes: L::Mask) -> Option<(L::Ints, L::Mask)> {
+        let present = lanes & L::ints_lt(L::Ints::splat(place as u32), self.count);
+        if L::any(present) { Some((*self.ids.get(place)?, present)) } else { None }
+    }
+
+    /// The first ids, and where a list is known to have no other.
+    #[inline(always)]
+    pub fn single(&self) -> (L::Ints, L::Mask) {
+        (self.ids[0], self.known & !self.is_empty() & L::ints_lt(self.count, L::Ints::splat(2)))
+    }
+
+    /// Where a list is known to have nothing.
+    #[inline(always)]
+    pub fn is_empty(&self) -> L::Mask {
+        self.known & L::ints_lt(self.count, L::Ints::splat(1))
+    }
+}
+
+/// For a strip of circles, the colliders that are not on the scene's chart.
+pub(crate) enum Others<'a> {
+    /// The bounds of the places from which a circle that the chart can answer for may meet each.
+    Few(ShortList<Quad, FEW_OTHERS>),
+    Many(&'a mut NearTable),
+}
+
+impl<'a> Others<'a> {
+    /// The `table` is made if it is needed. It is lent, because one that is moved takes its room on the stack twice.
+    #[inline(always)]
+    pub fn new(scene: &Scene<'_>, table: &'a mut Option<NearTable>) -> Self {
+        scene.few_others().map_or_else(|| Self::Many(table.get_or_insert_with(NearTable::new)), Self::Few)
+    }
+
+    /// Where the circles from the place `at` on, which start at `center`, come near none.
+    #[inline(always)]
+    pub fn are_far<L: Lanes>(&self, at: usize, center: Vec2<L>) -> L::Mask {
+        match self {
+            Self::Few(regions) => {
+                let mut far = L::everywhere(true);
+                for &region in regions.iter() {
+                    far = far & !Extent { min: center, max: center }.meets(splats(region));
+                }
+                far
+            }
+            Self::Many(table) => !L::has_any(L::Ints::load(&table.is_near[at..]), 1),
+        }
+    }
+}
+
+/// Which circles of a strip come near a collider that is not on the chart.
 #[repr(C, align(64))]
 pub(crate) struct NearTable {
     /// The boxes around the circles' ways, as the columns `[x, y, half_x, half_y]` and as quads of the same.
     columns: [[f32; STRIP]; 4],
     quads: [Quad; STRIP],
-    ids: [[u32; MOST_NEAR]; STRIP],
-    counts: [u32; STRIP],
+    is_near: [u32; STRIP],
     search: Search,
 }
 
 impl NearTable {
     #[inline]
-    pub const fn new() -> Self {
-        Self { columns: [[0.0; _]; 4], quads: [[0.0; 4]; _], ids: [[0; _]; _], counts: [0; _], search: Search::new() }
+    const fn new() -> Self {
+        Self { columns: [[0.0; _]; 4], quads: [[0.0; 4]; _], is_near: [0; _], search: Search::new() }
     }
 
     /// Sets the boxes of the rows from `at` on.
@@ -38,147 +122,37 @@ impl NearTable {
             field.store(&mut column[at..]);
         }
         L::store_quads(fields, &mut self.quads[at..]);
-        L::Ints::splat(0).store(&mut self.counts[at..]);
+        L::Ints::splat(0).store(&mut self.is_near[at..]);
     }
 
-    /// Finds the colliders near the first `rows` boxes. A row has too many if one of them has an `unwanted` feature, or if
-    /// it is large and only a tree could tell.
-    pub fn fill<L: Lanes>(&mut self, scene: &Scene<'_>, rows: usize, skip: Skip, unwanted: Features) {
-        let Self { columns, quads, ids, counts, search } = self;
+    /// Searches for the first `rows` boxes. One that is large, and that only a tree could answer for, counts as near.
+    pub fn fill<L: Lanes>(&mut self, scene: &Scene<'_>, rows: usize) {
+        let Self { columns, quads, is_near, search } = self;
         let [x, y, half_x, half_y] = columns.each_ref().map(|column| &column[..rows]);
-        let counts = Cell::from_mut(&mut counts[..]).as_slice_of_cells();
-        let mut noting = Noting { scene, unwanted, quads, ids, counts, lanes: PhantomData::<L> };
-        search.run_without::<L>(skip, scene, Boxes { center: [x, y], half: [half_x, half_y] }, &mut noting);
+        let is_near = Cell::from_mut(&mut is_near[..]).as_slice_of_cells();
+        let mut noting = Noting { scene, quads, is_near, lanes: PhantomData::<L> };
+        search.run_without::<L>(Skip::Charted, scene, Boxes { center: [x, y], half: [half_x, half_y] }, &mut noting);
     }
-
-    /// Where the rows from `at` on have nothing near.
-    #[inline(always)]
-    pub fn is_empty<L: Lanes>(&self, at: usize) -> L::Mask {
-        L::ints_lt(L::Ints::load(&self.counts[at..]), L::Ints::splat(1))
-    }
-}
-
-/// The colliders near each of a list of circles.
-pub(crate) struct NearLists {
-    ids: [[u32; MOST_NEAR]; RowList::CAPACITY + MAX_WIDTH],
-    counts: [u32; RowList::CAPACITY + MAX_WIDTH],
-    len: usize,
-}
-
-impl NearLists {
-    #[inline]
-    pub const fn new() -> Self {
-        Self { ids: [[0; _]; _], counts: [0; _], len: 0 }
-    }
-
-    #[inline]
-    pub fn len(&self) -> usize {
-        self.len
-    }
-
-    #[inline]
-    pub fn clear(&mut self) {
-        self.len = 0;
-    }
-
-    /// Adds the lists of some `rows` of a table.
-    #[inline]
-    pub fn extend(&mut self, table: &NearTable, rows: impl ExactSizeIterator<Item = usize>) {
-        let places = self.len..self.len + rows.len();
-        self.len = places.end;
-        for ((ids, count), row) in self.ids[places.clone()].iter_mut().zip(&mut self.counts[places]).zip(rows) {
-            (*ids, *count) = (table.ids[row], table.counts[row]);
-        }
-    }
-
-    /// Adds the lists for the first `count` lanes of some boxes, as [`NearTable::fill`] would make them.
-    #[inline(always)]
-    pub fn look_up<L: Lanes>(
-        &mut self,
-        scene: &Scene<'_>,
-        boxes: (Vec2<L>, Vec2<L>),
-        count: usize,
-        unwanted: Features,
-    ) {
-        let (near, counts) = near_lanes(scene, boxes, L::everywhere(true), unwanted);
-        L::store_quads(near, bytemuck::cast_slice_mut(&mut self.ids[self.len..]));
-        counts.store(&mut self.counts[self.len..]);
-        self.len += count;
-    }
-
-    /// The ids in the lists from `at` on, and how many they are. Any others are those of colliders too, or 0. The lanes
-    /// past the end repeat the last list.
-    #[inline(always)]
-    pub fn load<L: Lanes>(&self, at: usize) -> ([L; MOST_NEAR], L::Ints) {
-        let (places, last) = (L::Ints::ramp(at), L::Ints::splat(self.len as u32 - 1));
-        let is_present = L::ints_lt(places, last);
-        let counts =
-            L::select_ints(is_present, L::Ints::load(&self.counts[at..]), L::Ints::splat(self.counts[self.len - 1]));
-        (L::gather_quads(bytemuck::cast_slice(&self.ids), L::select_ints(is_present, places, last)), counts)
-    }
-}
-
-/// The ids near the box of each `active` lane, and how many they are. Any others are 0.
-#[inline(always)]
-pub(crate) fn near_lanes<L: Lanes>(
-    scene: &Scene<'_>,
-    boxes: (Vec2<L>, Vec2<L>),
-    active: L::Mask,
-    unwanted: Features,
-) -> ([L; MOST_NEAR], L::Ints) {
-    let (mut near, mut counts, mut spoilt) = ([L::zero(); MOST_NEAR], L::Ints::splat(0), L::everywhere(false));
-    let unsure = scene.for_each_near(
-        boxes,
-        active,
-        Skip::Nothing,
-        None,
-        inlined!(|ids, met, moves| {
-            if moves {
-                spoilt = spoilt | (met & scene.table.have::<L>(ids, unwanted));
-            }
-            let [first, second, third, _] = near;
-            for (place, shifted) in near.iter_mut().zip([L::from_bits(ids), first, second, third]) {
-                *place = L::select(met, shifted, *place);
-            }
-            counts = L::select_ints(met, counts + L::Ints::splat(1), counts);
-        }),
-    );
-    (near, L::select_ints(unsure | spoilt, L::Ints::splat(TOO_MANY), counts))
 }
 
 struct Noting<'a, L> {
     scene: &'a Scene<'a>,
-    unwanted: Features,
     quads: &'a [Quad; STRIP],
-    ids: &'a mut [[u32; MOST_NEAR]; STRIP],
-    counts: &'a [Cell<u32>],
+    is_near: &'a [Cell<u32>],
     lanes: PhantomData<L>,
 }
 
 impl<L: Lanes> Collector for Noting<'_, L> {
     fn collect(&mut self, candidates: &mut Candidates) {
-        let (scene, quads, counts, ids) = (self.scene, self.quads, &self.counts[..STRIP], &mut *self.ids);
-        scene.keep_near::<L>(
+        let quads = self.quads;
+        self.scene.keep_near::<L>(
             candidates,
             inlined!(|rows| {
                 let [x, y, half_x, half_y] = L::gather_quads(quads, rows);
                 Extent::of_box(Vec2::new(x, y), Vec2::new(half_x, half_y))
             }),
         );
-        if scene.table.has(self.unwanted) {
-            let pairs = candidates.rows.iter().zip(&candidates.items[..candidates.len]);
-            pairs
-                .filter(|&(_, &id)| scene.table.have::<f32>(Wrapping(id), self.unwanted))
-                .for_each(|(&row, _)| counts[row as usize].set(TOO_MANY));
-        }
-        for (row, id) in candidates.take() {
-            // A box that is past the reach finds a collider in several cells. One that repeats keeps its place.
-            let (count, ids) = (&counts[row as usize], &mut ids[row as usize]);
-            let last = count.get().wrapping_sub(1);
-            let place = last.wrapping_add(u32::from((count.get() == 0) | (ids[last as usize % MOST_NEAR] != id)));
-            ids[place as usize % MOST_NEAR] = id;
-            count.set((place + 1).min(TOO_MANY));
-        }
+        candidates.take().for_each(|(row, _)| self.is_near[row as usize].set(1));
     }
 
     fn path(&self, row: usize) -> Option<Path> {
@@ -191,7 +165,7 @@ impl<L: Lanes> Collector for Noting<'_, L> {
                 duration: self.scene.dt,
             });
         }
-        self.counts[row].set(TOO_MANY);
+        self.is_near[row].set(1);
         None
     }
 }

@@ -6,7 +6,7 @@ use super::particles::{Motion, Rows};
 use crate::geometry::Vec2;
 use crate::index::Features;
 use crate::lanes::{Ints, Lanes, inlined, set_bits};
-use crate::query::{Sealed, Solid, near_lanes};
+use crate::query::{NearList, Sealed, Solid};
 
 /// No collider's skin is this many units of the particle's own, unless it is turned or round.
 const CLEAR_UNITS: f32 = 4.0;
@@ -26,10 +26,8 @@ pub(super) fn stop_buried<L: Lanes>(context: &mut Context<'_, '_, '_>) {
             let state = particles.gather::<L>(Rows::any(rows));
             let cast = Flight::start(state, rules).cast;
             let (center, valid) = (cast.disc.center, cast.disc.radius.ge(L::zero()));
-            let ([ids, ..], count) =
-                near_lanes(scene, (center, Vec2::both(cast.skin.units(CLEAR_UNITS))), valid, Features::MOVES);
-            let (ids, alone) =
-                (ids.to_bits(), L::ints_lt(L::Ints::splat(0), count) & L::ints_lt(count, L::Ints::splat(2)));
+            let boxes = (center, Vec2::both(cast.skin.units(CLEAR_UNITS)));
+            let (ids, alone) = NearList::<L>::new(scene, boxes, valid, Features::MOVES).single();
             if !L::any(alone) {
                 return 0;
             }

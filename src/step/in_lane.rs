@@ -11,8 +11,8 @@ use crate::query::Sealed;
 
 /// A way to find a cast's first impact that need not always know. It takes a few vectors of a list at a time.
 pub(super) trait Finder<L: Lanes> {
-    /// Looks up what it needs for some `vectors` of particles, the first of which is pick number `first`.
-    fn prepare(&mut self, first: usize, states: &Stage<State<L>>, vectors: usize);
+    /// Looks up what it needs for some `vectors` of particles.
+    fn prepare(&mut self, states: &Stage<State<L>>, vectors: usize);
 
     fn find(&self, vector: usize, cast: &Cast<L>) -> Finding<L>;
 
@@ -100,7 +100,7 @@ impl Context<'_, '_, '_> {
             let (first, vectors) = (places.start, places.len().div_ceil(L::WIDTH));
             picks.run(vectors, inlined!(|vector| Rows::<L>::ascending(self.left.ahead(first + vector * L::WIDTH))));
             states.run(vectors, inlined!(|vector| self.particles.gather(picks[vector])));
-            finder.prepare(first - self.picks, &states, vectors);
+            finder.prepare(&states, vectors);
             ends.run(
                 vectors,
                 inlined!(|vector| {

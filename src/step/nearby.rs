@@ -2,184 +2,143 @@
 
 use super::flight::{Flight, Rules};
 use super::in_lane::{Context, Finder, Finding, Tally};
-use super::particles::{Rows, State};
+use super::particles::State;
 use super::passes::FirstPass;
 use super::strip::{Strip, Unfinished, Verdict};
 use crate::geometry::{Cast, Disc, Hit, Meeting, Vec2};
-use crate::index::{Features, Scene, Skip, Table};
-use crate::lanes::{Ints, Lanes, inlined};
-use crate::pipeline::{STRIP, Stage, runs};
-use crate::query::{MOST_NEAR, NearLists, NearTable, near_lanes};
-
-/// Finishes picks among the colliders near them, but leaves those near a spinner.
-pub(super) struct Nearby<'a> {
-    scene: &'a Scene<'a>,
-    rules: Rules,
-    /// If not, it leaves the particles near any mover, and runs faster.
-    takes_movers: bool,
-    /// The colliders near each pick. The last picks may have no list yet.
-    lists: NearLists,
-}
+use crate::index::{Features, Probe, Scene, Table};
+use crate::lanes::{Ints, Lanes, Listed, inlined};
+use crate::pipeline::{STRIP, Stage};
+use crate::query::{NearList, Others};
 
 /// The first pass in a level that has no rooms.
-pub(super) struct AmongOthers<'a> {
-    nearby: Nearby<'a>,
+pub(super) struct Scattered<'a> {
+    scene: &'a Scene<'a>,
+    rules: Rules,
     reports: bool,
-    table: &'a mut NearTable,
-    /// Whether the last sieve has filled the table.
-    has_searched: bool,
+    others: Others<'a>,
+    /// For the buckets, if the scene has them.
+    probes: Probe<[u32; STRIP]>,
 }
 
-impl<'a> Nearby<'a> {
+impl<'a> Scattered<'a> {
     #[inline(always)]
-    pub fn new(&Context { scene, rules, .. }: &Context<'a, '_, '_>, takes_movers: bool) -> Self {
-        Self { scene, rules: *rules, takes_movers, lists: NearLists::new() }
-    }
-
-    #[inline(never)]
-    pub fn finish<L: Lanes>(&mut self, context: &mut Context<'_, '_, '_>) -> Tally {
-        let (&Self { scene, rules, takes_movers, .. }, unwanted) = (&*self, self.unwanted());
-        L::enter(inlined!(|| {
-            context.left.pad::<L>();
-            for places in runs(context.picks + self.lists.len()..context.left.len(), L::WIDTH) {
-                let state = context.particles.gather(Rows::<L>::ascending(context.left.ahead(places.start)));
-                self.lists.look_up(
-                    scene,
-                    Flight::start(state, &rules).cast.swept_box(rules.dt),
-                    places.len(),
-                    unwanted,
-                );
-            }
-        }));
-        // Absorbing matters here only as a material, because a particle that starts in overlap is left.
-        let table = if takes_movers { scene.table } else { scene.fixed_table() };
-        let tally = table.ignoring(Features::ABSORBS | Features::SPINS).enter::<L, _>(inlined!(|table| {
-            context.finish::<L>(table, &mut Among { scene, table, rules, lists: &self.lists, first: 0, unwanted })
-        }));
-        self.lists.clear();
-        tally
-    }
-
-    fn unwanted(&self) -> Features {
-        if self.takes_movers { Features::SPINS } else { Features::MOVES }
-    }
-}
-
-impl<'a> AmongOthers<'a> {
-    #[inline(always)]
-    pub fn new(context: &Context<'a, '_, '_>, table: &'a mut NearTable) -> Self {
-        let (nearby, reports) = (Nearby::new(context, context.scene.has_many_movers()), context.log.is_wanted());
-        Self { nearby, reports, table, has_searched: false }
+    pub fn new(&Context { scene, rules, ref log, .. }: &Context<'a, '_, '_>, others: Others<'a>) -> Self {
+        Self { scene, rules: *rules, reports: log.is_wanted(), others, probes: Probe { bucket: [0; _], edges: [0; _] } }
     }
 
     /// A sieve that also finishes the particles that lie still on a face of the only collider near them.
     fn sieve_settled<L: Lanes>(&self, strip: &mut Strip<'_>, unfinished: &mut Unfinished) {
-        let Self { nearby: Nearby { scene, rules, .. }, reports, .. } = *self;
-        let mut spans = [0; STRIP];
-        L::enter(inlined!(|| {
-            strip.each_vector::<L>(
-                rules,
-                inlined!(|at, flight, _| scene.subcells(flight.cast.rough_box(rules.dt).0).store(&mut spans[at..])),
-            );
-            scene.look_ahead::<L>(&mut spans[..strip.len()]);
-        }));
+        let Self { scene, rules, reports, .. } = *self;
         scene.fixed_table().ignoring(Features::ABSORBS).enter::<L, _>(inlined!(|table| {
             strip.sieve::<L>(
                 rules,
                 unfinished,
-                inlined!(|at, flight, end| {
-                    let (cast, no) = (&flight.cast, L::everywhere(false));
+                inlined!(|_, flight, end| {
+                    let cast = &flight.cast;
                     let valid = Disc { center: end, ..cast.disc }.can_move(cast.velocity);
-                    let (mut ids, mut any, mut others) = (L::Ints::splat(0), no, no);
-                    let unsure = scene.for_each_near(
-                        cast.rough_box(rules.dt),
-                        valid,
-                        Skip::Nothing,
-                        Some(L::Ints::load(&spans[at..])),
-                        inlined!(|near_ids, met, moves| {
-                            others = others | if moves { met } else { met & any };
-                            (ids, any) = (L::select_ints(met, near_ids, ids), any | met);
-                        }),
-                    );
-                    let (known, hit) =
-                        (valid & !unsure, Meeting::in_step(cast, &table.obstacles::<L>(ids), rules.dt).rest());
-                    let (free, hit) = (known & !any, Hit { found: hit.found & known & any & !others, ..hit });
-                    let still =
-                        Finding { free, hit, ids, carried: Vec2::zero() }.leaves_still(flight, table, &rules, reports);
-                    Verdict { free, still: Some(still) }
+                    let near = NearList::<L>::new(scene, cast.rough_box(rules.dt), valid, Features::MOVES);
+                    let (free, (ids, alone)) = (near.is_empty(), near.single());
+                    let hit = Meeting::in_step(cast, &table.obstacles::<L>(ids), rules.dt).rest();
+                    let finding =
+                        Finding { free, hit: Hit { found: hit.found & alone, ..hit }, ids, carried: Vec2::zero() };
+                    Verdict { free, still: Some(finding.leaves_still(flight, table, &rules, reports)) }
                 }),
             );
         }));
     }
 }
 
-impl FirstPass for AmongOthers<'_> {
+impl FirstPass for Scattered<'_> {
     /// The sieve for still particles leaves all that bounce to be searched for again, which pays only if they are few.
     const SETTLED_AT: f32 = 0.5;
 
     #[inline(never)]
     fn sieve<L: Lanes>(&mut self, strip: &mut Strip<'_>, settled: bool, unfinished: &mut Unfinished) {
-        self.has_searched = !settled;
         if settled {
             return self.sieve_settled::<L>(strip, unfinished);
         }
-        let Self { nearby: ref nearby @ Nearby { scene, rules, .. }, ref mut table, .. } = *self;
-        strip.set_boxes::<L>(rules, table);
-        table.fill::<L>(scene, strip.len(), Skip::Nothing, nearby.unwanted());
+        let Self { scene, rules, ref mut others, probes: Probe { ref mut bucket, ref mut edges }, .. } = *self;
+        strip.search::<L>(scene, rules, others);
+        let (buckets, others) = (scene.buckets(), &*others);
         L::enter(inlined!(|| {
+            // In a loop of their own, the probes hold up no lookup.
+            if let Some(buckets) = buckets {
+                let prober = buckets.prober();
+                strip.each_vector::<L>(
+                    rules,
+                    inlined!(|at, flight, _| {
+                        let probe = prober.of_way(flight.cast.disc, flight.unchecked_end(rules.dt));
+                        probe.bucket.store(&mut bucket[at..]);
+                        probe.edges.store(&mut edges[at..]);
+                    }),
+                );
+            }
             strip.sieve::<L>(
                 rules,
                 unfinished,
                 inlined!(|at, flight, end| {
                     // A sum that is finite has finite terms.
                     let is_finite = (end.taxicab_norm() + flight.landing.taxicab_norm()).finite();
-                    let can_move = is_finite & flight.cast.disc.radius.ge(L::zero());
-                    Verdict { free: can_move & table.is_empty::<L>(at), still: None }
+                    let Disc { center, radius } = flight.cast.disc;
+                    let mut free = is_finite & radius.ge(L::zero()) & others.are_far(at, center);
+                    if let Some(buckets) = buckets {
+                        let probe = Probe { bucket: Listed::new(&bucket[at..]), edges: L::Ints::load(&edges[at..]) };
+                        free = free & buckets.is_clear::<L>(probe);
+                    }
+                    Verdict { free, still: None }
                 }),
             );
         }));
     }
 
-    fn note_picks(&mut self, strip: &Strip<'_>, picks: &[u32], from: usize) {
-        if self.has_searched && self.nearby.lists.len() == from {
-            self.nearby.lists.extend(self.table, picks[from..].iter().map(|&row| strip.place_of(row)));
-        }
-    }
-
     fn finish<L: Lanes>(&mut self, context: &mut Context<'_, '_, '_>) -> Tally {
-        self.nearby.finish::<L>(context)
+        finish::<L>(context, self.scene.has_many_movers())
     }
+}
+
+/// Finishes picks among the colliders near them, but leaves those near a spinner. Unless it `takes_movers` it leaves those
+/// near any mover, and runs faster.
+#[inline(never)]
+pub(super) fn finish<L: Lanes>(context: &mut Context<'_, '_, '_>, takes_movers: bool) -> Tally {
+    let (scene, rules) = (context.scene, *context.rules);
+    let (table, unwanted) =
+        if takes_movers { (scene.table, Features::SPINS) } else { (scene.fixed_table(), Features::MOVES) };
+    // Absorbing matters here only as a material, because a particle that starts in overlap is left.
+    table.ignoring(Features::ABSORBS | Features::SPINS).enter::<L, _>(inlined!(|table| {
+        context.finish::<L>(table, &mut Among { scene, table, rules, unwanted, lists: Stage::new() })
+    }))
 }
 
 /// Finds the impacts on the colliders in each particle's list.
-#[derive(Clone, Copy)]
-struct Among<'a> {
+struct Among<'a, L: Lanes> {
     scene: &'a Scene<'a>,
     table: &'a Table<'a>,
     rules: Rules,
-    lists: &'a NearLists,
-    /// The place of the first vector's lists.
-    first: usize,
     unwanted: Features,
+    lists: Stage<NearList<L>>,
 }
 
-impl<L: Lanes> Finder<L> for Among<'_> {
+impl<L: Lanes> Finder<L> for Among<'_, L> {
     #[inline(always)]
-    fn prepare(&mut self, first: usize, _: &Stage<State<L>>, _: usize) {
-        self.first = first;
+    fn prepare(&mut self, states: &Stage<State<L>>, vectors: usize) {
+        let Self { scene, rules, unwanted, .. } = *self;
+        self.lists.run(
+            vectors,
+            inlined!(|vector| {
+                let cast = Flight::start(states[vector], &rules).cast;
+                NearList::new(scene, cast.swept_box(rules.dt), cast.disc.radius.ge(L::zero()), unwanted)
+            }),
+        );
     }
 
     #[inline(always)]
     fn find(&self, vector: usize, cast: &Cast<L>) -> Finding<L> {
-        let (near_ids, count) = self.lists.load::<L>(self.first + vector * L::WIDTH);
         let (mut best, mut best_ids, mut carried) = (Hit::nothing(), L::Ints::splat(0), Vec2::zero());
-        let mut known = L::ints_lt(count, L::Ints::splat(MOST_NEAR as u32 + 1));
-        for (place, ids) in near_ids.iter().enumerate() {
-            let present = known & L::ints_lt(L::Ints::splat(place as u32), count);
-            if !L::any(present) {
-                break;
-            }
-            let ids = ids.to_bits();
+        let near = &self.lists[vector];
+        let mut known = near.known;
+        for place in 0.. {
+            let Some((ids, present)) = near.get(place, known) else { break };
             let obstacle = self.table.obstacles::<L>(ids);
             let cast = &cast.only(present);
             let meeting = Meeting::in_step(cast, &obstacle, self.rules.dt);
@@ -205,15 +164,11 @@ impl<L: Lanes> Finder<L> for Among<'_> {
     #[inline(always)]
     fn is_free(&self, _: usize, cast: &Cast<L>, active: L::Mask) -> L::Mask {
         let Self { scene, table, rules, unwanted, .. } = *self;
-        let (near_ids, count) = near_lanes(scene, cast.swept_box(rules.dt), active, unwanted);
-        let mut free = active & L::ints_lt(count, L::Ints::splat(MOST_NEAR as u32 + 1));
-        for (place, ids) in (0..).zip(near_ids) {
-            let present = free & L::ints_lt(L::Ints::splat(place), count);
-            if !L::any(present) {
-                break;
-            }
-            free =
-                free & !(present & Meeting::in_step(cast, &table.obstacles::<L>(ids.to_bits()), rules.dt).may_strike());
+        let near = NearList::<L>::new(scene, cast.swept_box(rules.dt), active, unwanted);
+        let mut free = near.known;
+        for place in 0.. {
+            let Some((ids, present)) = near.get(place, free) else { break };
+            free = free & !(present & Meeting::in_step(cast, &table.obstacles::<L>(ids), rules.dt).may_strike());
         }
         free
     }

@@ -3,7 +3,7 @@
 //! 1. A *sieve* takes each strip, and finishes the particles that meet nothing. Where many have settled, it also finishes
 //!    those that lie still. It *picks* the others.
 //! 2. The picks that have one impact are finished in their lanes: in [`tiles`] if the level has rooms, and else among the
-//!    colliders [`Nearby`].
+//!    colliders [`nearby`].
 //! 3. What is left goes from room to room, then among the colliders nearby, and last through [`general`].
 //!
 //! The few particles that a pass leaves wait for those of later strips, so that every pass runs on full vectors.
@@ -13,13 +13,13 @@ use core::ops::Range;
 use super::buried::stop_buried;
 use super::general;
 use super::in_lane::{Context, Tally};
-use super::nearby::{AmongOthers, Nearby};
+use super::nearby::{self, Scattered};
 use super::strip::{Strip, Unfinished};
-use super::tiles::{self, InTiles, Others, Tiles};
+use super::tiles::{self, InTiles, Tiles};
 use crate::lanes::{Lanes, inlined};
 use crate::pipeline::work::{self, Work};
 use crate::pipeline::{RowList, STRIP, runs};
-use crate::query::NearTable;
+use crate::query::Others;
 
 /// So few particles do not repay clearing the memory for a sieve or a search.
 const FEW: usize = 32;
@@ -38,9 +38,6 @@ pub(super) trait FirstPass {
     /// Finishes the particles that meet nothing, and those that lie still if many have `settled`.
     fn sieve<L: Lanes>(&mut self, strip: &mut Strip<'_>, settled: bool, unfinished: &mut Unfinished);
 
-    /// Keeps what the sieve has learnt about the `picks` from the place `from` on.
-    fn note_picks(&mut self, _strip: &Strip<'_>, _picks: &[u32], _from: usize) {}
-
     /// Finishes the picks that it can, and leaves the others for the late passes.
     fn finish<L: Lanes>(&mut self, context: &mut Context<'_, '_, '_>) -> Tally;
 }
@@ -58,26 +55,29 @@ pub(super) enum Mood {
     Astray(u8),
 }
 
-pub(super) fn step_run<L: Lanes>(context: &mut Context<'_, '_, '_>, mood: &mut Mood) {
-    let len = context.particles.len();
-    match Tiles::new(context) {
-        _ if !context.rules.fast_paths => runs(0..len, STRIP).for_each(|rows| {
-            context.left.push_all(rows);
-            late_passes::<L>(context, false);
-        }),
-        Some(tiles) if len == 1 && tiles::flies_alone(context, tiles) => {}
-        Some(tiles) if len <= FEW => {
-            context.left.push_all(0..len);
-            tiles::finish::<L>(context, tiles);
-            late_passes::<L>(context, false);
-        }
-        None if len <= FEW => {
-            context.left.push_all(0..len);
-            finish_left_nearby::<L>(context);
-            late_passes::<L>(context, true);
-        }
-        tiles => in_strips::<L>(context, tiles, mood),
+impl Mood {
+    /// Whether the next strip goes straight to the general path.
+    fn skips_strip(&mut self) -> bool {
+        let Self::Astray(strips) = *self else { return false };
+        *self = if strips > 1 { Self::Astray(strips - 1) } else { Self::Flying };
+        true
     }
+}
+
+pub(super) fn step_run<L: Lanes>(context: &mut Context<'_, '_, '_>, mood: &mut Mood) {
+    let (len, tiles) = (context.particles.len(), Tiles::new(context));
+    if len > FEW || !context.rules.fast_paths {
+        return in_strips::<L>(context, tiles, mood);
+    }
+    if len == 1 && tiles.is_some_and(|tiles| tiles::flies_alone(context, tiles)) {
+        return;
+    }
+    context.left.push_all(0..len);
+    match tiles {
+        Some(tiles) => _ = tiles::finish::<L>(context, tiles),
+        None => finish_left_nearby::<L>(context),
+    }
+    late_passes::<L>(context, tiles, tiles.is_none());
 }
 
 /// Takes turns between the first passes and the late ones, so that the stack never holds the memory of both.
@@ -87,54 +87,43 @@ fn in_strips<L: Lanes>(context: &mut Context<'_, '_, '_>, tiles: Option<Tiles<'_
     let tried_nearby = tiles.is_none() && (scene.has_many_movers() || !scene.has_movers());
     while !rows.is_empty() {
         let first = rows.start;
-        if let Mood::Astray(strips) = *mood {
-            *mood = if strips > 1 { Mood::Astray(strips - 1) } else { Mood::Flying };
+        if !context.rules.fast_paths || mood.skips_strip() {
             rows.start += rows.len().min(STRIP);
             context.left.push_all(first..rows.start);
-            late_passes::<L>(context, true);
+            context.log.start_late();
+            last_pass::<L>(context);
             continue;
         }
-        rows.start = match tiles {
-            Some(tiles) => in_tiles::<L>(context, tiles, rows.clone(), mood),
-            None => among_others::<L>(context, rows.clone(), mood),
-        };
-        let general = late_passes::<L>(context, tried_nearby);
+        rows.start = first_passes::<L>(context, tiles, rows.clone(), mood);
+        let general = late_passes::<L>(context, tiles, tried_nearby);
         if tiles.is_none() && general as f32 > (rows.start - first) as f32 * ASTRAY_AT {
             *mood = Mood::Astray(STRIPS_ASTRAY);
         }
     }
 }
 
-// Each of these has its own frame too. A table is lent, because one that is moved takes its room twice.
+/// Takes the `rows` through the first passes, or as many as leave enough for the late ones. Returns where it has stopped.
 #[inline(never)]
-fn in_tiles<L: Lanes>(
+fn first_passes<L: Lanes>(
     context: &mut Context<'_, '_, '_>,
-    tiles: Tiles<'_>,
+    tiles: Option<Tiles<'_>>,
     rows: Range<usize>,
     mood: &mut Mood,
 ) -> usize {
-    let mut table;
-    let others = if let Some(regions) = tiles.few_others() {
-        Others::Few(regions)
-    } else {
-        table = NearTable::new();
-        Others::Many(&mut table)
-    };
-    each_strip::<L, _>(context, &mut InTiles::new(tiles, others), rows, mood)
-}
-
-#[inline(never)]
-fn among_others<L: Lanes>(context: &mut Context<'_, '_, '_>, rows: Range<usize>, mood: &mut Mood) -> usize {
-    each_strip::<L, _>(context, &mut AmongOthers::new(context, &mut NearTable::new()), rows, mood)
+    let mut table = None;
+    let others = Others::new(context.scene, &mut table);
+    match tiles {
+        Some(tiles) => each_strip::<L, _>(context, &mut InTiles::new(tiles, others), rows, mood),
+        None => each_strip::<L, _>(context, &mut Scattered::new(context, others), rows, mood),
+    }
 }
 
 #[inline(never)]
 fn finish_left_nearby<L: Lanes>(context: &mut Context<'_, '_, '_>) {
     context.picks = 0;
-    Nearby::new(context, true).finish::<L>(context);
+    nearby::finish::<L>(context, true);
 }
 
-/// Takes `all` the rows through a pass, or as many as leave enough for the late passes. Returns where it has stopped.
 #[inline(always)]
 fn each_strip<L: Lanes, P: FirstPass>(
     context: &mut Context<'_, '_, '_>,
@@ -151,10 +140,8 @@ fn each_strip<L: Lanes, P: FirstPass>(
         let sieved = rows.start..if *mood == Mood::Busy { rows.start } else { rows.end - rows.len() % L::WIDTH };
         if !sieved.is_empty() {
             Strip::with::<L>(context.particles, sieved.clone(), &mut staging, |strip| {
-                let from = context.left.len() - context.picks;
                 pass.sieve::<L>(strip, *mood == Mood::Settled, &mut unfinished);
                 L::enter(inlined!(|| strip.list::<L>(&unfinished, context.left)));
-                pass.note_picks(strip, &context.left.rows()[context.picks..], from);
             });
             still += unfinished.still;
         }
@@ -178,21 +165,26 @@ fn each_strip<L: Lanes, P: FirstPass>(
 /// Finishes every particle that is left. `tried_nearby` says whether each has been through that pass in full. Returns
 /// how many needed the general path.
 #[inline(never)]
-fn late_passes<L: Lanes>(context: &mut Context<'_, '_, '_>, tried_nearby: bool) -> usize {
-    let rules = context.rules;
+fn late_passes<L: Lanes>(context: &mut Context<'_, '_, '_>, tiles: Option<Tiles<'_>>, tried_nearby: bool) -> usize {
     context.log.start_late();
-    if let Some(tiles) = Tiles::new(context).filter(|_| rules.fast_paths && context.left.len() > 0) {
+    if let Some(tiles) = tiles.filter(|_| context.left.len() > 0) {
         tiles::step_listed::<L>(context, tiles);
         context.log.end_run();
     }
-    if rules.fast_paths && context.left.len() > FEW {
+    if context.left.len() > FEW {
         stop_buried::<L::Narrow>(context);
     }
     work::count(Work::LeftRooms, context.left.len());
-    if rules.fast_paths && !tried_nearby && context.left.len() > 0 {
+    if !tried_nearby && context.left.len() > 0 {
         finish_left_nearby::<L>(context);
         context.log.end_run();
     }
+    last_pass::<L>(context)
+}
+
+/// Ends the late passes with the general path, and returns how many particles that has stepped.
+#[inline(always)]
+fn last_pass<L: Lanes>(context: &mut Context<'_, '_, '_>) -> usize {
     let general = context.left.len();
     work::count(Work::General, general);
     if general > 0 {

@@ -5,9 +5,10 @@ use core::ops::Range;
 use super::flight::{Flight, Rules};
 use super::particles::{Columns, Motions, State};
 use crate::geometry::{Disc, Vec2};
+use crate::index::Scene;
 use crate::lanes::{Ints, Lanes, inlined};
 use crate::pipeline::{RowList, STRIP};
-use crate::query::NearTable;
+use crate::query::Others;
 use crate::shapes::Radii;
 
 /// At most [`STRIP`] particles.
@@ -79,14 +80,16 @@ impl Strip<'_> {
         [self.motion[0], self.motion[1]]
     }
 
-    /// Gives a table the box around each flight.
-    pub fn set_boxes<L: Lanes>(&mut self, rules: Rules, table: &mut NearTable) {
-        L::enter(inlined!(move || {
+    /// Searches among the `others` for each flight, if they are many.
+    pub fn search<L: Lanes>(&mut self, scene: &Scene<'_>, rules: Rules, others: &mut Others<'_>) {
+        let Others::Many(table) = others else { return };
+        L::enter(inlined!(|| {
             self.each_vector::<L>(
                 rules,
                 inlined!(|at, flight, _| table.set_boxes(at, flight.cast.rough_box(rules.dt))),
             );
         }));
+        table.fill::<L>(scene, self.len());
     }
 
     /// Calls `visit` with the place of each vector, its flight, which has not been checked, and its part of the four columns.
@@ -141,11 +144,6 @@ impl Strip<'_> {
     pub fn list<L: Lanes>(&self, unfinished: &Unfinished, picks: &mut RowList) {
         let vectors = unfinished.lanes[..self.len() / L::WIDTH].iter().zip((self.first..).step_by(L::WIDTH));
         picks.extend(vectors.map(inlined!(|(&lanes, first)| (lanes.into(), L::Ints::ramp(first)))));
-    }
-
-    #[inline(always)]
-    pub fn place_of(&self, row: u32) -> usize {
-        row as usize - self.first
     }
 }
 

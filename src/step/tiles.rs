@@ -8,11 +8,10 @@ use super::particles::{Motion, Rows, State};
 use super::passes::FirstPass;
 use super::strip::{Strip, Unfinished, Verdict};
 use crate::geometry::{Cast, Disc, Hit, Skin, Vec2};
-use crate::index::{Beyond, Clearance, Extent, FEW_OTHERS, Features, Leg, Room, Rooms, Scene, Skip, Wall};
+use crate::index::{Beyond, Clearance, Extent, Features, Leg, Room, Rooms, Scene, Skip, Wall};
 use crate::lanes::{Ints, Lanes, Listed, Quad, inlined, splats};
-use crate::memory::ShortList;
 use crate::pipeline::{STRIP, Stage};
-use crate::query::NearTable;
+use crate::query::Others;
 
 /// With more impacts than this, a particle is as fast in the general path.
 const ROUNDS: usize = 3;
@@ -24,14 +23,6 @@ pub(super) struct InTiles<'a> {
     tiles: Tiles<'a>,
     cells: [u32; STRIP],
     others: Others<'a>,
-}
-
-/// What the rooms do not know of.
-pub(super) enum Others<'a> {
-    /// The bounds of the places from which a particle may meet each.
-    Few(ShortList<Quad, FEW_OTHERS>),
-    /// What each particle comes near.
-    Many(&'a mut NearTable),
 }
 
 impl<'a> InTiles<'a> {
@@ -49,10 +40,7 @@ impl FirstPass for InTiles<'_> {
     fn sieve<L: Lanes>(&mut self, strip: &mut Strip<'_>, settled: bool, unfinished: &mut Unfinished) {
         let (tiles @ Tiles { scene, rooms, rules, .. }, Self { cells, others, .. }) = (self.tiles, self);
         rooms.locate::<L>(strip.positions(), cells);
-        if let Others::Many(others) = others {
-            strip.set_boxes::<L>(rules, others);
-            others.fill::<L>(scene, strip.len(), Skip::Tiles, Features::NONE);
-        }
+        strip.search::<L>(scene, rules, others);
         let (cells, others) = (&*cells, &*others);
         if !settled {
             return L::enter(inlined!(|| {
@@ -98,16 +86,7 @@ impl FirstPass for InTiles<'_> {
 /// Takes out the flights that may meet something that the rooms do not know of.
 #[inline(always)]
 fn among_tiles<L: Lanes>(flight: &Flight<L>, others: &Others<'_>, at: usize) -> Flight<L> {
-    let mut cast = flight.cast;
-    match others {
-        Others::Few(regions) => {
-            for &region in regions.iter() {
-                cast = cast.only(!Extent { min: cast.disc.center, max: cast.disc.center }.meets(splats(region)));
-            }
-        }
-        Others::Many(table) => cast = cast.only(table.is_empty::<L>(at)),
-    }
-    Flight { cast, ..*flight }
+    Flight { cast: flight.cast.only(others.are_far(at, flight.cast.disc.center)), ..*flight }
 }
 
 /// The sieve for a run of one particle. Returns whether that has finished it.
@@ -201,12 +180,6 @@ impl<'a> Tiles<'a> {
         Some(Self { scene, rooms, rules: *rules, is_all_rooms, others, reports, needs_ids })
     }
 
-    /// See [`Scene::few_others`].
-    #[inline]
-    pub fn few_others(&self) -> Option<ShortList<Quad, FEW_OTHERS>> {
-        self.scene.few_others(self.rooms.furthest())
-    }
-
     /// Those of some `lanes` whose stretch comes near nothing that the rooms do not know of.
     #[inline(always)]
     fn clear_of_others<L: Lanes>(&self, cast: &Cast<L>, lanes: L::Mask) -> L::Mask {
@@ -216,7 +189,7 @@ impl<'a> Tiles<'a> {
         // A cheap test first, so that a fan in one corner of a level slows only the particles there.
         let swept @ (center, half) = cast.swept_box(self.rules.dt);
         let is_among_others = lanes & Extent::of_box(center, half).meets(splats(self.others));
-        if L::any(is_among_others) { lanes & !self.scene.meets_any(swept, lanes, Skip::Tiles) } else { lanes }
+        if L::any(is_among_others) { lanes & !self.scene.meets_any(swept, lanes, Skip::Charted) } else { lanes }
     }
 
     #[inline(always)]
@@ -251,7 +224,7 @@ struct InRoom<'a, L: Lanes> {
 
 impl<L: Lanes> Finder<L> for InRoom<'_, L> {
     #[inline(always)]
-    fn prepare(&mut self, _: usize, states: &Stage<State<L>>, vectors: usize) {
+    fn prepare(&mut self, states: &Stage<State<L>>, vectors: usize) {
         let Self { tiles, rooms, legs, beyond } = self;
         rooms.run(vectors, inlined!(|vector| tiles.rooms.room_of(states[vector].disc.center)));
         legs.run(

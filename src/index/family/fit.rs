@@ -1,4 +1,4 @@
-//! Making a family's grids and rooms, and noticing when edits have made others better.
+//! Making a family's grids and chart, and noticing when edits have made others better.
 //!
 //! The first grid suits the typical collider, and nearly always takes them all. Those that are far larger get a grid
 //! that suits them, or if they are few, none.
@@ -9,13 +9,15 @@
 
 use alloc::vec::Vec;
 
-use super::{Family, Kin, MOST_LOOSE, Shared, entry};
+use super::{Chart, Family, Kin, MOST_LOOSE, Shared, entry};
+use crate::index::buckets::Buckets;
 use crate::index::grid::{Grid, Lattice, Layout};
 use crate::index::margins::{NOWHERE, VAST, center_of};
 use crate::index::plan;
 use crate::index::rooms::{Rooms, TileSample};
 use crate::index::store::Store;
 use crate::index::tree::Draft;
+use crate::lanes::inlined;
 use crate::{Error, memory};
 
 const MOST_GRIDS: usize = 3;
@@ -87,7 +89,7 @@ impl Family {
         self.note_overall();
     }
 
-    /// Replaces the grids and the rooms. After an error there are none.
+    /// Replaces the grids and the chart. After an error there are none.
     pub fn fit(&mut self, shared: &mut Shared<'_>) -> Result<(), Error> {
         // Dropping the old ones first keeps the peak within the bound on memory.
         self.give_up_grids();
@@ -100,7 +102,7 @@ impl Family {
         };
         let result = self.fit_grids(shared);
         if result.is_err() || self.incomplete {
-            (self.grids, self.rooms) = (Vec::new(), None);
+            (self.grids, self.chart) = (Vec::new(), None);
         }
         (self.fitted.misfits, self.fitted.scale) = (self.misfits(), self.scale(&self.sample(), shared.store));
         self.note_overall();
@@ -131,11 +133,14 @@ impl Family {
         }
         self.loose[..left.len()].copy_from_slice(&left);
         (self.loose_len, self.incomplete) = (left.len(), false);
-        if !self.kin.moving
-            && let Some(tiling) = TileSample::new(shared.store, &taken).tiling()
-        {
-            self.fitted.was_tiled = true;
-            self.rooms = self.with_first_grid(shared, |source| Rooms::new(tiling, &taken, source).ok());
+        if let Some(grid) = self.grids.first().filter(|_| !self.kin.moving) {
+            let tiling = TileSample::new(shared.store, &taken).tiling();
+            self.fitted.was_tiled = tiling.is_some();
+            let rooms = |tiling| self.with_first_grid(shared, |source| Rooms::new(tiling, &taken, source).ok());
+            self.chart = tiling.and_then(rooms).map(Chart::Rooms).or_else(|| {
+                let (size, bytes) = (plan::bucket_size(&grid.layout), plan::CHART_BUDGET.bytes(taken.len()));
+                Buckets::new(size, bytes, &taken, shared.store).ok().map(Chart::Buckets)
+            });
         }
         Ok(())
     }
@@ -150,7 +155,8 @@ impl Family {
     ) -> Result<Grid, Error> {
         memory::reserve_total(taken, left.len())?;
         let (mut cell_size, margin) = (1.0 / layout.lattice.cells_per_unit(), layout.margin());
-        let (region, bytes) = (|id| self.region(id, margin, shared), plan::first_budget(left.len()));
+        let (region, bytes) =
+            (inlined!(|id| self.region(id, margin, shared)), plan::GRID_BUDGET.first_bytes(left.len()));
         loop {
             if let Ok(grid) = Grid::new(layout, bytes, self.tree.overall().bounds, left, region, taken) {
                 let mut in_grid = taken.iter().peekable();
@@ -178,11 +184,16 @@ impl Family {
         let (Fitted { len, scale, misfits, .. }, sample) = (&self.fitted, self.sample());
         let same_scale = scale.iter().zip(self.scale(&sample, shared.store)).all(|(&old, new)| is_similar(old, new));
         let tiles = TileSample::new(shared.store, &sample);
-        let same_tiles = match &self.rooms {
-            Some(rooms) => tiles.lies_on(rooms.tiling()),
-            None => self.kin.moving || tiles.tiling().is_none() || (self.fitted.was_tiled && self.len < 2 * len),
+        let same_tiles = match &self.chart {
+            Some(Chart::Rooms(rooms)) => tiles.lies_on(rooms.tiling()),
+            _ => self.kin.moving || tiles.tiling().is_none() || (self.fitted.was_tiled && self.len < 2 * len),
         };
-        !same_scale || !same_tiles || self.misfits() > 2 * misfits + self.len / 16 + FEW || self.incomplete
+        let is_outgrown = matches!(&self.chart, Some(Chart::Buckets(buckets)) if buckets.is_outgrown());
+        !same_scale
+            || !same_tiles
+            || is_outgrown
+            || self.misfits() > 2 * misfits + self.len / 16 + FEW
+            || self.incomplete
     }
 
     /// Builds the tree anew and drops the grids, if there is the memory for it.

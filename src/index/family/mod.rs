@@ -2,7 +2,7 @@
 //!
 //! A query pays only for the families that it sees, and moving colliders never disturb the fixed ones.
 //!
-//! The tree is always right. The grids and rooms in front of it are only for speed: when one is out of budget or of
+//! The tree is always right. The grids and the chart in front of it are only for speed: when one is out of budget or of
 //! memory, they are all dropped and then [`fit`] again. So an edit cannot fail half way.
 //!
 //! A moving collider is filed under a *berth*, a box somewhat larger than it is, and is filed again only when it leaves
@@ -12,8 +12,10 @@ mod fit;
 
 use alloc::vec::Vec;
 
+use super::buckets::Buckets;
 use super::grid::Grid;
 use super::margins::{NOWHERE, Region, contains};
+use super::pages::Full;
 use super::plan;
 use super::rooms::{Colliders, Rooms};
 use super::store::{Features, Store};
@@ -45,6 +47,43 @@ pub(super) struct Shared<'a> {
     pub given_reach: Option<f32>,
 }
 
+/// What answers for the whole step of a circle with one fetch. It knows the colliders of a fixed family's first grid.
+#[derive(Clone)]
+pub(super) enum Chart {
+    Rooms(Rooms),
+    Buckets(Buckets),
+}
+
+impl Chart {
+    /// Takes in a collider that `source`, which has `len` of them, now has. After an error the chart is of no use.
+    fn insert(&mut self, id: u32, len: usize, source: &Colliders<'_>) -> Result<(), Full> {
+        match self {
+            Self::Rooms(rooms) => rooms.insert(id, len, source),
+            Self::Buckets(buckets) => {
+                buckets.insert(id, source.store);
+                Ok(())
+            }
+        }
+    }
+
+    /// Lets go of a collider that the store still has, and `source` no longer lists.
+    fn remove(&mut self, id: u32, source: &Colliders<'_>) {
+        match self {
+            Self::Rooms(rooms) => rooms.remove(id, source),
+            Self::Buckets(buckets) => buckets.remove(id, source.store),
+        }
+    }
+
+    /// How far from its centre a circle can reach, in a step that the chart answers for.
+    #[inline]
+    pub fn furthest(&self) -> f32 {
+        match self {
+            Self::Rooms(rooms) => rooms.furthest(),
+            Self::Buckets(buckets) => buckets.prober().furthest(),
+        }
+    }
+}
+
 #[derive(Clone, Default)]
 pub(super) struct Family {
     pub kin: Kin,
@@ -59,8 +98,7 @@ pub(super) struct Family {
     pub overall: (Quad, f32),
     /// Finest first. A collider is in the first that it is small enough for.
     pub grids: Vec<Grid>,
-    /// For the colliders of the first grid.
-    pub rooms: Option<Rooms>,
+    pub chart: Option<Chart>,
     /// Those that are in no grid.
     loose: [u32; MOST_LOOSE],
     loose_len: usize,
@@ -163,9 +201,9 @@ impl Family {
         match self.place_of(id, shared) {
             _ if self.incomplete => {}
             Some((tier, region)) => {
-                let (bytes, len) = (plan::budget(self.len), self.len);
+                let (bytes, len) = (plan::GRID_BUDGET.bytes(self.len), self.len);
                 let filed = self.grids[tier].insert(id, &region, bytes).is_ok()
-                    && (tier > 0 || self.with_rooms(shared, |rooms, source| rooms.insert(id, len, source).is_ok()));
+                    && (tier > 0 || self.with_chart(shared, |chart, source| chart.insert(id, len, source).is_ok()));
                 if !filed {
                     self.give_up_grids();
                 }
@@ -183,12 +221,12 @@ impl Family {
         self.tree.remove(id, shared.leaves);
         if let Some((tier, region)) = place {
             if tier == 0 {
-                self.with_rooms(shared, |rooms, source| {
-                    rooms.remove(id, source);
+                self.with_chart(shared, |chart, source| {
+                    chart.remove(id, source);
                     true
                 });
             }
-            if self.grids[tier].remove(id, &region, plan::budget(self.len)).is_err() {
+            if self.grids[tier].remove(id, &region, plan::GRID_BUDGET.bytes(self.len)).is_err() {
                 self.give_up_grids();
             }
         } else if let Some(at) = self.loose().iter().position(|&other| other == id) {
@@ -197,11 +235,11 @@ impl Family {
         }
     }
 
-    /// Runs `edit` on the rooms, if there are any.
-    fn with_rooms(&mut self, shared: &Shared<'_>, edit: impl FnOnce(&mut Rooms, &Colliders<'_>) -> bool) -> bool {
-        let Some(mut rooms) = self.rooms.take() else { return true };
-        let succeeded = self.with_first_grid(shared, |source| edit(&mut rooms, source));
-        self.rooms = Some(rooms);
+    /// Runs `edit` on the chart, if there is one.
+    fn with_chart(&mut self, shared: &Shared<'_>, edit: impl FnOnce(&mut Chart, &Colliders<'_>) -> bool) -> bool {
+        let Some(mut chart) = self.chart.take() else { return true };
+        let succeeded = self.with_first_grid(shared, |source| edit(&mut chart, source));
+        self.chart = Some(chart);
         succeeded
     }
 
@@ -218,7 +256,7 @@ impl Family {
         regions.enumerate().find_map(|(tier, (grid, region))| grid.layout.takes(&region).then_some((tier, region)))
     }
 
-    #[inline]
+    #[inline(always)]
     fn region(&self, id: u32, margin: f32, shared: &Shared<'_>) -> Region {
         if self.kin.moving {
             Region::around(self.tree.entry(id, shared.leaves).bounds, margin)
@@ -233,11 +271,11 @@ impl Family {
     }
 
     fn give_up_grids(&mut self) {
-        (self.grids, self.rooms, self.loose_len) = (Vec::new(), None, 0);
+        (self.grids, self.chart, self.loose_len) = (Vec::new(), None, 0);
         (self.incomplete, self.fitted.is_due) = (true, true);
     }
 
-    /// Panics unless the tree, the grids, the rooms and the counts all agree with the store about these members.
+    /// Panics unless the tree, the grids, the chart and the counts all agree with the store about these members.
     #[cfg(test)]
     pub fn validate(&self, members: &[u32], shared: &Shared<'_>) {
         assert_eq!([self.tree.validate(shared.leaves), self.len], [members.len(); 2]);
@@ -259,8 +297,11 @@ impl Family {
                 members.iter().filter_map(|&id| self.place_of(id, shared).map(|(tier, region)| (id, tier, region)));
             let regions: Vec<_> = places.filter(|place| place.1 == tier).map(|(id, _, region)| (id, region)).collect();
             grid.validate(&regions);
-            if let Some(rooms) = self.rooms.as_ref().filter(|_| tier == 0) {
-                rooms.validate(&Vec::from_iter(regions.iter().map(|&(id, _)| id)), store);
+            let ids = Vec::from_iter(regions.iter().map(|&(id, _)| id));
+            match self.chart.as_ref().filter(|_| tier == 0) {
+                Some(Chart::Rooms(rooms)) => rooms.validate(&ids, store),
+                Some(Chart::Buckets(buckets)) => buckets.validate(&ids, store),
+                None => {}
             }
         }
     }

@@ -60,7 +60,7 @@ impl Lattice {
     #[inline(always)]
     pub fn cover<E>(self, region: &Region, mut visit: impl FnMut(u32, u32, u16) -> Result<(), E>) -> Result<(), E> {
         let [left, first, right, last] = region.bounds.map(|edge| self.line(edge).0);
-        let (spans, subcell_size) = (region.spans(), 1.0 / f64::from(self.subcells_per_unit));
+        let (spans, height) = (region.spans(), |subcells: f64| subcells / f64::from(self.subcells_per_unit));
         // The first and the last line of subcells that count in a column or row of cells.
         let inside = |[first, last]: [u32; 2], at: u32| [first.max(at * 4), last.min(at * 4 + 3)];
         let bits = |axis: usize, [low, high]: [u32; 2]| FROM[axis][low as usize % 4] & UP_TO[axis][high as usize % 4];
@@ -68,8 +68,8 @@ impl Lattice {
             let up @ [low, high] = inside([first, last], row);
             let across = spans.as_ref().map_or([left, right], |span| {
                 // The outermost rows reach as far as the region does.
-                let bottom = if low == first { region.bounds[1].into() } else { heights(low)[0] * subcell_size };
-                let top = if high == last { region.bounds[3].into() } else { heights(high)[1] * subcell_size };
+                let bottom = if low == first { region.bounds[1].into() } else { height(heights(low)[0]) };
+                let top = if high == last { region.bounds[3].into() } else { height(heights(high)[1]) };
                 span([bottom, top]).map(|x| self.line(x).0)
             });
             for column in across[0] / 4..across[1] / 4 + 1 {

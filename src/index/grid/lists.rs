@@ -12,10 +12,10 @@ use crate::memory;
 pub(in crate::index) struct Span<I>(pub I);
 
 /// The length of a cell that has given up its list, because that grew too long. The tree answers for such a cell.
-pub(in crate::index) const CROWDED: u32 = 63;
+const CROWDED: u32 = 63;
 /// The pool ends in this many spare places, so that as many ids can be read from the start of any list.
 pub(in crate::index) const READ_AHEAD: usize = 8;
-const POOL_LIMIT: usize = 1 << 26;
+pub(super) const POOL_LIMIT: usize = 1 << 26;
 const END_OF_CHAIN: u32 = u32::MAX;
 
 impl<I: Ints> Span<I> {
@@ -62,11 +62,11 @@ pub(in crate::index) struct Lists {
 }
 
 impl Lists {
-    /// Empty lists, each with room for as many ids as its count says, which is at most [`CROWDED`].
+    /// Empty lists, each with room for as many ids as its count says.
     pub fn with_room_for(mut counts: Vec<u32>) -> Result<Self, Full> {
         let mut end = 0;
         for span in &mut counts {
-            let (room, crowded) = (*span as usize, *span == CROWDED);
+            let (room, crowded) = (*span as usize, *span >= CROWDED);
             (*span, end) = if crowded { (CROWDED, end) } else { (Span::new(end, 0).0, end + room) };
         }
         if end >= POOL_LIMIT {
@@ -84,15 +84,12 @@ impl Lists {
         (!span.is_crowded()).then(|| &self.pool[span.start()..][..span.len()])
     }
 
-    /// Adds an id to a list that has room for it.
+    /// Adds an id to a list that has room for it, and only lower ones.
     #[inline(always)]
     pub fn append(&mut self, cell: usize, id: u32) {
         let span = Span(self.spans[cell]);
         if !span.is_crowded() {
-            // Carrying the larger id along keeps the list sorted with no branch on the ids.
-            let (listed, room) = self.pool[span.start()..].split_at_mut(span.len());
-            room[0] = listed.iter_mut().fold(id, |id, listed| core::mem::replace(listed, id.min(*listed)).max(id));
-            self.spans[cell] += 1;
+            (self.pool[span.start() + span.len()], self.spans[cell]) = (id, span.0 + 1);
         }
     }
 

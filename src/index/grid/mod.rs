@@ -7,7 +7,6 @@ mod lattice;
 mod lists;
 
 use alloc::vec::Vec;
-use core::iter;
 use core::num::Wrapping;
 
 use super::margins::Region;
@@ -17,11 +16,16 @@ use crate::lanes::{Indices, Ints, Lanes, Quad};
 use crate::memory;
 use crate::pipeline::work::{self, Work};
 
+use lists::POOL_LIMIT;
+
 pub(super) use lattice::Lattice;
-pub(super) use lists::{CROWDED, Lists, READ_AHEAD, Span};
+pub(super) use lists::{Lists, READ_AHEAD, Span};
 
 /// The most cells that a collider may cover. A larger one goes to a coarser grid, which bounds the cost of an edit.
 const MOST_CELLS: f32 = 1024.0;
+
+/// About how many cells a collider covers.
+const USUAL_CELLS: usize = 8;
 
 const PAGE_SIDE_BITS: usize = 3;
 type GridPages = Pages<PAGE_SIDE_BITS>;
@@ -41,6 +45,8 @@ const MOST_SLOTS: usize = 1 << (31 - PAGE_BITS);
 #[derive(Clone, Copy)]
 pub(super) struct Layout {
     pub lattice: Lattice,
+    /// The usual distance from a collider to the next.
+    pub spacing: f32,
     /// The largest half size of a box that needs only the cell of its centre.
     pub reach: f32,
     /// How far along an axis a collider may move during a step and still be found.
@@ -91,33 +97,34 @@ impl Grid {
         let most_pages = (pages_along(bounds[2] - bounds[0]) * pages_along(bounds[3] - bounds[1]))
             .smaller((bytes / PAGE_BYTES) as f32);
         let mut pages = GridPages::with_slots((most_pages as usize * SLOTS_PER_PAGE).min(MOST_SLOTS))?;
-        let mut bitmap = memory::collect(pages.directory().slots() * GridPages::CELLS / 2 + 1, iter::repeat(0))?;
-        let (mut counts, mut cells, mut ends) = (Vec::new(), Vec::new(), Vec::new());
-        memory::grow_to(&mut counts, pages.cells(), 0)?;
-        memory::reserve_tightly(&mut ends, ids.len())?;
+        let mut bitmap = memory::repeated(0, pages.directory().slots() * GridPages::CELLS / 2 + 1)?;
+
+        // Each loop does one thing to each entry, as one whose stores wait for its own loads holds up the next entry's.
+        let (mut entries, mut runs) = (Vec::new(), Vec::new());
+        memory::reserve_total(&mut entries, ids.len() * USUAL_CELLS)?;
+        memory::reserve_total(&mut runs, ids.len())?;
         taken.clear();
-        for (id, region) in ids.iter().map(|&id| (id, region_of(id))).filter(|(_, region)| layout.takes(region)) {
-            if cells.len() > bytes / size_of::<u32>() {
+        for &id in ids {
+            let (region, start) = (region_of(id), entries.len());
+            if !layout.takes(&region) {
+                continue;
+            }
+            if start > (bytes / size_of::<u32>()).min(POOL_LIMIT) {
                 return Err(Full);
             }
             layout.lattice.cover(&region, |column, row, bits| {
-                let place = place_in_bitmap(&pages, column, row);
-                let cell = pages.claim(column, row, bytes / PAGE_BYTES)?;
-                if cell >= counts.len() {
-                    memory::grow_to(&mut counts, pages.cells(), 0)?;
-                }
+                let place = pages.place(column, row);
                 set_bits_of_cell(&mut bitmap, place, bits);
-                counts[cell] += u32::from(counts[cell] < CROWDED);
-                memory::reserve(&mut cells, 1)?;
-                cells.push(cell as u32);
-                Ok::<(), Full>(())
+                memory::reserve(&mut entries, 1).map(|()| entries.push(place as u32))
             })?;
             taken.push(id);
-            ends.push(cells.len());
+            runs.push([id, start as u32, entries.len() as u32]);
         }
-        let (mut lists, mut start) = (Lists::with_room_for(counts)?, 0);
-        for (&id, end) in taken.iter().zip(ends) {
-            cells[core::mem::replace(&mut start, end)..end].iter().for_each(|&cell| lists.append(cell as usize, id));
+        let counts = pages.claim_all(&mut entries, bytes / PAGE_BYTES)?;
+        let mut lists = Lists::with_room_for(counts)?;
+        runs.sort_unstable_by_key(|&[id, ..]| id);
+        for [id, start, end] in runs {
+            entries[start as usize..end as usize].iter().for_each(|&cell| lists.append(cell as usize, id));
         }
         Ok(Self { layout, pages, bitmap, lists, len: taken.len() })
     }
@@ -128,7 +135,7 @@ impl Grid {
         self.layout.lattice.cover(region, |column, row, bits| {
             let cell = self.pages.claim(column, row, bytes / PAGE_BYTES)?;
             memory::grow_to(&mut self.lists.spans, self.pages.cells(), 0)?;
-            set_bits_of_cell(&mut self.bitmap, place_in_bitmap(&self.pages, column, row), bits);
+            set_bits_of_cell(&mut self.bitmap, self.pages.place(column, row), bits);
             self.lists.rewrite(cell, id, true, bytes / size_of::<u32>())
         })
     }
@@ -139,7 +146,7 @@ impl Grid {
         self.layout.lattice.cover(region, |column, row, _| {
             let cell = self.pages.cell(Wrapping(column), Wrapping(row)).0 as usize;
             self.lists.rewrite(cell, id, false, bytes / size_of::<u32>())?;
-            let place = place_in_bitmap(&self.pages, column, row);
+            let place = self.pages.place(column, row);
             if Span(self.lists.spans[cell]).len() == 0 {
                 self.bitmap[place / 2] &= !(0xFFFF << (place % 2 * 16));
             }
@@ -201,7 +208,7 @@ impl Grid {
         for (id, region) in colliders {
             let _ = self.layout.lattice.cover(region, |column, row, bits| {
                 let cell = self.pages.cell(Wrapping(column), Wrapping(row)).0 as usize;
-                let place = place_in_bitmap(&self.pages, column, row);
+                let place = self.pages.place(column, row);
                 assert_eq!((self.bitmap[place / 2] >> (place % 2 * 16)) as u16 & bits, bits);
                 assert!(self.lists.get(cell).is_none_or(|list| list.is_sorted() && list.contains(id)));
                 (claims, listed) = (claims + 1, listed + usize::from(self.lists.get(cell).is_some()));
@@ -240,13 +247,6 @@ impl Locator<'_> {
     pub fn no_subcell(self) -> u32 {
         (self.directory.slots() << PAGE_BITS) as u32
     }
-}
-
-/// How many cells have their bits before this one's.
-#[inline(always)]
-fn place_in_bitmap(pages: &GridPages, column: u32, row: u32) -> usize {
-    let Address { slot, within_page } = pages.directory().address(Wrapping(column), Wrapping(row));
-    slot.0 as usize * GridPages::CELLS + within_page.0 as usize
 }
 
 /// A cell has 16 bits, in a bitmap that the lanes read as `u32`s.

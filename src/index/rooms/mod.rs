@@ -14,8 +14,9 @@ mod walk;
 
 use alloc::vec::Vec;
 
-use super::margins::NOWHERE;
+use super::margins::{EVERYWHERE, NOWHERE};
 use super::pages::{Full, Pages};
+use super::plan;
 use super::store::{Features, Store};
 use crate::geometry::Vec2;
 use crate::lanes::{Indices, Ints, Lanes, Quad, inlined};
@@ -33,10 +34,6 @@ const RANGE: u32 = 4;
 type RoomPages = Pages<4>;
 
 const PAGE_BYTES: usize = RoomPages::CELLS * (size_of::<Quad>() + size_of::<u32>());
-/// What the pages may take: this for each collider, and an allowance for small levels.
-const BYTES_PER_COLLIDER: usize = 160;
-const ALLOWANCE_PER_COLLIDER: usize = 2 << 10;
-const MOST_ALLOWANCE: usize = 640 << 10;
 /// A page that shares its slot is lost to the fast path, and slots are cheap beside pages.
 const SLOTS_PER_PAGE: usize = 16;
 
@@ -44,8 +41,6 @@ const SLOTS_PER_PAGE: usize = 16;
 const FLOOR: u32 = 1 << 28;
 /// Such a wall may fall short of the cell's ends by this share of it.
 const FLOOR_SHORTFALL: f32 = 1.0 / 1024.0;
-
-const EVERYWHERE: Quad = [f32::NEG_INFINITY, f32::NEG_INFINITY, f32::INFINITY, f32::INFINITY];
 
 #[derive(Clone)]
 pub(crate) struct Rooms {
@@ -96,15 +91,9 @@ fn is_plain(features: Features) -> bool {
     !features.has(Features::ROTATED | Features::ROUNDED | Features::ONE_WAY)
 }
 
-fn most_pages(colliders: usize) -> usize {
-    let allowance = colliders.saturating_mul(ALLOWANCE_PER_COLLIDER).min(MOST_ALLOWANCE);
-    colliders.saturating_mul(BYTES_PER_COLLIDER).saturating_add(allowance) / PAGE_BYTES
-}
-
 impl Rooms {
     pub(super) fn new(tiling: Tiling, ids: &[u32], source: &Source<'_>) -> Result<Self, Full> {
-        // A quarter of the budget is left for edits.
-        let (most, mut added) = (most_pages(ids.len()) * 3 / 4, Vec::new());
+        let (most, mut added) = (plan::CHART_BUDGET.first_bytes(ids.len()) / PAGE_BYTES, Vec::new());
         let [min_x, min_y, max_x, max_y] = source.tree.overall().bounds;
         let [first, last] =
             [[min_x, min_y], [max_x, max_y]].map(|corner| tiling.cell::<f32>(corner.into()).map(|line| line.0));
@@ -138,7 +127,9 @@ impl Rooms {
     /// Takes in a collider that `source`, which has `len` of them, now has. After an error the rooms are of no use.
     pub(super) fn insert(&mut self, id: u32, len: usize, source: &Source<'_>) -> Result<(), Full> {
         let cells = self.cells_of(&self.footprint(source.store, id));
-        self.claim(cells, most_pages(len), |rooms, page| rooms.cover_pages().map(|()| rooms.survey(page, source)))?;
+        self.claim(cells, plan::CHART_BUDGET.bytes(len) / PAGE_BYTES, |rooms, page| {
+            rooms.cover_pages().map(|()| rooms.survey(page, source))
+        })?;
         self.survey_around(cells, source);
         Ok(())
     }

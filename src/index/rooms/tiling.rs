@@ -1,12 +1,11 @@
 //! The lattice that a level's tiles lie on: finding it, and turning points into its cells.
 
 use crate::geometry::Vec2;
+use crate::index::margins::{ROUNDER, ROUNDER_RANGE};
 use crate::lanes::{Lanes, Quad};
 
-/// Adding this rounds to a whole number, and leaves that in the low bits.
-const ROUNDER: f32 = (3 << 22) as f32;
 /// Cells beyond this are clamped, well inside the range in which [`ROUNDER`] works.
-const FURTHEST: f32 = (1 << 21) as f32;
+const FURTHEST: f32 = ROUNDER_RANGE / 2.0;
 
 /// How many colliders are looked at.
 pub(super) const SAMPLES: usize = 48;

@@ -6,8 +6,9 @@ use super::Scene;
 use super::scene::Part;
 use crate::geometry::Vec2;
 use crate::index::Extent;
-use crate::index::grid::{Grid, Span};
-use crate::lanes::{Indices, Ints, Lanes, Listed, inlined};
+use crate::index::family::Chart;
+use crate::index::grid::Grid;
+use crate::lanes::{Ints, Lanes, Listed, inlined};
 use crate::pipeline::Candidates;
 
 /// A longer list would hold up the other lanes. A cell in a mass of tiles has up to nine.
@@ -17,8 +18,8 @@ const LONGEST_LIST: u32 = 12;
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Skip {
     Nothing,
-    /// Those that the [rooms](Scene::rooms) know of.
-    Tiles,
+    /// Those on the scene's chart.
+    Charted,
 }
 
 impl Scene<'_> {
@@ -37,65 +38,18 @@ impl Scene<'_> {
         // A function of its own, so that the levels that never need it keep their loops small.
         L::enter(inlined!(|| {
             let mut near = L::everywhere(false);
-            self.for_each_near(swept, active, skip, None, inlined!(|_, met, _| near = near | met)) | near
+            self.for_each_near(swept, active, skip, inlined!(|_, met, _| near = near | met)) | near
         }))
     }
 
-    /// False only where no collider can meet a box.
-    #[inline(always)]
-    pub fn may_meet<L: Lanes>(&self, (center, half): (Vec2<L>, Vec2<L>), skip: Skip) -> L::Mask {
-        let (mut near, size) = (L::everywhere(false), half.x.larger(half.y));
-        for (part, grids) in self.parts_and_grids(skip) {
-            let mut unsure = part.is_unsure(self, center, size);
-            for grid in grids {
-                near = near | grid.is_marked::<L>(grid.locator().subcell(center));
-                unsure = unsure | part.is_past_reach(grid, size);
-            }
-            if L::any(unsure) || !part.loose.is_empty() {
-                let extent = Extent::of_box(center, half);
-                near = near | (unsure & part.is_within(&extent));
-                for &id in part.loose {
-                    near = near | self.table.one_may_meet(id, &extent, part.dt);
-                }
-            }
-        }
-        near
-    }
-
-    /// Turns what [`subcells`](Self::subcells) gave into the places of the lists there. In loops of their own, these lookups
-    /// hold up no others.
-    #[inline(always)]
-    pub fn look_ahead<L: Lanes>(&self, subcells: &mut [u32]) {
-        let Some(grid) = self.first_grid() else { return };
-        for vector in subcells.chunks_exact_mut(L::WIDTH) {
-            grid.cells::<L::Ints>(Listed::new(vector)).store(vector);
-        }
-        for vector in subcells.chunks_exact_mut(L::WIDTH) {
-            Listed::<L::Ints>::new(vector).gather(&grid.lists.spans).store(vector);
-        }
-    }
-
-    /// Those of the first grid that some points are in.
-    #[inline(always)]
-    pub fn subcells<L: Lanes>(&self, points: Vec2<L>) -> L::Ints {
-        let Some(grid) = self.first_grid() else { return L::Ints::splat(0) };
-        grid.locator().subcell(points)
-    }
-
-    #[inline(always)]
-    fn first_grid(&self) -> Option<&Grid> {
-        self.parts.iter().find_map(|part| part.grids.first())
-    }
-
     /// Calls `visit` with ids, where those may meet the box of an `active` lane, and whether they may move. Returns the
-    /// lanes for which there could be others. `ahead` is what [`look_ahead`](Self::look_ahead) has found, if it has run.
+    /// lanes for which there could be others.
     #[cfg_attr(optimised, inline(always))]
     pub fn for_each_near<L: Lanes>(
         &self,
         (center, half): (Vec2<L>, Vec2<L>),
         active: L::Mask,
         skip: Skip,
-        mut ahead: Option<L::Ints>,
         mut visit: impl FnMut(L::Ints, L::Mask, bool),
     ) -> L::Mask {
         let (extent, size, mut any_unsure) =
@@ -103,13 +57,20 @@ impl Scene<'_> {
         for (part, grids) in self.parts_and_grids(skip) {
             let mut unsure = part.is_unsure(self, center, size);
             for grid in grids {
-                let spans = if let Some(spans) = ahead.take() {
-                    Span(spans)
-                } else {
-                    grid.spans(grid.locator().subcell(center))
-                };
+                let mut active = active;
+                if let Some(Chart::Buckets(buckets)) = part.chart.filter(|_| core::ptr::eq(grid, &part.grids[0])) {
+                    let probe = buckets.prober().of_extent(&extent, center);
+                    active = buckets.for_each_near::<L>(probe, active, inlined!(|ids, met| visit(ids, met, false)));
+                }
+                let is_past_reach = part.is_past_reach(grid, size);
+                (unsure, active) = (unsure | (active & is_past_reach), active & !is_past_reach);
+                if !L::any(active) {
+                    continue;
+                }
+                let spans = grid.spans(grid.locator().subcell(center));
                 let lengths = spans.lengths();
-                unsure = unsure | part.is_past_reach(grid, size) | L::ints_lt(L::Ints::splat(LONGEST_LIST), lengths);
+                let is_long = L::ints_lt(L::Ints::splat(LONGEST_LIST), lengths);
+                unsure = unsure | (active & is_long);
                 let (lengths, mut window) =
                     (L::select_ints(active & !unsure, lengths, L::Ints::splat(0)), [L::zero(); 4]);
                 for place in 0.. {
@@ -163,7 +124,7 @@ impl Scene<'_> {
 
     #[inline(always)]
     pub(super) fn parts_and_grids(&self, skip: Skip) -> impl Iterator<Item = (&Part<'_>, &[Grid])> {
-        let skipped = self.tiled_part.filter(|_| skip == Skip::Tiles);
+        let skipped = self.charted_part.filter(|_| skip == Skip::Charted);
         self.parts
             .iter()
             .enumerate()

@@ -3,18 +3,18 @@
 use super::Skip;
 use super::fast_movers::FastMovers;
 use crate::geometry::Vec2;
-use crate::index::family::Family;
+use crate::index::family::{Chart, Family};
 use crate::index::grid::Grid;
-use crate::index::margins::{NOWHERE, Region, drift, union};
+use crate::index::margins::{EVERYWHERE, NOWHERE, Region, drift, union};
 use crate::index::rect_index::FAMILIES_PER_KIND;
 use crate::index::store::Record;
 use crate::index::tree::Tree;
-use crate::index::{Features, RectIndex, Rooms, Table};
+use crate::index::{Buckets, Features, RectIndex, Rooms, Table};
 use crate::lanes::Quad;
 use crate::memory::ShortList;
 use crate::shapes::Collider;
 
-/// So many colliders beside the tiles are cheaper to test one by one than to search for.
+/// So many colliders beside the charted ones are cheaper to test one by one than to search for.
 pub(crate) const FEW_OTHERS: usize = 8;
 
 /// A target that every circle meets all of.
@@ -37,8 +37,8 @@ pub(super) struct Part<'a> {
     pub tree: Option<&'a Tree>,
     /// Whether only the tree knows of every collider.
     pub incomplete: bool,
-    /// For the first grid, if its colliders are all seen.
-    pub rooms: Option<&'a Rooms>,
+    /// Of the first grid, if its colliders are all seen.
+    pub chart: Option<&'a Chart>,
     /// Of all that the colliders cover during the call.
     pub bounds: Quad,
     /// For how long they move, if they do.
@@ -58,8 +58,8 @@ pub(crate) struct Scene<'a> {
     pub(super) fixed_features: Features,
     /// Whether more than a fifth of the colliders move.
     has_many_movers: bool,
-    /// The place of the largest part that has rooms.
-    pub(super) tiled_part: Option<usize>,
+    /// The place of the part whose chart is the scene's: the largest that has rooms, or else buckets.
+    pub(super) charted_part: Option<usize>,
     pub(super) fast_movers: Option<&'a FastMovers>,
 }
 
@@ -94,8 +94,7 @@ impl<'a> Scene<'a> {
     #[inline]
     fn of_one(record: &'a Record, dt: f32, part: &'a mut Part<'a>) -> Self {
         let moves = record.features.has(Features::MOVES);
-        let bounds = [f32::NEG_INFINITY, f32::NEG_INFINITY, f32::INFINITY, f32::INFINITY];
-        *part = Part { loose: &[0], bounds, dt: moves.then_some(dt), ..Part::default() };
+        *part = Part { loose: &[0], bounds: EVERYWHERE, dt: moves.then_some(dt), ..Part::default() };
         let fixed_features = if moves { Features::NONE } else { record.features };
         Self {
             dt,
@@ -103,7 +102,7 @@ impl<'a> Scene<'a> {
             table: record.table(),
             parts: core::slice::from_ref(part),
             fixed_features,
-            tiled_part: None,
+            charted_part: None,
             fast_movers: None,
         }
     }
@@ -111,17 +110,19 @@ impl<'a> Scene<'a> {
     #[inline]
     fn of_index(index: &'a RectIndex, layers: Option<u32>, dt: f32, room: &'a mut [Part<'a>]) -> Self {
         let (mut seen, mut features, mut fixed_features) = (0, Features::NONE, Features::NONE);
-        let (mut filter, mut tiled) = (None, None);
+        let (mut filter, mut charted) = (None, None);
         let (mut fixed, mut moving) = (0, 0);
         let is_seen = |family: &&Family| family.len > 0 && layers.is_none_or(|mask| family.layers & mask != 0);
         for family in index.families.iter().filter(is_seen) {
             let partly_seen = layers.filter(|_| family.kin.layers.is_none());
-            let part = Part { rooms: family.rooms.as_ref().filter(|_| partly_seen.is_none()), ..Part::new(family, dt) };
-            // By its ground and not its number, as a pile of spares can outnumber the level.
-            if let Some(pages) =
-                part.rooms.map(Rooms::pages).filter(|&pages| tiled.is_none_or(|(_, most)| pages > most))
-            {
-                tiled = Some((seen, pages));
+            let part = Part { chart: family.chart.as_ref().filter(|_| partly_seen.is_none()), ..Part::new(family, dt) };
+            let size = part.chart.map(|chart| match chart {
+                // By their ground and not their number, as a pile of spares can outnumber the level.
+                Chart::Rooms(rooms) => (rooms.pages(), 0),
+                Chart::Buckets(_) => (0, family.len),
+            });
+            if let Some(size) = size.filter(|&size| charted.is_none_or(|(_, largest)| size > largest)) {
+                charted = Some((seen, size));
             }
             if part.dt.is_none() {
                 (fixed, fixed_features) = (fixed + family.len, fixed_features | family.features);
@@ -131,9 +132,9 @@ impl<'a> Scene<'a> {
             (features, filter) = (features | family.features, filter.or(partly_seen));
             (room[seen], seen) = (part, seen + 1);
         }
-        let (table, tiled_part, parts) =
-            (index.store.table(features, filter), tiled.map(|(place, _)| place), &room[..seen]);
-        Self { dt, has_many_movers: moving * 4 > fixed, table, parts, fixed_features, tiled_part, fast_movers: None }
+        let (table, charted_part, parts) =
+            (index.store.table(features, filter), charted.map(|(place, _)| place), &room[..seen]);
+        Self { dt, has_many_movers: moving * 4 > fixed, table, parts, fixed_features, charted_part, fast_movers: None }
     }
 
     #[inline(always)]
@@ -153,23 +154,33 @@ impl<'a> Scene<'a> {
     }
 
     #[inline(always)]
+    fn chart(&self) -> Option<&'a Chart> {
+        self.parts[self.charted_part?].chart
+    }
+
+    #[inline(always)]
     pub fn rooms(&self) -> Option<&'a Rooms> {
-        self.parts[self.tiled_part?].rooms
+        if let Chart::Rooms(rooms) = self.chart()? { Some(rooms) } else { None }
+    }
+
+    #[inline(always)]
+    pub fn buckets(&self) -> Option<&'a Buckets> {
+        if let Chart::Buckets(buckets) = self.chart()? { Some(buckets) } else { None }
     }
 
     /// The bounds of all that the rooms do not know of.
     #[inline]
     pub fn bounds_of_others(&self) -> Quad {
         let is_other = |&(place, part): &(usize, &Part<'_>)| {
-            self.tiled_part != Some(place) || part.grids.len() + part.loose.len() > 1
+            self.charted_part != Some(place) || part.grids.len() + part.loose.len() > 1
         };
         self.parts.iter().enumerate().filter(is_other).fold(NOWHERE, |all, (_, part)| union(all, part.bounds))
     }
 
-    /// If the rooms know of all but a few colliders, the bounds of the centres that are within `reach` of each.
-    pub fn few_others(&self, reach: f32) -> Option<ShortList<Quad, FEW_OTHERS>> {
-        let mut regions = ShortList::default();
-        for (part, grids) in self.parts_and_grids(Skip::Tiles) {
+    /// If all but a few colliders are on the chart, the bounds of the centres from which a step on it can meet each.
+    pub fn few_others(&self) -> Option<ShortList<Quad, FEW_OTHERS>> {
+        let (reach, mut regions) = (self.chart()?.furthest(), ShortList::default());
+        for (part, grids) in self.parts_and_grids(Skip::Charted) {
             if part.incomplete || !grids.is_empty() || regions.len() + part.loose.len() > FEW_OTHERS {
                 return None;
             }
@@ -188,7 +199,7 @@ impl<'a> Scene<'a> {
     /// Whether the rooms know of every collider.
     #[inline(always)]
     pub fn is_all_rooms(&self) -> bool {
-        matches!(*self.parts, [Part { rooms: Some(_), grids: [_], loose: [], .. }])
+        matches!(*self.parts, [Part { chart: Some(Chart::Rooms(_)), grids: [_], loose: [], .. }])
     }
 }
 

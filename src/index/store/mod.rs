@@ -100,7 +100,7 @@ impl Store {
     }
 
     /// The region of a collider that does not spin.
-    #[inline]
+    #[inline(always)]
     pub(super) fn region(&self, id: u32, reach: f32) -> Region {
         if !self.prepared.has(Features::ROTATED) || !self.features(id).has(Features::ROTATED) {
             return Region::around(self.bounds(id), reach);
@@ -110,11 +110,14 @@ impl Store {
     }
 
     /// Makes room for colliders with these `features`, and for `more` new ids.
-    #[inline]
+    #[inline(always)]
     pub fn prepare(&mut self, features: Features, more: usize) -> Result<(), Error> {
-        if features.without(self.prepared) == Features::NONE && self.spare_slots() >= more {
-            return Ok(());
-        }
+        let is_ready = features.without(self.prepared) == Features::NONE && self.spare_slots() >= more;
+        if is_ready { Ok(()) } else { self.grow(features, more) }
+    }
+
+    #[cold]
+    fn grow(&mut self, features: Features, more: usize) -> Result<(), Error> {
         let (features, slots) = (features | self.prepared, self.slots());
         let wanted = slots + if self.spare_slots() >= more { self.spare_slots() } else { more.max(slots / 8) };
         let needed = Column::ALL.into_iter().filter(|column| column.is_needed_for(features));
@@ -133,15 +136,17 @@ impl Store {
     }
 
     /// Stores a collider under the next id, or changes nothing.
-    #[inline]
+    #[inline(always)]
     pub(super) fn add(&mut self, record: &Record) -> Result<u32, Error> {
         self.prepare(record.features, self.vacant.is_empty().into())?;
         if let Some(id) = self.vacant.pop() {
             self.write(id, record);
             return Ok(id);
         }
-        for column in Column::ALL.into_iter().filter(|column| column.is_needed_for(self.prepared)) {
-            self.columns[column as usize].push(record.quads[column as usize]);
+        for (column, (quads, quad)) in Column::ALL.into_iter().zip(self.columns.iter_mut().zip(&record.quads)) {
+            if column.is_needed_for(self.prepared) {
+                quads.push(*quad);
+            }
         }
         self.features.push(record.features.0);
         self.layers.push(record.layers);

@@ -35,7 +35,7 @@ pub(super) struct U32x8(__m256i);
 
 operators!(F32x8: Add add _mm256_add_ps, Sub sub _mm256_sub_ps, Mul mul _mm256_mul_ps, Div div _mm256_div_ps);
 operators!(F32x8: BitAnd bitand _mm256_and_ps, BitOr bitor _mm256_or_ps);
-operators!(U32x8: Add add _mm256_add_epi32, Mul mul _mm256_mullo_epi32);
+operators!(U32x8: Add add _mm256_add_epi32, Sub sub _mm256_sub_epi32, Mul mul _mm256_mullo_epi32);
 operators!(U32x8: BitAnd bitand _mm256_and_si256, BitOr bitor _mm256_or_si256);
 shifts!(U32x8: Shl shl _mm256_sllv_epi32, Shr shr _mm256_srlv_epi32);
 
@@ -168,6 +168,11 @@ impl Lanes for F32x8 {
     #[inline(always)]
     fn ints_lt(ints: U32x8, others: U32x8) -> Self {
         Self(cast(in_registers!(_mm256_cmpgt_epi32(others.0, ints.0))))
+    }
+
+    #[inline(always)]
+    fn is_zero(ints: U32x8) -> Self {
+        Self(cast(in_registers!(_mm256_cmpeq_epi32(ints.0, _mm256_setzero_si256()))))
     }
 
     #[inline(always)]

@@ -40,7 +40,7 @@ struct F32x16(__m512);
 struct U32x16(__m512i);
 
 operators!(F32x16: Add add _mm512_add_ps, Sub sub _mm512_sub_ps, Mul mul _mm512_mul_ps, Div div _mm512_div_ps);
-operators!(U32x16: Add add _mm512_add_epi32, Mul mul _mm512_mullo_epi32);
+operators!(U32x16: Add add _mm512_add_epi32, Sub sub _mm512_sub_epi32, Mul mul _mm512_mullo_epi32);
 operators!(U32x16: BitAnd bitand _mm512_and_si512, BitOr bitor _mm512_or_si512);
 shifts!(U32x16: Shl shl _mm512_sllv_epi32, Shr shr _mm512_srlv_epi32);
 
@@ -148,6 +148,11 @@ impl Lanes for F32x16 {
     #[inline(always)]
     fn ints_lt(ints: U32x16, others: U32x16) -> u16 {
         in_registers!(_mm512_cmplt_epi32_mask(ints.0, others.0))
+    }
+
+    #[inline(always)]
+    fn is_zero(ints: U32x16) -> u16 {
+        in_registers!(_mm512_testn_epi32_mask(ints.0, ints.0))
     }
 
     #[inline(always)]
