@@ -86,3 +86,10 @@ impl<T, const N: usize> core::ops::Deref for ShortList<T, N> {
         &self.items[..self.len]
     }
 }
+
+impl<T, const N: usize> core::ops::DerefMut for ShortList<T, N> {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut [T] {
+        &mut self.items[..self.len]
+    }
+}

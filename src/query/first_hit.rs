@@ -8,7 +8,7 @@ use core::ops::Range;
 
 use super::{CASTS, Judge, Others, Query, Race, Rank};
 use crate::geometry::{Cast, Disc, Hit, Meeting, Obstacle, Skin, Vec2};
-use crate::index::{Clearance, Rooms, Scene, Skip, Table};
+use crate::index::{Clearance, Rooms, Scene, Table, Uncharted};
 use crate::lanes::{Indices, Ints, Kernel, Lanes, Listed, inlined};
 use crate::pipeline::work::{self, Work};
 use crate::pipeline::{Candidates, Log, RowList, STRIP, runs};
@@ -54,9 +54,9 @@ impl Kernel for FirstHits<'_> {
         let Query { circles, scene, rows } = self.query;
         let (sweepers, end) = (Sweepers { circles, velocity: self.velocity }, rows.end);
         let (mut left, mut log, mut table) = (RowList::new(), Log::new(Some(self.out), 0), None);
+        let uncharted = &Uncharted::new(scene);
         // A few circles do not repay clearing a table.
-        let mut others =
-            if rows.len() > CASTS { Some(Others::new(scene, &mut table)) } else { scene.few_others().map(Others::Few) };
+        let mut others = (uncharted.are_few || rows.len() > CASTS).then(|| Others::new(uncharted, &mut table));
         for strip in runs(rows, STRIP) {
             let (waiting, is_last) = (left.len(), strip.end == end);
             match &mut others {
@@ -64,7 +64,7 @@ impl Kernel for FirstHits<'_> {
                 None => left.push_all(strip),
             }
             if let Some(rooms) = scene.rooms() {
-                walk::<L>(sweepers, scene, rooms, &mut left, waiting, &mut log);
+                walk::<L>(sweepers, scene, rooms, uncharted, &mut left, waiting, &mut log);
             }
             if left.len() > RowList::BACKLOG || (is_last && left.len() > 0) {
                 race::<L>(sweepers, scene, left.take(), &mut log);
@@ -98,7 +98,8 @@ fn sieve<L: Lanes>(
     L::enter(inlined!(move || {
         for at in (0..len).step_by(L::WIDTH) {
             let Cast { disc, velocity, .. } = sweepers.load::<L>(first + at);
-            let (end, mut free) = (disc.center + velocity * L::splat(dt), others.are_far(at, disc.center));
+            let end = disc.center + velocity * L::splat(dt);
+            let mut free = others.are_far(at, disc, end);
             if let Some(rooms) = rooms {
                 free = free & rooms.sieve::<L>().look(Listed::new(&cells[at..]), disc, end).0;
             } else if let Some(buckets) = buckets {
@@ -114,6 +115,7 @@ fn walk<L: Lanes>(
     sweepers: Sweepers<'_>,
     scene: &Scene<'_>,
     rooms: &Rooms,
+    uncharted: &Uncharted,
     left: &mut RowList,
     from: usize,
     log: &mut Log<'_>,
@@ -137,11 +139,8 @@ fn walk<L: Lanes>(
                     corners_yield,
                 };
                 let wall = rooms.first_wall(&circle, rooms.room_of(center), cast.disc.can_move(velocity), MOST_HOPS);
-                let mut known = wall.free | wall.found;
-                if !scene.is_all_rooms() {
-                    let until = L::select(wall.found, wall.time, duration);
-                    known = known & !scene.meets_any(cast.box_until(until), known, Skip::Charted);
-                }
+                let swept = cast.box_until(L::select(wall.found, wall.time, duration));
+                let known = uncharted.clear_lanes(scene, swept, wall.free | wall.found);
                 log.record(L::bits(known & wall.found) & present, rows, rooms.owners::<L>(wall.cell), &wall.hit(skin));
                 L::bits(known)
             }),

@@ -4,15 +4,15 @@
 use super::flight::{Bounce, Flight, Rules};
 use super::particles::{Columns, Motion, Rows, State};
 use crate::geometry::{Cast, Hit, Vec2};
-use crate::index::{Scene, Table};
+use crate::index::{Scene, Table, Uncharted};
 use crate::lanes::{Lanes, inlined};
 use crate::pipeline::{Log, RowList, STAGE_VECTORS, Stage, runs};
 use crate::query::Sealed;
 
 /// A way to find a cast's first impact that need not always know. It takes a few vectors of a list at a time.
 pub(super) trait Finder<L: Lanes> {
-    /// Looks up what it needs for some `vectors` of particles.
-    fn prepare(&mut self, states: &Stage<State<L>>, vectors: usize);
+    /// Looks up what it needs for some `vectors` of particles, the first of which is pick number `first`.
+    fn prepare(&mut self, first: usize, states: &Stage<State<L>>, vectors: usize);
 
     fn find(&self, vector: usize, cast: &Cast<L>) -> Finding<L>;
 
@@ -73,6 +73,7 @@ pub(super) struct Tally {
 /// What the passes over a run of particles share.
 pub(super) struct Context<'a, 'log, 'columns> {
     pub scene: &'a Scene<'a>,
+    pub uncharted: &'a Uncharted,
     pub rules: &'a Rules,
     pub particles: &'a mut Columns<'columns>,
     /// The rows that wait for the late passes, and after them the picks.
@@ -100,7 +101,7 @@ impl Context<'_, '_, '_> {
             let (first, vectors) = (places.start, places.len().div_ceil(L::WIDTH));
             picks.run(vectors, inlined!(|vector| Rows::<L>::ascending(self.left.ahead(first + vector * L::WIDTH))));
             states.run(vectors, inlined!(|vector| self.particles.gather(picks[vector])));
-            finder.prepare(&states, vectors);
+            finder.prepare(first - self.picks, &states, vectors);
             ends.run(
                 vectors,
                 inlined!(|vector| {

@@ -20,7 +20,7 @@ mod tiles;
 
 use alloc::vec::Vec;
 
-use crate::index::Scene;
+use crate::index::{Scene, Uncharted};
 use crate::lanes::{Kernel, Lanes};
 use crate::pipeline::{Log, RowList};
 use crate::{Error, Impact};
@@ -49,10 +49,11 @@ impl Kernel for Step<'_> {
     fn run<L: Lanes>(self) -> Self::Output {
         let Self { particles, first, scene, rules, out } = self;
         let (mut log, mut left, mut mood) = (Log::new(out, first), RowList::new(), Mood::Flying);
-        let mut sealed = None;
+        let (uncharted, mut sealed) = (&Uncharted::new(scene), None);
         particles(&mut |mut particles| {
             let context = &mut Context {
                 scene,
+                uncharted,
                 rules,
                 particles: &mut particles,
                 left: &mut left,

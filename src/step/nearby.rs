@@ -6,10 +6,10 @@ use super::particles::State;
 use super::passes::FirstPass;
 use super::strip::{Strip, Unfinished, Verdict};
 use crate::geometry::{Cast, Disc, Hit, Meeting, Vec2};
-use crate::index::{Features, Probe, Scene, Table};
-use crate::lanes::{Ints, Lanes, Listed, inlined};
+use crate::index::{Extent, Features, Probe, Scene, Table};
+use crate::lanes::{Ints, Lanes, Listed, Quad, inlined, splats};
 use crate::pipeline::{STRIP, Stage};
-use crate::query::{NearList, Others};
+use crate::query::{NearList, NearLists, Others};
 
 /// The first pass in a level that has no rooms.
 pub(super) struct Scattered<'a> {
@@ -19,12 +19,25 @@ pub(super) struct Scattered<'a> {
     others: Others<'a>,
     /// For the buckets, if the scene has them.
     probes: Probe<[u32; STRIP]>,
+    /// If it has not, what the sieve has found near the first picks.
+    lists: Option<NearLists>,
+    /// Whether the last sieve has searched for its strip.
+    has_searched: bool,
 }
 
 impl<'a> Scattered<'a> {
     #[inline(always)]
     pub fn new(&Context { scene, rules, ref log, .. }: &Context<'a, '_, '_>, others: Others<'a>) -> Self {
-        Self { scene, rules: *rules, reports: log.is_wanted(), others, probes: Probe { bucket: [0; _], edges: [0; _] } }
+        let lists = scene.buckets().is_none().then(NearLists::new);
+        Self {
+            lists,
+            has_searched: false,
+            scene,
+            rules: *rules,
+            reports: log.is_wanted(),
+            others,
+            probes: Probe { bucket: [0; _], edges: [0; _] },
+        }
     }
 
     /// A sieve that also finishes the particles that lie still on a face of the only collider near them.
@@ -55,12 +68,13 @@ impl FirstPass for Scattered<'_> {
 
     #[inline(never)]
     fn sieve<L: Lanes>(&mut self, strip: &mut Strip<'_>, settled: bool, unfinished: &mut Unfinished) {
+        self.has_searched = !settled;
         if settled {
             return self.sieve_settled::<L>(strip, unfinished);
         }
         let Self { scene, rules, ref mut others, probes: Probe { ref mut bucket, ref mut edges }, .. } = *self;
         strip.search::<L>(scene, rules, others);
-        let (buckets, others) = (scene.buckets(), &*others);
+        let (buckets, bounds, others) = (scene.buckets(), scene.bounds(), &*others);
         L::enter(inlined!(|| {
             // In a loop of their own, the probes hold up no lookup.
             if let Some(buckets) = buckets {
@@ -80,11 +94,14 @@ impl FirstPass for Scattered<'_> {
                 inlined!(|at, flight, end| {
                     // A sum that is finite has finite terms.
                     let is_finite = (end.taxicab_norm() + flight.landing.taxicab_norm()).finite();
-                    let Disc { center, radius } = flight.cast.disc;
-                    let mut free = is_finite & radius.ge(L::zero()) & others.are_far(at, center);
+                    let disc = flight.cast.disc;
+                    let mut free = is_finite & disc.radius.ge(L::zero()) & others.are_far(at, disc, end);
                     if let Some(buckets) = buckets {
                         let probe = Probe { bucket: Listed::new(&bucket[at..]), edges: L::Ints::load(&edges[at..]) };
                         free = free & buckets.is_clear::<L>(probe);
+                        if L::any(probe.is_void::<L>()) {
+                            free = free | flies_outside(flight, end, bounds, rules.dt);
+                        }
                     }
                     Verdict { free, still: None }
                 }),
@@ -92,21 +109,48 @@ impl FirstPass for Scattered<'_> {
         }));
     }
 
+    fn note_picks(&mut self, strip: &Strip<'_>, picks: &[u32], from: usize) {
+        if let (Others::Many(table), Some(lists)) = (&self.others, &mut self.lists)
+            && self.has_searched
+            && lists.len == from
+        {
+            table.copy_lists(picks[from..].iter().map(|&row| strip.place_of(row)), lists);
+        }
+    }
+
     fn finish<L: Lanes>(&mut self, context: &mut Context<'_, '_, '_>) -> Tally {
-        finish::<L>(context, self.scene.has_many_movers())
+        let tally = finish::<L>(context, self.scene.has_many_movers(), self.lists.as_ref());
+        self.lists.iter_mut().for_each(|lists| lists.len = 0);
+        tally
     }
 }
 
+/// Where a flight to `end` stays clear of the `bounds` of a whole level, as that of a particle does that is parked far away.
+#[inline(always)]
+fn flies_outside<L: Lanes>(
+    &Flight { cast, launch, landing }: &Flight<L>,
+    end: Vec2<L>,
+    bounds: Quad,
+    dt: f32,
+) -> L::Mask {
+    let (center, half) = cast.swept_box(dt);
+    cast.disc.can_move(launch) & end.finite() & landing.turnable() & !Extent::of_box(center, half).meets(splats(bounds))
+}
+
 /// Finishes picks among the colliders near them, but leaves those near a spinner. Unless it `takes_movers` it leaves those
-/// near any mover, and runs faster.
+/// near any mover, and runs faster. Some lists may have been `found` already.
 #[inline(never)]
-pub(super) fn finish<L: Lanes>(context: &mut Context<'_, '_, '_>, takes_movers: bool) -> Tally {
+pub(super) fn finish<L: Lanes>(
+    context: &mut Context<'_, '_, '_>,
+    takes_movers: bool,
+    found: Option<&NearLists>,
+) -> Tally {
     let (scene, rules) = (context.scene, *context.rules);
     let (table, unwanted) =
         if takes_movers { (scene.table, Features::SPINS) } else { (scene.fixed_table(), Features::MOVES) };
     // Absorbing matters here only as a material, because a particle that starts in overlap is left.
     table.ignoring(Features::ABSORBS | Features::SPINS).enter::<L, _>(inlined!(|table| {
-        context.finish::<L>(table, &mut Among { scene, table, rules, unwanted, lists: Stage::new() })
+        context.finish::<L>(table, &mut Among { scene, table, rules, unwanted, found, lists: Stage::new() })
     }))
 }
 
@@ -116,16 +160,22 @@ struct Among<'a, L: Lanes> {
     table: &'a Table<'a>,
     rules: Rules,
     unwanted: Features,
+    found: Option<&'a NearLists>,
     lists: Stage<NearList<L>>,
 }
 
 impl<L: Lanes> Finder<L> for Among<'_, L> {
     #[inline(always)]
-    fn prepare(&mut self, states: &Stage<State<L>>, vectors: usize) {
-        let Self { scene, rules, unwanted, .. } = *self;
+    fn prepare(&mut self, first: usize, states: &Stage<State<L>>, vectors: usize) {
+        let Self { scene, rules, unwanted, found, .. } = *self;
         self.lists.run(
             vectors,
             inlined!(|vector| {
+                if let Some(found) = found
+                    && let Some(list) = found.load(first + vector * L::WIDTH, scene, unwanted)
+                {
+                    return list;
+                }
                 let cast = Flight::start(states[vector], &rules).cast;
                 NearList::new(scene, cast.swept_box(rules.dt), cast.disc.radius.ge(L::zero()), unwanted)
             }),

@@ -38,6 +38,9 @@ pub(super) trait FirstPass {
     /// Finishes the particles that meet nothing, and those that lie still if many have `settled`.
     fn sieve<L: Lanes>(&mut self, strip: &mut Strip<'_>, settled: bool, unfinished: &mut Unfinished);
 
+    /// Keeps what the sieve has learnt about the `picks` from the place `from` on.
+    fn note_picks(&mut self, _strip: &Strip<'_>, _picks: &[u32], _from: usize) {}
+
     /// Finishes the picks that it can, and leaves the others for the late passes.
     fn finish<L: Lanes>(&mut self, context: &mut Context<'_, '_, '_>) -> Tally;
 }
@@ -111,7 +114,7 @@ fn first_passes<L: Lanes>(
     mood: &mut Mood,
 ) -> usize {
     let mut table = None;
-    let others = Others::new(context.scene, &mut table);
+    let others = Others::new(context.uncharted, &mut table);
     match tiles {
         Some(tiles) => each_strip::<L, _>(context, &mut InTiles::new(tiles, others), rows, mood),
         None => each_strip::<L, _>(context, &mut Scattered::new(context, others), rows, mood),
@@ -121,7 +124,7 @@ fn first_passes<L: Lanes>(
 #[inline(never)]
 fn finish_left_nearby<L: Lanes>(context: &mut Context<'_, '_, '_>) {
     context.picks = 0;
-    nearby::finish::<L>(context, true);
+    nearby::finish::<L>(context, true, None);
 }
 
 #[inline(always)]
@@ -140,8 +143,10 @@ fn each_strip<L: Lanes, P: FirstPass>(
         let sieved = rows.start..if *mood == Mood::Busy { rows.start } else { rows.end - rows.len() % L::WIDTH };
         if !sieved.is_empty() {
             Strip::with::<L>(context.particles, sieved.clone(), &mut staging, |strip| {
+                let from = context.left.len() - context.picks;
                 pass.sieve::<L>(strip, *mood == Mood::Settled, &mut unfinished);
                 L::enter(inlined!(|| strip.list::<L>(&unfinished, context.left)));
+                pass.note_picks(strip, &context.left.rows()[context.picks..], from);
             });
             still += unfinished.still;
         }

@@ -145,6 +145,11 @@ impl Strip<'_> {
         let vectors = unfinished.lanes[..self.len() / L::WIDTH].iter().zip((self.first..).step_by(L::WIDTH));
         picks.extend(vectors.map(inlined!(|(&lanes, first)| (lanes.into(), L::Ints::ramp(first)))));
     }
+
+    #[inline(always)]
+    pub fn place_of(&self, row: u32) -> usize {
+        row as usize - self.first
+    }
 }
 
 impl Unfinished {

@@ -8,8 +8,8 @@ use super::particles::{Motion, Rows, State};
 use super::passes::FirstPass;
 use super::strip::{Strip, Unfinished, Verdict};
 use crate::geometry::{Cast, Disc, Hit, Skin, Vec2};
-use crate::index::{Beyond, Clearance, Extent, Features, Leg, Room, Rooms, Scene, Skip, Wall};
-use crate::lanes::{Ints, Lanes, Listed, Quad, inlined, splats};
+use crate::index::{Beyond, Clearance, Features, Leg, Room, Rooms, Scene, Uncharted, Wall};
+use crate::lanes::{Ints, Lanes, Listed, inlined};
 use crate::pipeline::{STRIP, Stage};
 use crate::query::Others;
 
@@ -50,7 +50,7 @@ impl FirstPass for InTiles<'_> {
                     unfinished,
                     inlined!(|at, flight, end| {
                         let (free, _) =
-                            sieve.look(Listed::new(&cells[at..]), among_tiles(flight, others, at).cast.disc, end);
+                            sieve.look(Listed::new(&cells[at..]), among_tiles(flight, end, others, at).cast.disc, end);
                         Verdict { free, still: None }
                     }),
                 );
@@ -63,7 +63,7 @@ impl FirstPass for InTiles<'_> {
                 unfinished,
                 inlined!(|at, flight, end| {
                     let (cell, flight @ Flight { cast, .. }) =
-                        (Listed::new(&cells[at..]), among_tiles(flight, others, at));
+                        (Listed::new(&cells[at..]), among_tiles(flight, end, others, at));
                     let (free, room) = sieve.look(cell, cast.disc, end);
                     let (hit, ids) = rooms.resting(&tiles.clearance(&cast), &room, cell);
                     let still = Finding { free, hit, ids, carried: Vec2::zero() }.leaves_still(
@@ -85,20 +85,17 @@ impl FirstPass for InTiles<'_> {
 
 /// Takes out the flights that may meet something that the rooms do not know of.
 #[inline(always)]
-fn among_tiles<L: Lanes>(flight: &Flight<L>, others: &Others<'_>, at: usize) -> Flight<L> {
-    Flight { cast: flight.cast.only(others.are_far(at, flight.cast.disc.center)), ..*flight }
+fn among_tiles<L: Lanes>(flight: &Flight<L>, end: Vec2<L>, others: &Others<'_>, at: usize) -> Flight<L> {
+    Flight { cast: flight.cast.only(others.are_far(at, flight.cast.disc, end)), ..*flight }
 }
 
 /// The sieve for a run of one particle. Returns whether that has finished it.
 #[inline]
-pub(super) fn flies_alone(
-    context: &mut Context<'_, '_, '_>,
-    Tiles { rooms, rules, is_all_rooms, .. }: Tiles<'_>,
-) -> bool {
+pub(super) fn flies_alone(context: &mut Context<'_, '_, '_>, Tiles { rooms, rules, uncharted, .. }: Tiles<'_>) -> bool {
     let row = Rows::<f32>::any(Wrapping(0));
     let flight = Flight::unchecked(context.particles.gather(row), &rules);
     let (disc, end) = (flight.cast.disc, flight.unchecked_end(rules.dt));
-    let is_free = is_all_rooms && rooms.sieve().look(rooms.cell(disc.center), disc, end).0;
+    let is_free = uncharted.is_empty() && rooms.sieve().look(rooms.cell(disc.center), disc, end).0;
     if is_free {
         context.particles.scatter(row, Motion { position: end, velocity: flight.landing });
     }
@@ -163,9 +160,7 @@ pub(super) struct Tiles<'a> {
     scene: &'a Scene<'a>,
     rooms: &'a Rooms,
     rules: Rules,
-    is_all_rooms: bool,
-    /// See [`Scene::bounds_of_others`].
-    others: Quad,
+    uncharted: &'a Uncharted,
     reports: bool,
     /// Whether anything asks which collider was hit.
     needs_ids: bool,
@@ -173,23 +168,16 @@ pub(super) struct Tiles<'a> {
 
 impl<'a> Tiles<'a> {
     #[inline(always)]
-    pub fn new(&Context { scene, rules, ref log, .. }: &Context<'a, '_, '_>) -> Option<Self> {
+    pub fn new(&Context { scene, uncharted, rules, ref log, .. }: &Context<'a, '_, '_>) -> Option<Self> {
         let (rooms, reports) = (scene.rooms()?, log.is_wanted());
         let needs_ids = reports || scene.table.has(Features::MATERIAL);
-        let (is_all_rooms, others) = (scene.is_all_rooms(), scene.bounds_of_others());
-        Some(Self { scene, rooms, rules: *rules, is_all_rooms, others, reports, needs_ids })
+        Some(Self { scene, rooms, rules: *rules, uncharted, reports, needs_ids })
     }
 
     /// Those of some `lanes` whose stretch comes near nothing that the rooms do not know of.
     #[inline(always)]
     fn clear_of_others<L: Lanes>(&self, cast: &Cast<L>, lanes: L::Mask) -> L::Mask {
-        if self.is_all_rooms {
-            return lanes;
-        }
-        // A cheap test first, so that a fan in one corner of a level slows only the particles there.
-        let swept @ (center, half) = cast.swept_box(self.rules.dt);
-        let is_among_others = lanes & Extent::of_box(center, half).meets(splats(self.others));
-        if L::any(is_among_others) { lanes & !self.scene.meets_any(swept, lanes, Skip::Charted) } else { lanes }
+        self.uncharted.clear_lanes(self.scene, cast.swept_box(self.rules.dt), lanes)
     }
 
     #[inline(always)]
@@ -224,7 +212,7 @@ struct InRoom<'a, L: Lanes> {
 
 impl<L: Lanes> Finder<L> for InRoom<'_, L> {
     #[inline(always)]
-    fn prepare(&mut self, states: &Stage<State<L>>, vectors: usize) {
+    fn prepare(&mut self, _: usize, states: &Stage<State<L>>, vectors: usize) {
         let Self { tiles, rooms, legs, beyond } = self;
         rooms.run(vectors, inlined!(|vector| tiles.rooms.room_of(states[vector].disc.center)));
         legs.run(

@@ -8,8 +8,10 @@ mod prober;
 
 use alloc::vec::Vec;
 
+use super::grid::Grid;
 use super::margins::{self, NOWHERE};
 use super::pages::Full;
+use super::plan;
 use super::store::Store;
 use crate::lanes::{Indices, Lanes, Quad};
 use crate::memory;
@@ -25,10 +27,12 @@ const VACANT: u32 = MISSES;
 const SHARED: u32 = 1 << 31;
 
 const BUCKET_BYTES: usize = 2 * size_of::<Quad>();
+/// A megabyte of them. A larger table misses the cache so often that the grid's bitmap is the faster sieve.
+const MOST_BUCKETS: usize = 1 << 15;
 /// Four times what colliders need that fill their bounds. A sparser level may as well wrap around.
 const MOST_PER_COLLIDER: usize = 25;
-/// What cells are enlarged by to fit the budget. Still larger ones have too many colliders around them.
-const CELL_GROWTHS: [f32; 7] = [1.0, 1.08, 1.16, 1.25, 1.35, 1.47, 1.6];
+/// What cells may be enlarged by to fit. Still larger ones have too many colliders around them.
+const CELL_GROWTHS: [f32; 4] = [1.0, 1.08, 1.16, 1.25];
 /// If more than one in so many buckets has a shared place, the level is too dense for them to pay.
 const BUCKETS_PER_SHARED: usize = 10;
 
@@ -41,9 +45,14 @@ pub(crate) struct Buckets {
 }
 
 impl Buckets {
-    /// Buckets of at most `bytes` for the `ids`. It fails if they would be of little use.
-    pub(super) fn new(cell_size: f32, bytes: usize, ids: &[u32], store: &Store) -> Result<Self, Full> {
-        let most = (bytes / BUCKET_BYTES).min(ids.len() * MOST_PER_COLLIDER);
+    /// Buckets for the `ids`, which a `grid` holds. It fails if they would be of little use.
+    pub(super) fn new(grid: &Grid, ids: &[u32], store: &Store) -> Result<Self, Full> {
+        let cell_size = plan::bucket_size(&grid.layout);
+        let most =
+            (plan::CHART_BUDGET.bytes(ids.len()) / BUCKET_BYTES).min(ids.len() * MOST_PER_COLLIDER).min(MOST_BUCKETS);
+        if grid.cells_in_use(cell_size * CELL_GROWTHS[CELL_GROWTHS.len() - 1]) > MOST_BUCKETS as f32 {
+            return Err(Full);
+        }
         let bounds = ids.iter().fold(NOWHERE, |all, &id| margins::union(all, store.bounds(id)));
         let around = CELL_GROWTHS.iter().find_map(|growth| Prober::around(cell_size * growth, bounds, most));
         // Vast bounds may be those of a compact level and a few colliders that are parked far away.
@@ -109,7 +118,7 @@ impl Buckets {
     #[inline(always)]
     pub fn is_clear<L: Lanes>(&self, probe: Probe<L::Ints, impl Indices<L::Ints>>) -> L::Mask {
         let [a, b, c, d] = self.meets::<L>(probe);
-        !(a | b | c | d | L::has_any(probe.edges, MISSES))
+        !(a | b | c | d | probe.is_void::<L>())
     }
 
     /// Calls `visit` with ids, and where those may meet the box of an `active` lane. Returns the active lanes for which it
@@ -122,7 +131,7 @@ impl Buckets {
         mut visit: impl FnMut(L::Ints, L::Mask),
     ) -> L::Mask {
         let (met, ids) = (self.meets::<L>(probe), L::gather_quads(bytemuck::cast_slice(&self.ids), probe.bucket));
-        let mut unknown = L::has_any(probe.edges, MISSES);
+        let mut unknown = probe.is_void::<L>();
         for place in 0..PLACES {
             unknown = unknown | (met[place] & L::has_any(ids[place].to_bits(), SHARED));
         }

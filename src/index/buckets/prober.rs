@@ -32,6 +32,14 @@ pub(crate) struct Probe<I, Bucket = I> {
     pub edges: I,
 }
 
+impl<I: Ints, Bucket: Copy> Probe<I, Bucket> {
+    /// Where the bucket cannot answer, because the box is too large or too far out.
+    #[inline(always)]
+    pub fn is_void<L: Lanes<Ints = I>>(self) -> L::Mask {
+        L::has_any(self.edges, MISSES)
+    }
+}
+
 /// What a loop needs to make probes, small enough for it to keep in registers.
 #[derive(Clone, Copy)]
 pub(crate) struct Prober {

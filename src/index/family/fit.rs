@@ -137,10 +137,8 @@ impl Family {
             let tiling = TileSample::new(shared.store, &taken).tiling();
             self.fitted.was_tiled = tiling.is_some();
             let rooms = |tiling| self.with_first_grid(shared, |source| Rooms::new(tiling, &taken, source).ok());
-            self.chart = tiling.and_then(rooms).map(Chart::Rooms).or_else(|| {
-                let (size, bytes) = (plan::bucket_size(&grid.layout), plan::CHART_BUDGET.bytes(taken.len()));
-                Buckets::new(size, bytes, &taken, shared.store).ok().map(Chart::Buckets)
-            });
+            let buckets = || Buckets::new(grid, &taken, shared.store).ok().map(Chart::Buckets);
+            self.chart = tiling.and_then(rooms).map(Chart::Rooms).or_else(buckets);
         }
         Ok(())
     }

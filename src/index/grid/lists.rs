@@ -84,12 +84,15 @@ impl Lists {
         (!span.is_crowded()).then(|| &self.pool[span.start()..][..span.len()])
     }
 
-    /// Adds an id to a list that has room for it, and only lower ones.
+    /// Adds an id to a list that has room for it.
     #[inline(always)]
     pub fn append(&mut self, cell: usize, id: u32) {
         let span = Span(self.spans[cell]);
         if !span.is_crowded() {
-            (self.pool[span.start() + span.len()], self.spans[cell]) = (id, span.0 + 1);
+            // Carrying the larger id along keeps the list sorted with no branch on the ids.
+            let (listed, room) = self.pool[span.start()..].split_at_mut(span.len());
+            room[0] = listed.iter_mut().fold(id, |id, listed| core::mem::replace(listed, id.min(*listed)).max(id));
+            self.spans[cell] = span.0 + 1;
         }
     }
 

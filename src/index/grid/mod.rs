@@ -100,16 +100,16 @@ impl Grid {
         let mut bitmap = memory::repeated(0, pages.directory().slots() * GridPages::CELLS / 2 + 1)?;
 
         // Each loop does one thing to each entry, as one whose stores wait for its own loads holds up the next entry's.
-        let (mut entries, mut runs) = (Vec::new(), Vec::new());
+        let (mut entries, mut ends) = (Vec::new(), Vec::new());
         memory::reserve_total(&mut entries, ids.len() * USUAL_CELLS)?;
-        memory::reserve_total(&mut runs, ids.len())?;
+        memory::reserve_total(&mut ends, ids.len())?;
         taken.clear();
         for &id in ids {
-            let (region, start) = (region_of(id), entries.len());
+            let region = region_of(id);
             if !layout.takes(&region) {
                 continue;
             }
-            if start > (bytes / size_of::<u32>()).min(POOL_LIMIT) {
+            if entries.len() > (bytes / size_of::<u32>()).min(POOL_LIMIT) {
                 return Err(Full);
             }
             layout.lattice.cover(&region, |column, row, bits| {
@@ -118,13 +118,12 @@ impl Grid {
                 memory::reserve(&mut entries, 1).map(|()| entries.push(place as u32))
             })?;
             taken.push(id);
-            runs.push([id, start as u32, entries.len() as u32]);
+            ends.push(entries.len() as u32);
         }
         let counts = pages.claim_all(&mut entries, bytes / PAGE_BYTES)?;
-        let mut lists = Lists::with_room_for(counts)?;
-        runs.sort_unstable_by_key(|&[id, ..]| id);
-        for [id, start, end] in runs {
-            entries[start as usize..end as usize].iter().for_each(|&cell| lists.append(cell as usize, id));
+        let (mut lists, mut start) = (Lists::with_room_for(counts)?, 0);
+        for (&id, end) in taken.iter().zip(ends.into_iter().map(|end| end as usize)) {
+            entries[core::mem::replace(&mut start, end)..end].iter().for_each(|&cell| lists.append(cell as usize, id));
         }
         Ok(Self { layout, pages, bitmap, lists, len: taken.len() })
     }
@@ -194,6 +193,12 @@ impl Grid {
     /// How many colliders there are for each page.
     pub fn density(&self) -> f32 {
         self.len as f32 / self.pages.in_use().max(1) as f32
+    }
+
+    /// How many square cells of some `size` would cover the pages in use.
+    pub fn cells_in_use(&self, size: f32) -> f32 {
+        let own_cells = size * self.layout.lattice.cells_per_unit();
+        (self.pages.in_use() * GridPages::CELLS) as f32 / (own_cells * own_cells)
     }
 
     /// How many cells have given up their lists.

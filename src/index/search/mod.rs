@@ -6,6 +6,7 @@ mod fast_movers;
 mod nearby;
 mod scene;
 mod stages;
+mod uncharted;
 
 use core::num::Wrapping;
 
@@ -21,7 +22,8 @@ use stages::{Stages, Subcell};
 
 pub(crate) use nearby::Skip;
 pub use scene::Level;
-pub(crate) use scene::{FEW_OTHERS, Scene};
+pub(crate) use scene::Scene;
+pub(crate) use uncharted::Uncharted;
 
 /// The ground that a circle covers, which for a fast one is far less than its box.
 #[derive(Clone, Copy)]

@@ -55,6 +55,10 @@ impl Scene<'_> {
         let (extent, size, mut any_unsure) =
             (Extent::of_box(center, half), half.x.larger(half.y), L::everywhere(false));
         for (part, grids) in self.parts_and_grids(skip) {
+            let active = active & part.is_within(&extent);
+            if !L::any(active) {
+                continue;
+            }
             let mut unsure = part.is_unsure(self, center, size);
             for grid in grids {
                 let mut active = active;
@@ -92,11 +96,9 @@ impl Scene<'_> {
             for &id in part.loose {
                 visit(L::Ints::splat(id), active & self.table.one_may_meet(id, &extent, part.dt), part.dt.is_some());
             }
-            if L::any(unsure) {
-                any_unsure = any_unsure | (unsure & part.is_within(&extent));
-            }
+            any_unsure = any_unsure | (unsure & active);
         }
-        any_unsure & active
+        any_unsure
     }
 
     /// Calls `visit` with every visible collider that may meet one box, once.

@@ -1,21 +1,16 @@
 //! What one call sees of a level, and for how long its colliders move.
 
-use super::Skip;
 use super::fast_movers::FastMovers;
 use crate::geometry::Vec2;
 use crate::index::family::{Chart, Family};
 use crate::index::grid::Grid;
-use crate::index::margins::{EVERYWHERE, NOWHERE, Region, drift, union};
+use crate::index::margins::{EVERYWHERE, NOWHERE, drift, union};
 use crate::index::rect_index::FAMILIES_PER_KIND;
 use crate::index::store::Record;
 use crate::index::tree::Tree;
 use crate::index::{Buckets, Features, RectIndex, Rooms, Table};
 use crate::lanes::Quad;
-use crate::memory::ShortList;
 use crate::shapes::Collider;
-
-/// So many colliders beside the charted ones are cheaper to test one by one than to search for.
-pub(crate) const FEW_OTHERS: usize = 8;
 
 /// A target that every circle meets all of.
 #[derive(Clone, Copy, Debug)]
@@ -31,6 +26,8 @@ pub enum Level<'a> {
 /// A family that the call sees, or its one collider.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Part<'a> {
+    /// How many colliders it has.
+    pub len: usize,
     pub grids: &'a [Grid],
     /// The colliders that are in no grid.
     pub loose: &'a [u32],
@@ -94,7 +91,7 @@ impl<'a> Scene<'a> {
     #[inline]
     fn of_one(record: &'a Record, dt: f32, part: &'a mut Part<'a>) -> Self {
         let moves = record.features.has(Features::MOVES);
-        *part = Part { loose: &[0], bounds: EVERYWHERE, dt: moves.then_some(dt), ..Part::default() };
+        *part = Part { len: 1, loose: &[0], bounds: EVERYWHERE, dt: moves.then_some(dt), ..Part::default() };
         let fixed_features = if moves { Features::NONE } else { record.features };
         Self {
             dt,
@@ -154,7 +151,7 @@ impl<'a> Scene<'a> {
     }
 
     #[inline(always)]
-    fn chart(&self) -> Option<&'a Chart> {
+    pub(super) fn chart(&self) -> Option<&'a Chart> {
         self.parts[self.charted_part?].chart
     }
 
@@ -168,38 +165,15 @@ impl<'a> Scene<'a> {
         if let Chart::Buckets(buckets) = self.chart()? { Some(buckets) } else { None }
     }
 
-    /// The bounds of all that the rooms do not know of.
+    /// The bounds of all that the colliders cover during the call.
     #[inline]
-    pub fn bounds_of_others(&self) -> Quad {
-        let is_other = |&(place, part): &(usize, &Part<'_>)| {
-            self.charted_part != Some(place) || part.grids.len() + part.loose.len() > 1
-        };
-        self.parts.iter().enumerate().filter(is_other).fold(NOWHERE, |all, (_, part)| union(all, part.bounds))
-    }
-
-    /// If all but a few colliders are on the chart, the bounds of the centres from which a step on it can meet each.
-    pub fn few_others(&self) -> Option<ShortList<Quad, FEW_OTHERS>> {
-        let (reach, mut regions) = (self.chart()?.furthest(), ShortList::default());
-        for (part, grids) in self.parts_and_grids(Skip::Charted) {
-            if part.incomplete || !grids.is_empty() || regions.len() + part.loose.len() > FEW_OTHERS {
-                return None;
-            }
-            part.loose
-                .iter()
-                .for_each(|&id| regions.push(Region::around(self.table.ground(id, part.dt), reach).bounds));
-        }
-        Some(regions)
+    pub fn bounds(&self) -> Quad {
+        self.parts.iter().fold(NOWHERE, |all, part| union(all, part.bounds))
     }
 
     /// Whether a box that needs a tree is small, and so probably only near the way of a fast mover.
     pub fn is_small(&self, half: Vec2<f32>) -> bool {
         self.fast_movers.is_some_and(|map| map.serves(half.max_norm()))
-    }
-
-    /// Whether the rooms know of every collider.
-    #[inline(always)]
-    pub fn is_all_rooms(&self) -> bool {
-        matches!(*self.parts, [Part { chart: Some(Chart::Rooms(_)), grids: [_], loose: [], .. }])
     }
 }
 
@@ -208,6 +182,7 @@ impl<'a> Part<'a> {
     fn new(family: &'a Family, dt: f32) -> Self {
         let Family { grids, tree, incomplete, overall: (bounds, top_speed), .. } = family;
         let part = Self {
+            len: family.len,
             grids,
             loose: family.loose(),
             tree: Some(tree),
