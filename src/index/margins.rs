@@ -52,7 +52,7 @@ impl<L: Lanes> Extent<L> {
     #[inline(always)]
     pub fn of_short_way(Disc { center, radius }: Disc<L>, end: Vec2<L>, range: f32) -> Self {
         // The position's own slack, twice that for the skin, and once more for the rounding here.
-        let slack = center.max_norm().times(4.0 * POSITION_SLACK) + L::splat(generous(0.0, 2.0 * range));
+        let slack = end.taxicab_norm().times(4.0 * POSITION_SLACK) + L::splat(generous(0.0, 2.0 * range));
         let margin = Vec2::both(radius + slack);
         Self { min: center.smaller(end) - margin, max: center.larger(end) + margin }
     }

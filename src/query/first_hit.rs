@@ -103,7 +103,7 @@ fn sieve<L: Lanes>(
             if let Some(rooms) = rooms {
                 free = free & rooms.sieve::<L>().look(Listed::new(&cells[at..]), disc, end).0;
             } else if let Some(buckets) = buckets {
-                free = free & buckets.is_clear::<L>(buckets.prober().of_way(disc, end));
+                free = buckets.is_clear::<L>(buckets.prober().of_way(disc, end), free);
             }
             left.push_lanes(L::bits(!free) & L::first_lanes(len - at), L::Ints::ramp(first + at));
         }

@@ -15,8 +15,9 @@ use crate::lanes::Lanes;
 
 /// Under gravity, an impact slower than this share of a step's pull is only rounding, and counts as no bounce.
 const LEAST_IMPACT: f32 = 1.0 / 1024.0;
-/// Outside this range of time steps and pulls, products could overflow where the sieve does not look for it.
-const ORDINARY: [f32; 2] = [1e-30, 1e30];
+/// The shortest time step and the strongest pull at which a flight that stays within a chart's reach cannot have
+/// overflowed. The sieves do not look for that.
+const ORDINARY: [f32; 2] = [1e-15, 1e30];
 /// A spinning surface is followed for as long as it turns by less than 60 degrees. Beyond that, lifting a particle along
 /// today's normal no longer keeps it clear.
 const LEAST_FOLLOWED_COSINE: f32 = 0.5;
@@ -123,6 +124,12 @@ impl<L: Lanes> Flight<L> {
     #[inline(always)]
     pub fn unchecked_end(&self, dt: f32) -> Vec2<L> {
         self.cast.disc.center + self.cast.velocity * L::splat(dt)
+    }
+
+    /// Where such a flight is that of a valid particle, and nothing in it has overflowed.
+    #[inline(always)]
+    pub fn is_sound(&self, end: Vec2<L>) -> L::Mask {
+        Disc { center: end, ..self.cast.disc }.can_move(self.launch) & self.landing.turnable()
     }
 
     /// Where the flight ends if it meets nothing.

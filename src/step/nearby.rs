@@ -5,9 +5,9 @@ use super::in_lane::{Context, Finder, Finding, Tally};
 use super::particles::State;
 use super::passes::FirstPass;
 use super::strip::{Strip, Unfinished, Verdict};
-use crate::geometry::{Cast, Disc, Hit, Meeting, Vec2};
+use crate::geometry::{Cast, Hit, Meeting, Vec2};
 use crate::index::{Extent, Features, Probe, Scene, Table};
-use crate::lanes::{Ints, Lanes, Listed, Quad, inlined, splats};
+use crate::lanes::{Ints, Lanes, Listed, inlined, splats};
 use crate::pipeline::{STRIP, Stage};
 use crate::query::{NearList, NearLists, Others};
 
@@ -49,7 +49,7 @@ impl<'a> Scattered<'a> {
                 unfinished,
                 inlined!(|_, flight, end| {
                     let cast = &flight.cast;
-                    let valid = Disc { center: end, ..cast.disc }.can_move(cast.velocity);
+                    let valid = flight.is_sound(end);
                     let near = NearList::<L>::new(scene, cast.rough_box(rules.dt), valid, Features::MOVES);
                     let (free, (ids, alone)) = (near.is_empty(), near.single());
                     let hit = Meeting::in_step(cast, &table.obstacles::<L>(ids), rules.dt).rest();
@@ -74,34 +74,42 @@ impl FirstPass for Scattered<'_> {
         }
         let Self { scene, rules, ref mut others, probes: Probe { ref mut bucket, ref mut edges }, .. } = *self;
         strip.search::<L>(scene, rules, others);
-        let (buckets, bounds, others) = (scene.buckets(), scene.bounds(), &*others);
-        L::enter(inlined!(|| {
-            // In a loop of their own, the probes hold up no lookup.
-            if let Some(buckets) = buckets {
-                let prober = buckets.prober();
-                strip.each_vector::<L>(
+        let others = &*others;
+        let Some(buckets) = scene.buckets() else {
+            return L::enter(inlined!(|| {
+                strip.sieve::<L>(
                     rules,
-                    inlined!(|at, flight, _| {
-                        let probe = prober.of_way(flight.cast.disc, flight.unchecked_end(rules.dt));
-                        probe.bucket.store(&mut bucket[at..]);
-                        probe.edges.store(&mut edges[at..]);
+                    unfinished,
+                    inlined!(|at, flight, end| Verdict {
+                        free: flight.is_sound(end) & others.are_far(at, flight.cast.disc, end),
+                        still: None
                     }),
                 );
-            }
+            }));
+        };
+        L::enter(inlined!(|| {
+            // In a loop of their own, the probes hold up no lookup.
+            let (prober, bounds) = (buckets.prober(), scene.bounds());
+            strip.each_vector::<L>(
+                rules,
+                inlined!(|at, flight, _| {
+                    let probe = prober.of_way(flight.cast.disc, flight.unchecked_end(rules.dt));
+                    probe.bucket.store(&mut bucket[at..]);
+                    probe.edges.store(&mut edges[at..]);
+                }),
+            );
             strip.sieve::<L>(
                 rules,
                 unfinished,
                 inlined!(|at, flight, end| {
-                    // A sum that is finite has finite terms.
-                    let is_finite = (end.taxicab_norm() + flight.landing.taxicab_norm()).finite();
+                    let probe = Probe { bucket: Listed::new(&bucket[at..]), edges: L::Ints::load(&edges[at..]) };
                     let disc = flight.cast.disc;
-                    let mut free = is_finite & disc.radius.ge(L::zero()) & others.are_far(at, disc, end);
-                    if let Some(buckets) = buckets {
-                        let probe = Probe { bucket: Listed::new(&bucket[at..]), edges: L::Ints::load(&edges[at..]) };
-                        free = free & buckets.is_clear::<L>(probe);
-                        if L::any(probe.is_void::<L>()) {
-                            free = free | flies_outside(flight, end, bounds, rules.dt);
-                        }
+                    let mut free =
+                        buckets.is_clear::<L>(probe, disc.radius.ge(L::zero()) & others.are_far(at, disc, end));
+                    // Spare particles are often parked far outside the level.
+                    if L::any(probe.is_void::<L>()) {
+                        let (center, half) = flight.cast.rough_box(rules.dt);
+                        free = free | (flight.is_sound(end) & !Extent::of_box(center, half).meets(splats(bounds)));
                     }
                     Verdict { free, still: None }
                 }),
@@ -123,18 +131,6 @@ impl FirstPass for Scattered<'_> {
         self.lists.iter_mut().for_each(|lists| lists.len = 0);
         tally
     }
-}
-
-/// Where a flight to `end` stays clear of the `bounds` of a whole level, as that of a particle does that is parked far away.
-#[inline(always)]
-fn flies_outside<L: Lanes>(
-    &Flight { cast, launch, landing }: &Flight<L>,
-    end: Vec2<L>,
-    bounds: Quad,
-    dt: f32,
-) -> L::Mask {
-    let (center, half) = cast.swept_box(dt);
-    cast.disc.can_move(launch) & end.finite() & landing.turnable() & !Extent::of_box(center, half).meets(splats(bounds))
 }
 
 /// Finishes picks among the colliders near them, but leaves those near a spinner. Unless it `takes_movers` it leaves those

@@ -114,11 +114,11 @@ impl Buckets {
         self.prober
     }
 
-    /// Where a box surely meets no collider's bounds.
+    /// Those of some `lanes` whose box surely meets no collider's bounds.
     #[inline(always)]
-    pub fn is_clear<L: Lanes>(&self, probe: Probe<L::Ints, impl Indices<L::Ints>>) -> L::Mask {
-        let [a, b, c, d] = self.meets::<L>(probe);
-        !(a | b | c | d | probe.is_void::<L>())
+    pub fn is_clear<L: Lanes>(&self, probe: Probe<L::Ints, impl Indices<L::Ints>>, lanes: L::Mask) -> L::Mask {
+        let [a, b, c, d] = self.misses::<L>(probe);
+        lanes & !probe.is_void::<L>() & a & b & c & d
     }
 
     /// Calls `visit` with ids, and where those may meet the box of an `active` lane. Returns the active lanes for which it
@@ -130,22 +130,22 @@ impl Buckets {
         active: L::Mask,
         mut visit: impl FnMut(L::Ints, L::Mask),
     ) -> L::Mask {
-        let (met, ids) = (self.meets::<L>(probe), L::gather_quads(bytemuck::cast_slice(&self.ids), probe.bucket));
+        let (missed, ids) = (self.misses::<L>(probe), L::gather_quads(bytemuck::cast_slice(&self.ids), probe.bucket));
         let mut unknown = probe.is_void::<L>();
         for place in 0..PLACES {
-            unknown = unknown | (met[place] & L::has_any(ids[place].to_bits(), SHARED));
+            unknown = unknown | (!missed[place] & L::has_any(ids[place].to_bits(), SHARED));
         }
         for place in 0..PLACES {
-            visit(ids[place].to_bits(), active & !unknown & met[place]);
+            visit(ids[place].to_bits(), active & !unknown & !missed[place]);
         }
         active & unknown
     }
 
-    /// Where a box meets each outline of its bucket.
+    /// Where a box misses each outline of its bucket.
     #[inline(always)]
-    fn meets<L: Lanes>(&self, Probe { bucket, edges }: Probe<L::Ints, impl Indices<L::Ints>>) -> [L::Mask; PLACES] {
+    fn misses<L: Lanes>(&self, Probe { bucket, edges }: Probe<L::Ints, impl Indices<L::Ints>>) -> [L::Mask; PLACES] {
         let [a, b, c, d] = L::gather_quads(bytemuck::cast_slice(&self.outlines), bucket);
-        [meets(a, edges), meets(b, edges), meets(c, edges), meets(d, edges)]
+        [misses(a, edges), misses(b, edges), misses(c, edges), misses(d, edges)]
     }
 
     /// Panics unless the buckets hold exactly these colliders.
@@ -165,10 +165,10 @@ impl Buckets {
     }
 }
 
-/// Where the `edges` of a [`Probe`] meet some outlines.
+/// Where the `edges` of a [`Probe`] miss some outlines.
 #[inline(always)]
-fn meets<L: Lanes>(outlines: L, edges: L::Ints) -> L::Mask {
-    !L::has_any(outlines.to_bits() + edges, MISSES)
+fn misses<L: Lanes>(outlines: L, edges: L::Ints) -> L::Mask {
+    L::has_any(outlines.to_bits() + edges, MISSES)
 }
 
 /// Adds an outline to a full bucket. Only one place is ever shared, so a collider that has none of its own is there.

@@ -20,7 +20,7 @@ pub(super) const LAST_TICK: u32 = 2 * TICKS - 1;
 /// The top bit of each byte.
 pub(super) const MISSES: u32 = 0x8080_8080;
 
-/// Colliders are clamped to so many ticks from zero. Only boxes within half of that are answered for.
+/// Colliders are clamped to so many ticks from zero. Only boxes well within that are answered for.
 const FURTHEST: f32 = ROUNDER_RANGE - 1.0;
 
 /// A box a lane, as its bucket sees it.
@@ -81,10 +81,10 @@ impl Prober {
     /// For the whole step of a circle that goes to `end`.
     #[inline(always)]
     pub fn of_way<L: Lanes>(self, circle: Disc<L>, end: Vec2<L>) -> Probe<L::Ints> {
-        self.of_extent(&Extent::of_short_way(circle, end, self.furthest()), circle.center)
+        self.of_extent(&Extent::of_short_way(circle, end, self.furthest()), end)
     }
 
-    /// For an extent, given any point `inside` it.
+    /// For an extent, given any point `inside` it. If that has a NaN, the probe is void.
     #[inline(always)]
     pub fn of_extent<L: Lanes>(self, Extent { min, max }: &Extent<L>, inside: Vec2<L>) -> Probe<L::Ints> {
         let (left, bottom, splat) = (self.tick(min.x), self.tick(min.y), L::Ints::splat);
@@ -92,7 +92,7 @@ impl Prober {
         let (right, top) = (self.tick(max.x) - (left & of_cell), self.tick(max.y) - (bottom & of_cell));
         let far_edges = splat(LAST_TICK << 8 | LAST_TICK) - (top << 8 | right);
         let edges = far_edges | (left & in_cell) << 16 | (bottom & in_cell) << 24;
-        let is_near = inside.max_norm().lt(L::splat(FURTHEST / 2.0 / self.ticks_per_unit));
+        let is_near = inside.taxicab_norm().lt(L::splat(FURTHEST * 0.75 / self.ticks_per_unit));
         Probe {
             bucket: self.bucket(left >> TICK_BITS, bottom >> TICK_BITS),
             edges: L::select_ints(is_near & !L::has_any(right | top, !LAST_TICK), edges, splat(MISSES)),

@@ -21,6 +21,8 @@ use crate::lanes::inlined;
 use crate::{Error, memory};
 
 const MOST_GRIDS: usize = 3;
+/// A chart's reach is less than this, so that no speed which keeps a particle within it is near overflow.
+const FURTHEST_CHARTED: f32 = 1e21;
 /// So few colliders are faster to test one by one than to look up.
 const FEW: usize = MOST_LOOSE / 2;
 /// How many members a review looks at.
@@ -138,7 +140,11 @@ impl Family {
             self.fitted.was_tiled = tiling.is_some();
             let rooms = |tiling| self.with_first_grid(shared, |source| Rooms::new(tiling, &taken, source).ok());
             let buckets = || Buckets::new(grid, &taken, shared.store).ok().map(Chart::Buckets);
-            self.chart = tiling.and_then(rooms).map(Chart::Rooms).or_else(buckets);
+            self.chart = tiling
+                .and_then(rooms)
+                .map(Chart::Rooms)
+                .or_else(buckets)
+                .filter(|chart| chart.furthest() < FURTHEST_CHARTED);
         }
         Ok(())
     }
