@@ -51,6 +51,13 @@ pub(crate) trait Lanes:
         work()
     }
 
+    /// Runs a short piece of `work` that is used in many places. The compiler then optimises it once and inlines the result,
+    /// where it would else optimise every copy. That changes nothing but the time of a build.
+    #[inline]
+    fn short<R>(work: impl FnOnce() -> R) -> R {
+        work()
+    }
+
     /// A hint that some memory will soon be used. Any address will do.
     #[inline(always)]
     fn prefetch<T>(_address: *const T) {}

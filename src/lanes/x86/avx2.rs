@@ -59,13 +59,12 @@ impl Not for F32x8 {
 
 #[inline(always)]
 fn transpose_halves(vectors: [__m256; 4]) -> [__m256; 4] {
-    transposed!(vectors, _mm256_unpacklo_ps, _mm256_unpackhi_ps, _mm256_shuffle_ps)
+    F32x8::short(inlined!(|| transposed!(vectors, _mm256_unpacklo_ps, _mm256_unpackhi_ps, _mm256_shuffle_ps)))
 }
 
 #[inline(always)]
 pub(super) fn join(low: &Quad, high: &Quad) -> __m256 {
-    let (low, high) = (cast(*low), cast(*high));
-    in_registers!(_mm256_set_m128(high, low))
+    F32x8::short(inlined!(|| in_registers!(_mm256_set_m128(cast(*high), cast(*low)))))
 }
 
 impl F32x8 {
@@ -141,8 +140,10 @@ impl Lanes for F32x8 {
     #[inline(always)]
     fn abs(self) -> Self {
         // Unlike a bit mask, this is dropped by the compiler where the result is only squared.
-        let [a, b, c, d, e, f, g, h]: [f32; 8] = cast(self.0);
-        Self(in_registers!(_mm256_setr_ps(a.abs(), b.abs(), c.abs(), d.abs(), e.abs(), f.abs(), g.abs(), h.abs())))
+        Self::short(inlined!(|| {
+            let [a, b, c, d, e, f, g, h]: [f32; 8] = cast(self.0);
+            Self(in_registers!(_mm256_setr_ps(a.abs(), b.abs(), c.abs(), d.abs(), e.abs(), f.abs(), g.abs(), h.abs())))
+        }))
     }
 
     #[inline(always)]

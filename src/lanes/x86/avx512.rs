@@ -55,18 +55,21 @@ impl Neg for F32x16 {
 
 #[inline(always)]
 fn transpose_quarters(vectors: [__m512; 4]) -> [__m512; 4] {
-    transposed!(vectors, _mm512_unpacklo_ps, _mm512_unpackhi_ps, _mm512_shuffle_ps)
-}
-
-#[inline(always)]
-fn join_halves(low: __m256, high: __m256) -> __m512 {
-    in_registers!(_mm512_insertf32x8::<1>(_mm512_castps256_ps512(low), high))
+    F32x16::short(inlined!(|| transposed!(vectors, _mm512_unpacklo_ps, _mm512_unpackhi_ps, _mm512_shuffle_ps)))
 }
 
 impl F32x16 {
     #[inline(always)]
+    fn joined([a, b, c, d]: [&Quad; 4]) -> Self {
+        Self::short(inlined!(|| Self(in_registers!(_mm512_insertf32x8::<1>(
+            _mm512_castps256_ps512(join(a, b)),
+            join(c, d)
+        )))))
+    }
+
+    #[inline(always)]
     fn from_quarters([a, b, c, d]: &[Quad; 4]) -> Self {
-        Self(join_halves(join(a, b), join(c, d)))
+        Self::joined([a, b, c, d])
     }
 }
 
@@ -93,7 +96,7 @@ impl Lanes for F32x16 {
     #[inline(always)]
     fn from_quads<'a>(lane: impl Fn(usize) -> &'a Quad) -> [Self; 4] {
         let rows: [Self; 4] =
-            vectors(inlined!(|at| Self(join_halves(join(lane(at), lane(at + 4)), join(lane(at + 8), lane(at + 12))))));
+            vectors(inlined!(|at| Self::joined([lane(at), lane(at + 4), lane(at + 8), lane(at + 12)])));
         let [a, b, c, d] = transpose_quarters([rows[0].0, rows[1].0, rows[2].0, rows[3].0]);
         [Self(a), Self(b), Self(c), Self(d)]
     }

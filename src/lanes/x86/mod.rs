@@ -75,6 +75,17 @@ macro_rules! shared_lanes {
         }
 
         #[inline(always)]
+        fn short<R>(work: impl FnOnce() -> R) -> R {
+            #[target_feature(enable = $features)]
+            #[inline]
+            fn to_be_inlined<R>(work: impl FnOnce() -> R) -> R {
+                work()
+            }
+            // SAFETY: support is proven for each of the features.
+            unsafe { to_be_inlined(work) }
+        }
+
+        #[inline(always)]
         fn prefetch<T>(address: *const T) {
             // SAFETY: a prefetch reads nothing, and ignores an address that is not valid.
             unsafe { _mm_prefetch::<_MM_HINT_T0>(address.cast()) }
@@ -94,7 +105,7 @@ macro_rules! shared_lanes {
         #[cfg_attr(optimised, inline(always))]
         fn gather_quads(table: &[Quad], at: impl Indices<Self::Ints>) -> [Self; 4] {
             let mut place = core::mem::MaybeUninit::uninit();
-            let rows = Rows::new::<Self>(&at, table.len()).spilled(&mut place);
+            let rows = Rows::new::<Self>(&at, table.len()).listed(&mut place);
             // SAFETY: the rows are in the table.
             Self::from_quads(inlined!(|lane| unsafe { table.get_unchecked(rows.get(lane)) }))
         }
@@ -102,7 +113,7 @@ macro_rules! shared_lanes {
         #[cfg_attr(optimised, inline(always))]
         fn gather_windows(table: &[f32], at: Self::Ints) -> [Self; 4] {
             let mut place = core::mem::MaybeUninit::uninit();
-            let starts = Rows::new::<Self>(&at, table[3..].len()).spilled(&mut place);
+            let starts = Rows::new::<Self>(&at, table[3..].len()).listed(&mut place);
             // SAFETY: the table has three values past any start, and a quad is aligned as they are.
             Self::from_quads(inlined!(|lane| unsafe { &*table.as_ptr().add(starts.get(lane)).cast::<Quad>() }))
         }
@@ -115,12 +126,10 @@ macro_rules! shared_lanes {
             // Four lanes of every column at a time, so that each row is read once.
             let mut quads = [[[0.0; 4]; Self::WIDTH / 4]; N];
             crate::lanes::unrolled::<{ Self::WIDTH / 4 }>(inlined!(|quad| {
-                let at = quad * 4;
-                let [a, b, c, d] = [rows.get(at), rows.get(at + 1), rows.get(at + 2), rows.get(at + 3)];
+                let ([a, b], [c, d]) = (rows.pair(2 * quad), rows.pair(2 * quad + 1));
                 crate::lanes::unrolled::<N>(inlined!(|at| {
                     // SAFETY: the rows are in the first column, and no other is shorter.
-                    let value = |row: usize| unsafe { *columns[at].get_unchecked(row) };
-                    quads[at][quad] = cast(in_registers!(_mm_setr_ps(value(a), value(b), value(c), value(d))));
+                    quads[at][quad] = unsafe { super::four_values(columns[at], [a, b, c, d]) };
                 }));
             }));
             vectors(inlined!(|at| Self::from_quarters(&quads[at])))
@@ -135,7 +144,7 @@ macro_rules! shared_lanes {
             let (x, y) = (in_memory(x.to_bits().0, new_a), in_memory(y.to_bits().0, new_b));
             let (z, w) = (in_memory(z.to_bits().0, new_c), in_memory(w.to_bits().0, new_d));
             for lane in 0..Self::WIDTH {
-                let row = rows.get(lane);
+                let row = rows.pair(lane / 2)[lane % 2];
                 for (column, values) in [(&mut *a, x), (&mut *b, y), (&mut *c, z), (&mut *d, w)] {
                     // SAFETY: the row is in the first column, and no other is shorter.
                     unsafe { *column.get_unchecked_mut(row) = f32::from_bits(from_memory(&values[lane]) as u32) };
@@ -143,6 +152,15 @@ macro_rules! shared_lanes {
             }
         }
     };
+}
+
+/// # Safety
+/// The rows must be in the column.
+#[inline]
+unsafe fn four_values(column: &[f32], [a, b, c, d]: [usize; 4]) -> crate::lanes::Quad {
+    // SAFETY: the caller has checked the rows.
+    let value = |row: usize| unsafe { *column.get_unchecked(row) };
+    bytemuck::cast(in_registers!(core::arch::x86_64::_mm_setr_ps(value(a), value(b), value(c), value(d))))
 }
 
 mod avx2;

@@ -4,7 +4,7 @@
 
 use core::mem::MaybeUninit;
 
-use crate::lanes::{Indices, Ints, Lanes};
+use crate::lanes::{Indices, Ints, Lanes, inlined};
 
 pub(super) trait Clamp: Ints + bytemuck::Pod {
     /// The unsigned minimum.
@@ -13,54 +13,75 @@ pub(super) trait Clamp: Ints + bytemuck::Pod {
 
 /// A row a lane, each within some table.
 pub(super) enum Rows<'a, I> {
-    /// Extracted two at a time.
     InVector(I),
-    Spilled(&'a [u32]),
-    /// With a shift to the right.
-    InList(&'a [u32], usize),
+    InList(RowsInList<'a>),
+}
+
+/// Numbers that give rows when they are shifted right.
+#[derive(Clone, Copy)]
+pub(super) struct RowsInList<'a> {
+    numbers: &'a [u32],
+    shift: usize,
 }
 
 impl<'a, I: Clamp> Rows<'a, I> {
     /// For a table of `len` rows. One vector operation does for a bounds check a lane.
     #[inline(always)]
     pub fn new<L: Lanes<Ints = I>>(at: &'a impl Indices<I>, len: usize) -> Self {
-        let last = u32::try_from(len.wrapping_sub(1)).expect("a table with no rows, or too many");
-        let Some((list, shift)) = at.list() else {
-            debug_assert!(are_within::<L>(at.vector(), last), "rows past the end of a table");
-            return Self::InVector(at.vector().at_most(last));
-        };
-        assert!(are_within::<L>(I::load(list) >> shift, last), "rows past the end of a table");
-        Self::InList(&list[..L::WIDTH], shift)
+        let Some((list, shift)) = at.list() else { return Self::InVector(clamped::<L>(at.vector(), len)) };
+        assert!(are_within::<L>(at.vector(), len), "rows past the end of a table");
+        Self::InList(RowsInList { numbers: &list[..L::WIDTH], shift })
     }
 
     /// Puts the rows into memory, for a gather of quads, whose own shuffles would hold up the extraction.
     #[inline(always)]
-    pub fn spilled(self, place: &'a mut MaybeUninit<I>) -> Self {
-        if let Self::InVector(rows) = self { Self::Spilled(in_memory(rows, place)) } else { self }
+    pub fn listed(self, place: &'a mut MaybeUninit<I>) -> RowsInList<'a> {
+        match self {
+            Self::InVector(rows) => RowsInList { numbers: in_memory(rows, place), shift: 0 },
+            Self::InList(rows) => rows,
+        }
     }
 
-    #[inline(always)]
-    pub fn get(&self, lane: usize) -> usize {
-        match *self {
-            Self::Spilled(rows) => from_memory(&rows[lane]),
+    /// The rows of the lanes `2 * pair` and the next.
+    #[inline]
+    pub fn pair(&self, pair: usize) -> [usize; 2] {
+        match self {
             Self::InVector(rows) => {
-                let mut pair: u64 = bytemuck::cast_slice(&[rows])[lane / 2];
+                let mut pair: u64 = bytemuck::cast_slice(core::slice::from_ref(rows))[pair];
                 // SAFETY: there is no instruction. It only hides from the compiler that the pair came from a vector.
                 unsafe {
                     core::arch::asm!("/* {0} */", inout(reg) pair, options(pure, nomem, nostack, preserves_flags))
                 };
-                (pair >> (lane % 2 * 32)) as u32 as usize
+                [pair as u32 as usize, (pair >> 32) as usize]
             }
-            Self::InList(rows, shift) => from_memory(&rows[lane]) >> shift,
+            Self::InList(rows) => [rows.get(2 * pair), rows.get(2 * pair + 1)],
         }
     }
 }
 
+impl RowsInList<'_> {
+    #[inline]
+    pub fn get(self, lane: usize) -> usize {
+        from_memory(&self.numbers[lane]) >> self.shift
+    }
+}
+
 #[inline(always)]
-fn are_within<L: Lanes>(rows: L::Ints, last: u32) -> bool {
+fn clamped<L: Lanes<Ints: Clamp>>(rows: L::Ints, len: usize) -> L::Ints {
+    debug_assert!(are_within::<L>(rows, len), "rows past the end of a table");
+    rows.at_most(last_row(len))
+}
+
+#[inline(always)]
+fn are_within<L: Lanes>(rows: L::Ints, len: usize) -> bool {
     // With the top bit flipped, signed numbers are in the order of the unsigned ones.
     let top = 1 << 31;
-    !L::any(L::ints_lt(L::Ints::splat(last ^ top), rows + L::Ints::splat(top)))
+    L::short(inlined!(|| !L::any(L::ints_lt(L::Ints::splat(last_row(len) ^ top), rows + L::Ints::splat(top)))))
+}
+
+#[inline]
+fn last_row(len: usize) -> u32 {
+    u32::try_from(len.wrapping_sub(1)).expect("a table with no rows, or too many")
 }
 
 /// Spills a vector with one store.
