@@ -191,7 +191,7 @@ pub(crate) trait Lanes:
     }
 
     /// Reads fewer than `WIDTH` values. The other lanes are NaN.
-    #[inline(always)]
+    #[inline]
     fn load_part(values: &[f32]) -> Self {
         let mut lanes = [f32::NAN; MAX_WIDTH];
         // A loop that the compiler can see is a copy becomes a call, which spills every vector in the caller's loop.
@@ -222,14 +222,14 @@ pub(crate) trait Lanes:
     }
 
     /// Lane `i` of each vector is row `at[i]` of its column. The columns have equal lengths.
-    #[inline(always)]
+    #[inline]
     fn gather_columns<const N: usize>(columns: [&[f32]; N], at: impl Indices<Self::Ints>) -> [Self; N] {
         let len = columns[0].len();
         vectors(inlined!(|column| Self::from_bits(at.gather(bytemuck::cast_slice(&columns[column][..len])))))
     }
 
     /// The inverse of `gather_columns`. Rows may repeat, if their values do.
-    #[inline(always)]
+    #[inline]
     fn scatter_columns(vectors: [Self; 4], columns: [&mut [f32]; 4], at: Self::Ints) {
         let rows = at.spill();
         for (column, vector) in columns.into_iter().zip(vectors) {
@@ -239,14 +239,14 @@ pub(crate) trait Lanes:
     }
 
     /// Lane `i` of the four vectors is `table[at[i]]`.
-    #[inline(always)]
+    #[inline]
     fn gather_quads(table: &[Quad], at: impl Indices<Self::Ints>) -> [Self; 4] {
         let at = at.vector().spill();
         Self::from_quads(inlined!(|lane| &table[at[lane] as usize]))
     }
 
     /// Lane `i` of the four vectors is the four values from `table[at[i]]` on.
-    #[inline(always)]
+    #[inline]
     fn gather_windows(table: &[f32], at: Self::Ints) -> [Self; 4] {
         let at = at.spill();
         Self::from_quads(inlined!(|lane| &table[at[lane] as usize..][..4].as_chunks().0[0]))

@@ -3,9 +3,8 @@
 use core::cell::Cell;
 use core::marker::PhantomData;
 
-use super::near::{MOST_NEAR, NearLists, TOO_MANY};
 use crate::geometry::{Disc, Vec2};
-use crate::index::{Collector, Extent, Path, Scene, Search, Skip, Uncharted};
+use crate::index::{Collector, Extent, MOST_NEAR, NearLists, Path, Scene, Search, Skip, TOO_MANY, Uncharted};
 use crate::lanes::{Ints, Lanes, Quad, inlined};
 use crate::pipeline::{Boxes, Candidates, STRIP};
 

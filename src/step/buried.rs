@@ -4,9 +4,9 @@ use super::flight::Flight;
 use super::in_lane::Context;
 use super::particles::{Motion, Rows};
 use crate::geometry::Vec2;
-use crate::index::Features;
+use crate::index::{Features, NearList, Skip};
 use crate::lanes::{Ints, Lanes, inlined, set_bits};
-use crate::query::{NearList, Sealed, Solid};
+use crate::query::{Sealed, Solid};
 
 /// No collider's skin is this many units of the particle's own, unless it is turned or round.
 const CLEAR_UNITS: f32 = 4.0;
@@ -27,7 +27,7 @@ pub(super) fn stop_buried<L: Lanes>(context: &mut Context<'_, '_, '_>) {
             let cast = Flight::start(state, rules).cast;
             let (center, valid) = (cast.disc.center, cast.disc.radius.ge(L::zero()));
             let boxes = (center, Vec2::both(cast.skin.units(CLEAR_UNITS)));
-            let (ids, alone) = NearList::<L>::new(scene, boxes, valid, Features::MOVES).single();
+            let (ids, alone) = NearList::<L>::new(scene, boxes, valid, Skip::Nothing, Features::MOVES).single();
             if !L::any(alone) {
                 return 0;
             }

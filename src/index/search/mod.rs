@@ -3,6 +3,7 @@
 //! A pair may be proposed twice, and pairs are in order only if one grid found them all, for circles within its reach.
 
 mod fast_movers;
+mod near_list;
 mod nearby;
 mod scene;
 mod stages;
@@ -20,6 +21,7 @@ use crate::pipeline::{Boxes, Candidates, PairList, RowSet};
 use scene::Part;
 use stages::{Stages, Subcell};
 
+pub(crate) use near_list::{MOST_NEAR, NearList, NearLists, TOO_MANY};
 pub(crate) use nearby::Skip;
 pub use scene::Level;
 pub(crate) use scene::Scene;

@@ -1,4 +1,4 @@
-//! The colliders near a box, asked with no lists: each lane looks up its own.
+//! Whether a box comes near the colliders of a scene, and which of its parts can tell.
 
 use core::num::Wrapping;
 
@@ -6,13 +6,9 @@ use super::Scene;
 use super::scene::Part;
 use crate::geometry::Vec2;
 use crate::index::Extent;
-use crate::index::family::Chart;
 use crate::index::grid::Grid;
-use crate::lanes::{Ints, Lanes, Listed, inlined};
+use crate::lanes::{Lanes, Listed, inlined};
 use crate::pipeline::Candidates;
-
-/// A longer list would hold up the other lanes. A cell in a mass of tiles has up to nine.
-const LONGEST_LIST: u32 = 12;
 
 /// Which colliders a look leaves out.
 #[derive(Clone, Copy, PartialEq)]
@@ -30,75 +26,6 @@ impl Scene<'_> {
             let (table, dt) = (self.table, self.has_movers().then_some(self.dt));
             candidates.retain::<L>(inlined!(|group| L::bits(table.may_meet(group.items, &extents(group.rows), dt))));
         }));
-    }
-
-    /// Where the box of an `active` lane meets the bounds of a collider, or could.
-    #[inline(always)]
-    pub fn meets_any<L: Lanes>(&self, swept: (Vec2<L>, Vec2<L>), active: L::Mask, skip: Skip) -> L::Mask {
-        // A function of its own, so that the levels that never need it keep their loops small.
-        L::enter(inlined!(|| {
-            let mut near = L::everywhere(false);
-            self.for_each_near(swept, active, skip, inlined!(|_, met, _| near = near | met)) | near
-        }))
-    }
-
-    /// Calls `visit` with ids, where those may meet the box of an `active` lane, and whether they may move. Returns the
-    /// lanes for which there could be others.
-    #[cfg_attr(optimised, inline(always))]
-    pub fn for_each_near<L: Lanes>(
-        &self,
-        (center, half): (Vec2<L>, Vec2<L>),
-        active: L::Mask,
-        skip: Skip,
-        mut visit: impl FnMut(L::Ints, L::Mask, bool),
-    ) -> L::Mask {
-        let (extent, size, mut any_unsure) =
-            (Extent::of_box(center, half), half.x.larger(half.y), L::everywhere(false));
-        for (part, grids) in self.parts_and_grids(skip) {
-            let active = active & part.is_within(&extent);
-            if !L::any(active) {
-                continue;
-            }
-            let mut unsure = part.is_unsure(self, center, size);
-            for grid in grids {
-                let mut active = active;
-                if let Some(Chart::Buckets(buckets)) = part.chart.filter(|_| core::ptr::eq(grid, &part.grids[0])) {
-                    let probe = buckets.prober().of_extent(&extent, center);
-                    active = buckets.for_each_near::<L>(probe, active, inlined!(|ids, met| visit(ids, met, false)));
-                }
-                let is_past_reach = part.is_past_reach(grid, size);
-                (unsure, active) = (unsure | (active & is_past_reach), active & !is_past_reach);
-                if !L::any(active) {
-                    continue;
-                }
-                let spans = grid.spans(grid.locator().subcell(center));
-                let lengths = spans.lengths();
-                let is_long = L::ints_lt(L::Ints::splat(LONGEST_LIST), lengths);
-                unsure = unsure | (active & is_long);
-                let (lengths, mut window) =
-                    (L::select_ints(active & !unsure, lengths, L::Ints::splat(0)), [L::zero(); 4]);
-                for place in 0.. {
-                    let listed = L::ints_lt(L::Ints::splat(place), lengths);
-                    if !L::any(listed) {
-                        break;
-                    }
-                    if place % 4 == 0 {
-                        window = L::gather_windows(
-                            bytemuck::cast_slice(&grid.lists.pool),
-                            L::select_ints(listed, spans.starts() + L::Ints::splat(place), L::Ints::splat(0)),
-                        );
-                    }
-                    let ids = L::select_ints(listed, window[0].to_bits(), L::Ints::splat(0));
-                    window = [window[1], window[2], window[3], window[0]];
-                    visit(ids, listed & self.table.may_meet(ids, &extent, part.dt), part.dt.is_some());
-                }
-            }
-            for &id in part.loose {
-                visit(L::Ints::splat(id), active & self.table.one_may_meet(id, &extent, part.dt), part.dt.is_some());
-            }
-            any_unsure = any_unsure | (unsure & active);
-        }
-        any_unsure
     }
 
     /// Calls `visit` with every visible collider that may meet one box, once.

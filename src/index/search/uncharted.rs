@@ -1,9 +1,9 @@
 //! Where the colliders are that the scene's chart does not know of.
 
-use super::{Scene, Skip};
+use super::{NearList, Scene, Skip};
 use crate::geometry::{Disc, Vec2};
-use crate::index::Extent;
 use crate::index::margins::{EVERYWHERE, tamed, union};
+use crate::index::{Extent, Features};
 use crate::lanes::{Lanes, Quad, splats};
 use crate::memory::ShortList;
 
@@ -73,7 +73,10 @@ impl Uncharted {
             return lanes;
         }
         let near = lanes & self.meets(&Extent::of_box(swept.0, swept.1));
-        if L::any(near) { lanes & !scene.meets_any(swept, near, Skip::Charted) } else { lanes }
+        if !L::any(near) {
+            return lanes;
+        }
+        (lanes & !near) | NearList::new(scene, swept, near, Skip::Charted, Features::NONE).is_empty()
     }
 
     #[inline(always)]

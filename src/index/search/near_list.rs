@@ -1,0 +1,175 @@
+//! The few colliders near each of a vector of boxes, where each lane looks up its own.
+
+use super::{Part, Scene, Skip};
+use crate::geometry::Vec2;
+use crate::index::family::Chart;
+use crate::index::grid::Grid;
+use crate::index::{Extent, Features};
+use crate::lanes::{Ints, Lanes, Quad, inlined};
+use crate::pipeline::RowList;
+
+/// A longer list of a grid would hold up the other lanes. A cell in a mass of tiles has up to nine.
+const LONGEST_LIST: u32 = 12;
+/// The most that are noted for a circle: a quad's worth.
+pub(crate) const MOST_NEAR: usize = 4;
+/// The count of a list that is of no use.
+pub(crate) const TOO_MANY: u32 = MOST_NEAR as u32 + 1;
+
+/// The colliders near a box, for each lane.
+#[derive(Clone, Copy)]
+pub(crate) struct NearList<L: Lanes> {
+    /// Those past the count are ids of colliders too, or 0.
+    ids: [L::Ints; MOST_NEAR],
+    count: L::Ints,
+    /// Where the list is complete.
+    pub known: L::Mask,
+}
+
+impl<L: Lanes> NearList<L> {
+    /// For the `active` lanes. A list that would have a collider with an `unwanted` feature is not known.
+    #[inline(always)]
+    pub fn new(
+        scene: &Scene<'_>,
+        (center, half): (Vec2<L>, Vec2<L>),
+        active: L::Mask,
+        skip: Skip,
+        unwanted: Features,
+    ) -> Self {
+        L::enter(inlined!(move || {
+            let (extent, size) = (Extent::of_box(center, half), half.x.larger(half.y));
+            let mut list = Self { ids: [L::Ints::splat(0); MOST_NEAR], count: L::Ints::splat(0), known: active };
+            for (part, grids) in scene.parts_and_grids(skip) {
+                let active = active & part.is_within(&extent);
+                if !L::any(active) {
+                    continue;
+                }
+                list.give_up(active & part.is_unsure(scene, center, size));
+                for grid in grids {
+                    let mut active = active;
+                    if let Some(Chart::Buckets(buckets)) = part.chart.filter(|_| core::ptr::eq(grid, &part.grids[0])) {
+                        let probe = buckets.prober().of_extent(&extent, center);
+                        active = buckets.for_each_near::<L>(probe, active, inlined!(|ids, met| list.push(ids, met)));
+                    }
+                    list.give_up(active & part.is_past_reach(grid, size));
+                    if L::any(active & list.known) {
+                        list.add_cells(scene, part, grid, center, &extent, active);
+                    }
+                }
+                for &id in part.loose {
+                    list.push(L::Ints::splat(id), active & scene.table.one_may_meet(id, &extent, part.dt));
+                }
+            }
+            list.finished(scene, unwanted)
+        }))
+    }
+
+    /// Adds what a grid has in the cell of each `active` centre, if it may meet the `extent`.
+    #[inline(always)]
+    fn add_cells(
+        &mut self,
+        scene: &Scene<'_>,
+        part: &Part<'_>,
+        grid: &Grid,
+        center: Vec2<L>,
+        extent: &Extent<L>,
+        active: L::Mask,
+    ) {
+        let spans = grid.spans(grid.locator().subcell(center));
+        self.give_up(active & L::ints_lt(L::Ints::splat(LONGEST_LIST), spans.lengths()));
+        let (lengths, mut window) =
+            (L::select_ints(active & self.known, spans.lengths(), L::Ints::splat(0)), [L::zero(); 4]);
+        for place in 0.. {
+            let listed = L::ints_lt(L::Ints::splat(place), lengths);
+            if !L::any(listed) {
+                break;
+            }
+            if place % 4 == 0 {
+                let starts = L::select_ints(listed, spans.starts() + L::Ints::splat(place), L::Ints::splat(0));
+                window = L::gather_windows(bytemuck::cast_slice(&grid.lists.pool), starts);
+            }
+            let ids = L::select_ints(listed, window[0].to_bits(), L::Ints::splat(0));
+            window = [window[1], window[2], window[3], window[0]];
+            self.push(ids, listed & scene.table.may_meet(ids, extent, part.dt));
+        }
+    }
+
+    #[inline(always)]
+    fn push(&mut self, ids: L::Ints, lanes: L::Mask) {
+        let [first, second, third, fourth] = self.ids;
+        self.ids = [
+            L::select_ints(lanes, ids, first),
+            L::select_ints(lanes, first, second),
+            L::select_ints(lanes, second, third),
+            L::select_ints(lanes, third, fourth),
+        ];
+        self.count = L::select_ints(lanes, self.count + L::Ints::splat(1), self.count);
+    }
+
+    #[inline(always)]
+    fn give_up(&mut self, lanes: L::Mask) {
+        self.known = self.known & !lanes;
+    }
+
+    /// Gives up the lists that are too long, or have a collider with an `unwanted` feature.
+    #[inline(always)]
+    fn finished(mut self, scene: &Scene<'_>, unwanted: Features) -> Self {
+        self.give_up(L::ints_lt(L::Ints::splat(MOST_NEAR as u32), self.count));
+        if scene.table.has(unwanted) {
+            for place in 0.. {
+                let Some((ids, present)) = self.get(place, self.known) else { break };
+                self.give_up(present & scene.table.have::<L>(ids, unwanted));
+            }
+        }
+        self
+    }
+
+    /// The ids in a `place` of the lists, and which of some `lanes` have one there. `None` if none has.
+    #[inline(always)]
+    pub fn get(&self, place: usize, lanes: L::Mask) -> Option<(L::Ints, L::Mask)> {
+        let present = lanes & L::ints_lt(L::Ints::splat(place as u32), self.count);
+        if L::any(present) { Some((*self.ids.get(place)?, present)) } else { None }
+    }
+
+    /// The first ids, and where a list is known to have no other.
+    #[inline(always)]
+    pub fn single(&self) -> (L::Ints, L::Mask) {
+        (self.ids[0], self.known & !self.is_empty() & L::ints_lt(self.count, L::Ints::splat(2)))
+    }
+
+    /// Where a list is known to have nothing.
+    #[inline(always)]
+    pub fn is_empty(&self) -> L::Mask {
+        self.known & L::ints_lt(self.count, L::Ints::splat(1))
+    }
+}
+
+/// The lists that a search has already made for some circles.
+pub(crate) struct NearLists {
+    ids: [[u32; MOST_NEAR]; RowList::CAPACITY],
+    counts: [u32; RowList::CAPACITY],
+    pub len: usize,
+}
+
+impl NearLists {
+    #[inline]
+    pub const fn new() -> Self {
+        Self { ids: [[0; _]; _], counts: [0; _], len: 0 }
+    }
+
+    #[inline]
+    pub fn push(&mut self, ids: [u32; MOST_NEAR], count: u32) {
+        (self.ids[self.len], self.counts[self.len], self.len) = (ids, count, self.len + 1);
+    }
+
+    /// What [`NearList::new`] would give for the circles from `at` on, if there are lists for a whole vector of them.
+    #[inline(always)]
+    pub fn load<L: Lanes>(&self, at: usize, scene: &Scene<'_>, unwanted: Features) -> Option<NearList<L>> {
+        let lists: &[Quad] = bytemuck::cast_slice(self.ids[..self.len].get(at..at + L::WIDTH)?);
+        Some(L::enter(inlined!(move || {
+            let ([a, b, c, d], count) =
+                (L::from_quads(inlined!(|lane| &lists[lane])), L::Ints::load(&self.counts[at..]));
+            let ids = [a.to_bits(), b.to_bits(), c.to_bits(), d.to_bits()];
+            NearList { ids, count, known: L::everywhere(true) }.finished(scene, unwanted)
+        })))
+    }
+}
