@@ -12,7 +12,7 @@
 //!   distance, and loses a small circle that comes from far away.
 
 use super::{Disc, OrientedBox, Separation, Vec2};
-use crate::lanes::Lanes;
+use crate::lanes::{Lanes, inlined};
 
 /// A distance travelled, which is a speed times a quotient, is relatively wrong by less than this.
 const TRAVEL_ERROR: f32 = 4.0 * f32::EPSILON;
@@ -44,18 +44,23 @@ struct Track<L> {
 impl<L: Lanes> Track<L> {
     #[inline(always)]
     fn new(start: L, velocity: L, min: L, max: L) -> Self {
-        let mirrored = velocity.negative();
-        Self {
-            sign: velocity.sign(),
-            speed: velocity.abs(),
-            near: L::select(mirrored, start - max, min - start),
-            far: L::select(mirrored, start - min, max - start),
-        }
+        L::short(inlined!(|| {
+            let mirrored = velocity.negative();
+            Self {
+                sign: velocity.sign(),
+                speed: velocity.abs(),
+                near: L::select(mirrored, start - max, min - start),
+                far: L::select(mirrored, start - min, max - start),
+            }
+        }))
     }
 
     #[inline(always)]
     fn comes_within(self, ahead: L, behind: L, duration: L) -> L::Mask {
-        (self.near - L::select(self.speed.positive(), ahead, behind)).le(self.speed * duration) & (-self.far).le(behind)
+        L::short(inlined!(|| {
+            (self.near - L::select(self.speed.positive(), ahead, behind)).le(self.speed * duration)
+                & (-self.far).le(behind)
+        }))
     }
 
     /// Whether the centre stays at least `clearance` off the rectangle's extent, moving no faster than `noise`.
@@ -74,9 +79,11 @@ impl<L: Lanes> Track<L> {
     /// `entering` by it is short of it by definition, whatever rounding says.
     #[inline(always)]
     fn outside_and_past(self, time: L, entering: L::Mask) -> (L::Mask, L::Mask) {
-        let travelled = self.speed * time;
-        let past = !entering & travelled.times(1.0 - TRAVEL_ERROR).gt(self.far);
-        (entering | past | travelled.times(1.0 + TRAVEL_ERROR).lt(self.near), past)
+        L::short(inlined!(|| {
+            let travelled = self.speed * time;
+            let past = !entering & travelled.times(1.0 - TRAVEL_ERROR).gt(self.far);
+            (entering | past | travelled.times(1.0 + TRAVEL_ERROR).lt(self.near), past)
+        }))
     }
 }
 

@@ -1,7 +1,7 @@
 //! What an impact does to a velocity.
 
 use super::Vec2;
-use crate::lanes::Lanes;
+use crate::lanes::{Lanes, inlined};
 
 /// A bumper speeds a particle up to this and no further. It is the end of the range in which results are accurate, and
 /// beyond it the time between two bumpers would underflow.
@@ -45,10 +45,12 @@ impl<L: Lanes> Surface<L> {
     /// most `friction` times the normal impulse from the sliding speed, and never reverses it.
     #[inline(always)]
     pub fn bounce(self, velocity: Vec2<L>, speed: L, rebound: L, friction: L) -> Vec2<L> {
-        let tangent = self.normal.perp();
-        let sliding = (velocity - self.velocity).dot(tangent);
-        let grip = friction * speed + friction * rebound;
-        self.velocity + self.normal * rebound + tangent * (sliding - sliding.within(-grip, grip))
+        L::short(inlined!(|| {
+            let tangent = self.normal.perp();
+            let sliding = (velocity - self.velocity).dot(tangent);
+            let grip = friction * speed + friction * rebound;
+            self.velocity + self.normal * rebound + tangent * (sliding - sliding.within(-grip, grip))
+        }))
     }
 
     /// The velocity with which a particle slides along the surface, with no bounce and no friction.

@@ -1,7 +1,7 @@
 //! A rectangle as the formulas see it: edges in a frame of its own. Rotation is only a change of frame.
 
 use super::Vec2;
-use crate::lanes::{Lanes, Quad};
+use crate::lanes::{Lanes, Quad, inlined};
 
 /// An origin, and the direction `[cos, sin]` of the local x axis.
 #[derive(Clone, Copy)]
@@ -72,8 +72,10 @@ impl<L: Lanes> OrientedBox<L> {
     /// The way into the frame is the rotation by *minus* the angle.
     #[inline(always)]
     pub fn local_vector(&self, world: Vec2<L>) -> Vec2<L> {
-        let Some(Frame { axis, .. }) = self.frame else { return world };
-        Vec2::new(world.dot(axis), world.y * axis.x - world.x * axis.y)
+        L::short(inlined!(|| {
+            let Some(Frame { axis, .. }) = self.frame else { return world };
+            Vec2::new(world.dot(axis), world.y * axis.x - world.x * axis.y)
+        }))
     }
 
     #[inline(always)]
@@ -85,8 +87,10 @@ impl<L: Lanes> OrientedBox<L> {
     /// Adding zero turns -0 into 0, so the bits are the same with no frame as with the identity.
     #[inline(always)]
     pub fn world_vector(&self, local: Vec2<L>) -> Vec2<L> {
-        let Some(Frame { axis, .. }) = self.frame else { return local + Vec2::zero() };
-        axis * local.x + axis.perp() * local.y + Vec2::zero()
+        L::short(inlined!(|| {
+            let Some(Frame { axis, .. }) = self.frame else { return local + Vec2::zero() };
+            axis * local.x + axis.perp() * local.y + Vec2::zero()
+        }))
     }
 
     #[inline(always)]
@@ -106,11 +110,13 @@ impl<L: Lanes> OrientedBox<L> {
     /// whole plane has no boundary, so there it is the point itself.
     #[inline(always)]
     pub fn boundary_point(&self, normal: Vec2<L>, local: Vec2<L>) -> Vec2<L> {
-        let (zero, inside) = (L::zero(), self.clamp(local));
-        let point = Vec2::new(
-            L::select(normal.x.gt(zero), self.max.x, L::select(normal.x.lt(zero), self.min.x, inside.x)),
-            L::select(normal.y.gt(zero), self.max.y, L::select(normal.y.lt(zero), self.min.y, inside.y)),
-        );
-        Vec2::select(point.finite(), point, local)
+        L::short(inlined!(|| {
+            let (zero, inside) = (L::zero(), self.clamp(local));
+            let point = Vec2::new(
+                L::select(normal.x.gt(zero), self.max.x, L::select(normal.x.lt(zero), self.min.x, inside.x)),
+                L::select(normal.y.gt(zero), self.max.y, L::select(normal.y.lt(zero), self.min.y, inside.y)),
+            );
+            Vec2::select(point.finite(), point, local)
+        }))
     }
 }

@@ -9,7 +9,7 @@
 //! Squaring the radius as `r * |r|` keeps a negative one negative.
 
 use super::{OrientedBox, Vec2};
-use crate::lanes::Lanes;
+use crate::lanes::{Lanes, inlined};
 
 /// A circle a lane.
 #[derive(Clone, Copy)]
@@ -32,8 +32,10 @@ impl<L: Lanes> Disc<L> {
     /// For a circle that is already in the rectangle's frame.
     #[inline(always)]
     pub fn touches_locally(self, core: &OrientedBox<L>) -> L::Mask {
-        let gap = (self.center - core.clamp(self.center)).abs();
-        Self::spans(self.radius, gap.dot(gap))
+        L::short(inlined!(|| {
+            let gap = (self.center - core.clamp(self.center)).abs();
+            Self::spans(self.radius, gap.dot(gap))
+        }))
     }
 
     /// Whether `radius` spans a distance, given its square.
@@ -45,12 +47,12 @@ impl<L: Lanes> Disc<L> {
     /// Whether this is a circle at all: a finite centre, and a radius that is neither negative nor NaN.
     #[inline(always)]
     pub fn valid(self) -> L::Mask {
-        self.center.finite() & self.radius.ge(L::zero())
+        L::short(inlined!(|| { self.center.finite() & self.radius.ge(L::zero()) }))
     }
 
     /// Whether this is a circle, and `velocity` a velocity.
     #[inline(always)]
     pub fn can_move(self, velocity: Vec2<L>) -> L::Mask {
-        self.valid() & velocity.turnable()
+        L::short(inlined!(|| { self.valid() & velocity.turnable() }))
     }
 }

@@ -15,7 +15,7 @@
 //! normal, which in a wedge leads through the other wall.
 
 use super::{Approach, Disc, OrientedBox, Separation, TimeOfImpact, Vec2};
-use crate::lanes::Lanes;
+use crate::lanes::{Lanes, inlined};
 
 /// A computed time is relatively wrong by less than this.
 const TIME_ERROR: f32 = 4.0 * f32::EPSILON;
@@ -37,14 +37,16 @@ impl<L: Lanes> Skin<L> {
     /// The unit for coordinates of some magnitude, which may have overflowed.
     #[inline(always)]
     pub fn at(magnitude: L) -> Self {
-        Self(magnitude.times(UNIT_SHARE).within(L::splat(SMALLEST_UNIT), L::splat(f32::MAX * UNIT_SHARE)))
+        L::short(inlined!(|| {
+            Self(magnitude.times(UNIT_SHARE).within(L::splat(SMALLEST_UNIT), L::splat(f32::MAX * UNIT_SHARE)))
+        }))
     }
 
     /// The unit that a particle starts a step with. Counting in its `stride` keeps the unit from growing between
     /// bounces, unless the stride is so long that it would give a skin out of all proportion.
     #[inline(always)]
     pub fn of_particle(center: Vec2<L>, radius: L, stride: L) -> Self {
-        Self::at(center.max_norm() + radius + stride.smaller(radius.times(LONGEST_STRIDE)))
+        L::short(inlined!(|| { Self::at(center.max_norm() + radius + stride.smaller(radius.times(LONGEST_STRIDE))) }))
     }
 
     #[inline(always)]
@@ -157,9 +159,11 @@ impl<L: Lanes> Skin<L> {
     /// on `arrival`. A move of less than a unit toward the wall is dropped, so that a resting particle keeps its bits.
     #[inline(always)]
     pub fn stop_time(self, arrival: Self, time: L, speed: L) -> L {
-        let zero = L::zero();
-        let stop = Self::surely_before(time) - (arrival.rest_radius(zero) - self.0) / speed;
-        L::select((stop * speed).gt(arrival.0), stop, zero)
+        L::short(inlined!(|| {
+            let zero = L::zero();
+            let stop = Self::surely_before(time) - (arrival.rest_radius(zero) - self.0) / speed;
+            L::select((stop * speed).gt(arrival.0), stop, zero)
+        }))
     }
 
     /// Gives a touch on a corner the normal of a face, where rounding could be all that sets the two apart. It leaves

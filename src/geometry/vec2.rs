@@ -2,7 +2,7 @@
 
 use core::ops::{Add, Mul, Neg, Sub};
 
-use crate::lanes::Lanes;
+use crate::lanes::{Lanes, inlined};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Vec2<L> {
@@ -33,7 +33,7 @@ impl<L: Lanes> Vec2<L> {
 
     #[inline(always)]
     pub fn dot(self, other: Self) -> L {
-        self.x * other.x + self.y * other.y
+        L::short(inlined!(|| { self.x * other.x + self.y * other.y }))
     }
 
     /// Turned a quarter turn, from +x toward +y.
@@ -50,7 +50,7 @@ impl<L: Lanes> Vec2<L> {
     /// The larger coordinate's magnitude: a length that cannot overflow.
     #[inline(always)]
     pub fn max_norm(self) -> L {
-        self.x.abs().larger(self.y.abs())
+        L::short(inlined!(|| { self.x.abs().larger(self.y.abs()) }))
     }
 
     /// The sum of the coordinates' magnitudes, which is never less than the length.
@@ -78,10 +78,12 @@ impl<L: Lanes> Vec2<L> {
     /// The unit vector, and one over the length. Scaling first keeps the square in range.
     #[inline(always)]
     pub fn direction(self) -> (Self, L) {
-        let scale = L::splat(1.0) / self.max_norm().larger(L::splat(f32::MIN_POSITIVE));
-        let scaled = self * scale;
-        let per_length = L::splat(1.0) / scaled.dot(scaled).sqrt();
-        (scaled * per_length, scale * per_length)
+        L::short(inlined!(|| {
+            let scale = L::splat(1.0) / self.max_norm().larger(L::splat(f32::MIN_POSITIVE));
+            let scaled = self * scale;
+            let per_length = L::splat(1.0) / scaled.dot(scaled).sqrt();
+            (scaled * per_length, scale * per_length)
+        }))
     }
 
     #[inline(always)]
@@ -92,12 +94,12 @@ impl<L: Lanes> Vec2<L> {
     /// Whether the vector is finite, with room to be rotated.
     #[inline(always)]
     pub fn turnable(self) -> L::Mask {
-        self.taxicab_norm().le(L::splat(f32::MAX))
+        L::short(inlined!(|| { self.taxicab_norm().le(L::splat(f32::MAX)) }))
     }
 
     #[inline(always)]
     pub fn finite(self) -> L::Mask {
-        self.x.finite() & self.y.finite()
+        L::short(inlined!(|| { self.x.finite() & self.y.finite() }))
     }
 
     #[inline(always)]
@@ -107,7 +109,7 @@ impl<L: Lanes> Vec2<L> {
 
     #[inline(always)]
     pub fn select(mask: L::Mask, yes: Self, no: Self) -> Self {
-        Self::new(L::select(mask, yes.x, no.x), L::select(mask, yes.y, no.y))
+        L::short(inlined!(|| { Self::new(L::select(mask, yes.x, no.x), L::select(mask, yes.y, no.y)) }))
     }
 }
 

@@ -3,7 +3,7 @@
 //! The index must propose every pair that a kernel would accept, and kernels round. All the margins for that are here.
 
 use crate::geometry::{Disc, Frame, OrientedBox, Vec2};
-use crate::lanes::{Lanes, Quad};
+use crate::lanes::{Lanes, Quad, inlined};
 use crate::shapes::RotatedRect;
 
 /// Covers errors in proportion to a length: a radius, a path, the size of a rotated rectangle.
@@ -43,9 +43,11 @@ impl<L: Lanes> Extent<L> {
     /// A box with a NaN size meets nothing, and one that has overflowed meets everything.
     #[inline(always)]
     pub fn of_box(center: Vec2<L>, half: Vec2<L>) -> Self {
-        let half = generous_box(half) + center.abs() * L::splat(POSITION_SLACK);
-        let far = Vec2::both(L::select(half.y.positive(), L::splat(f32::INFINITY), L::splat(f32::NAN)));
-        Self { min: (center - half).larger(-far), max: (center + half).smaller(far) }
+        L::short(inlined!(|| {
+            let half = generous_box(half) + center.abs() * L::splat(POSITION_SLACK);
+            let far = Vec2::both(L::select(half.y.positive(), L::splat(f32::INFINITY), L::splat(f32::NAN)));
+            Self { min: (center - half).larger(-far), max: (center + half).smaller(far) }
+        }))
     }
 
     /// Around a circle's whole step to `end`, with its skin, if the box is then no wider than `range`.
@@ -59,7 +61,7 @@ impl<L: Lanes> Extent<L> {
 
     #[inline(always)]
     pub fn meets(&self, [min_x, min_y, max_x, max_y]: [L; 4]) -> L::Mask {
-        self.min.le(Vec2::new(max_x, max_y)) & Vec2::new(min_x, min_y).le(self.max)
+        L::short(inlined!(|| { self.min.le(Vec2::new(max_x, max_y)) & Vec2::new(min_x, min_y).le(self.max) }))
     }
 
     /// The same for bounds that move at up to `speed` along each axis for `dt`.

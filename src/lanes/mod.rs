@@ -270,7 +270,7 @@ pub(crate) fn vectors<L: Lanes, const N: usize>(vector: impl Fn(usize) -> L) -> 
 /// Calls `body` with each number below `N`. The compiler would keep a long body in a loop, and its vectors in memory. And
 /// it takes long to unroll a short one in each of the many places that this is inlined into.
 #[inline(always)]
-fn unrolled<const N: usize>(mut body: impl FnMut(usize)) {
+pub(crate) fn unrolled<const N: usize>(mut body: impl FnMut(usize)) {
     macro_rules! each {
         ($($at:literal)*) => { $(if const { $at < N } { body($at) })* };
     }

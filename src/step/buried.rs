@@ -27,7 +27,7 @@ pub(super) fn stop_buried<L: Lanes>(context: &mut Context<'_, '_, '_>) {
             let cast = Flight::start(state, rules).cast;
             let (center, valid) = (cast.disc.center, cast.disc.radius.ge(L::zero()));
             let boxes = (center, Vec2::both(cast.skin.units(CLEAR_UNITS)));
-            let (ids, alone) = NearList::<L>::new(scene, boxes, valid, Skip::Nothing, Features::MOVES).single();
+            let (ids, alone) = NearList::<L>::search(scene, boxes, valid, Skip::Nothing, Features::MOVES).single();
             if !L::any(alone) {
                 return 0;
             }

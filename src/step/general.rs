@@ -218,7 +218,8 @@ impl Round<'_, '_, '_> {
     /// whether any flies on.
     fn play<L: Lanes>(&mut self, winners: &mut Candidates) -> bool {
         let mut any_flying = false;
-        self.scene.table.enter::<L, _>(inlined!(|table: &Table<'_>| {
+        let table = &self.scene.table;
+        L::enter(inlined!(|| {
             winners.for_each::<L>(inlined!(
                 |group, count| any_flying |= self.bounce::<L>(table, group, L::first_lanes(count))
             ));

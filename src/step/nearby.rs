@@ -6,7 +6,7 @@ use super::particles::State;
 use super::passes::FirstPass;
 use super::strip::{Strip, Unfinished, Verdict};
 use crate::geometry::{Cast, Hit, Meeting, Vec2};
-use crate::index::{Extent, Features, NearList, NearLists, Probe, Scene, Skip, Table};
+use crate::index::{Extent, Features, NearList, NearLists, Probe, Scene, Table};
 use crate::lanes::{Ints, Lanes, Listed, inlined, splats};
 use crate::pipeline::{STRIP, Stage};
 use crate::query::Others;
@@ -50,8 +50,7 @@ impl<'a> Scattered<'a> {
                 inlined!(|_, flight, end| {
                     let cast = &flight.cast;
                     let valid = flight.is_sound(end);
-                    let near =
-                        NearList::<L>::new(scene, cast.rough_box(rules.dt), valid, Skip::Nothing, Features::MOVES);
+                    let near = NearList::<L>::new(scene, cast.rough_box(rules.dt), valid, Features::MOVES);
                     let (free, (ids, alone)) = (near.is_empty(), near.single());
                     let hit = Meeting::in_step(cast, &table.obstacles::<L>(ids), rules.dt).rest();
                     let finding =
@@ -174,7 +173,7 @@ impl<L: Lanes> Finder<L> for Among<'_, L> {
                     return list;
                 }
                 let cast = Flight::start(states[vector], &rules).cast;
-                NearList::new(scene, cast.swept_box(rules.dt), cast.disc.radius.ge(L::zero()), Skip::Nothing, unwanted)
+                NearList::new(scene, cast.swept_box(rules.dt), cast.disc.radius.ge(L::zero()), unwanted)
             }),
         );
     }
@@ -211,7 +210,7 @@ impl<L: Lanes> Finder<L> for Among<'_, L> {
     #[inline(always)]
     fn is_free(&self, _: usize, cast: &Cast<L>, active: L::Mask) -> L::Mask {
         let Self { scene, table, rules, unwanted, .. } = *self;
-        let near = NearList::<L>::new(scene, cast.swept_box(rules.dt), active, Skip::Nothing, unwanted);
+        let near = NearList::<L>::new(scene, cast.swept_box(rules.dt), active, unwanted);
         let mut free = near.known;
         for place in 0.. {
             let Some((ids, present)) = near.get(place, free) else { break };

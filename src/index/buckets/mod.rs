@@ -13,7 +13,7 @@ use super::margins::{self, NOWHERE};
 use super::pages::Full;
 use super::plan;
 use super::store::Store;
-use crate::lanes::{Indices, Lanes, Quad};
+use crate::lanes::{Indices, Lanes, Quad, inlined, unrolled};
 use crate::memory;
 use prober::{LAST_TICK, MISSES, Prober};
 
@@ -132,12 +132,8 @@ impl Buckets {
     ) -> L::Mask {
         let (missed, ids) = (self.misses::<L>(probe), L::gather_quads(bytemuck::cast_slice(&self.ids), probe.bucket));
         let mut unknown = probe.is_void::<L>();
-        for place in 0..PLACES {
-            unknown = unknown | (!missed[place] & L::has_any(ids[place].to_bits(), SHARED));
-        }
-        for place in 0..PLACES {
-            visit(ids[place].to_bits(), active & !unknown & !missed[place]);
-        }
+        unrolled::<PLACES>(inlined!(|at| unknown = unknown | (!missed[at] & L::has_any(ids[at].to_bits(), SHARED))));
+        unrolled::<PLACES>(inlined!(|at| visit(ids[at].to_bits(), active & !unknown & !missed[at])));
         active & unknown
     }
 

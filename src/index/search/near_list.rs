@@ -26,9 +26,25 @@ pub(crate) struct NearList<L: Lanes> {
 }
 
 impl<L: Lanes> NearList<L> {
-    /// For the `active` lanes. A list that would have a collider with an `unwanted` feature is not known.
+    /// For the `active` lanes. A list that would have a collider with an `unwanted` feature, which only movers may have, is
+    /// not known.
     #[inline(always)]
-    pub fn new(
+    pub fn new(scene: &Scene<'_>, boxes: (Vec2<L>, Vec2<L>), active: L::Mask, unwanted: Features) -> Self {
+        if const { L::PREFERRED }
+            && let [Part { chart: Some(Chart::Buckets(buckets)), grids: [_], loose: [], .. }] = scene.parts
+        {
+            let (mut list, probe) =
+                (Self::empty(active), buckets.prober().of_extent(&Extent::of_box(boxes.0, boxes.1), boxes.0));
+            if !L::any(buckets.for_each_near::<L>(probe, active, inlined!(|ids, met| list.push(ids, met)))) {
+                return list;
+            }
+        }
+        Self::search(scene, boxes, active, Skip::Nothing, unwanted)
+    }
+
+    /// The same in a function of its own, which can leave out some colliders.
+    #[inline(always)]
+    pub fn search(
         scene: &Scene<'_>,
         (center, half): (Vec2<L>, Vec2<L>),
         active: L::Mask,
@@ -37,7 +53,7 @@ impl<L: Lanes> NearList<L> {
     ) -> Self {
         L::enter(inlined!(move || {
             let (extent, size) = (Extent::of_box(center, half), half.x.larger(half.y));
-            let mut list = Self { ids: [L::Ints::splat(0); MOST_NEAR], count: L::Ints::splat(0), known: active };
+            let mut list = Self::empty(active);
             for (part, grids) in scene.parts_and_grids(skip) {
                 let active = active & part.is_within(&extent);
                 if !L::any(active) {
@@ -61,6 +77,11 @@ impl<L: Lanes> NearList<L> {
             }
             list.finished(scene, unwanted)
         }))
+    }
+
+    #[inline(always)]
+    fn empty(known: L::Mask) -> Self {
+        Self { ids: [L::Ints::splat(0); MOST_NEAR], count: L::Ints::splat(0), known }
     }
 
     /// Adds what a grid has in the cell of each `active` centre, if it may meet the `extent`.

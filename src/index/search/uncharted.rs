@@ -76,7 +76,7 @@ impl Uncharted {
         if !L::any(near) {
             return lanes;
         }
-        (lanes & !near) | NearList::new(scene, swept, near, Skip::Charted, Features::NONE).is_empty()
+        (lanes & !near) | NearList::search(scene, swept, near, Skip::Charted, Features::NONE).is_empty()
     }
 
     #[inline(always)]
