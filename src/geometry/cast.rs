@@ -2,7 +2,7 @@
 
 use super::chase::Chase;
 use super::{Approach, Disc, Obstacle, Separation, Skin, TimeOfImpact, Vec2, rounding_speed, tilt};
-use crate::lanes::Lanes;
+use crate::lanes::{Lanes, inlined};
 
 /// The sine of an angle to a surface that is far more than rounding can make of running along it.
 const LEAST_LEAVING: f32 = 1.0 / 1024.0;
@@ -235,41 +235,45 @@ impl<'a, L: Lanes> Meeting<'a, L> {
     /// The hit of a sweep. That of a graze has speed 0.
     #[cfg_attr(optimised, inline(always))]
     pub fn sweep(&self) -> Hit<L> {
-        let (core, mut radius) = (&self.obstacle.core, self.radius);
-        if let Some(frame) = core.frame {
-            // Turned rectangles meet only to within rounding, and a point must not find the crack.
-            let crack = self.skin.at_least(frame.origin.max_norm() + core.max.x + core.max.y).0;
-            radius = L::select(core.is_turned(), crack.larger(radius), radius);
-        }
-        let mut toi = self.approach.time_of_impact(radius, L::everywhere(false), core);
-        let slips = self.slip(&mut toi);
-        let mut hit = self.hit(&toi);
-        let grazes = slips | (core.is_turned() & hit.speed.le(self.noise()));
-        hit.speed = L::select(grazes, L::zero(), hit.speed);
-        self.or_chase(hit, L::everywhere(false), L::zero())
+        L::long(inlined!(|| {
+            let (core, mut radius) = (&self.obstacle.core, self.radius);
+            if let Some(frame) = core.frame {
+                // Turned rectangles meet only to within rounding, and a point must not find the crack.
+                let crack = self.skin.at_least(frame.origin.max_norm() + core.max.x + core.max.y).0;
+                radius = L::select(core.is_turned(), crack.larger(radius), radius);
+            }
+            let mut toi = self.approach.time_of_impact(radius, L::everywhere(false), core);
+            let slips = self.slip(&mut toi);
+            let mut hit = self.hit(&toi);
+            let grazes = slips | (core.is_turned() & hit.speed.le(self.noise()));
+            hit.speed = L::select(grazes, L::zero(), hit.speed);
+            self.or_chase(hit, L::everywhere(false), L::zero())
+        }))
     }
 
     /// The hit of a step: see [`Skin`]. A graze is none, as it would only use up a bounce. A particle that `rests` has
     /// a hit at once on what it presses against, and so has one that is `trapped`, which comes first.
     #[cfg_attr(optimised, inline(always))]
     pub fn strike(&self, rests: bool, trapped: L::Mask) -> Hit<L> {
-        let Self { skin, radius, approach, obstacle: Obstacle { core, .. }, .. } = *self;
-        let mut toi = approach.time_of_impact(skin.impact_radius(radius), trapped, core);
-        if rests {
-            toi = skin.pressing(toi, &approach, core, radius, self.noise());
-        }
-        let at_corner = L::any(toi.found & (toi.on_corner | tilt(toi.normal).positive()));
-        if at_corner {
-            toi.found = toi.found & (trapped | !self.slip(&mut { toi }));
-            toi.normal = skin.bridge(toi.normal, radius, core);
-        }
-        let mut hit = self.hit(&toi);
-        if at_corner {
-            hit.order = skin.precedence(&toi, hit.speed, radius);
-        }
-        hit = self.or_chase(hit, trapped, skin.rest_radius(L::zero()));
-        let order = L::select(trapped, L::splat(f32::NEG_INFINITY), hit.order);
-        Hit { found: hit.found & (hit.speed.positive() | trapped), order, ..hit }
+        L::long(inlined!(|| {
+            let Self { skin, radius, approach, obstacle: Obstacle { core, .. }, .. } = *self;
+            let mut toi = approach.time_of_impact(skin.impact_radius(radius), trapped, core);
+            if rests {
+                toi = skin.pressing(toi, &approach, core, radius, self.noise());
+            }
+            let at_corner = L::any(toi.found & (toi.on_corner | tilt(toi.normal).positive()));
+            if at_corner {
+                toi.found = toi.found & (trapped | !self.slip(&mut { toi }));
+                toi.normal = skin.bridge(toi.normal, radius, core);
+            }
+            let mut hit = self.hit(&toi);
+            if at_corner {
+                hit.order = skin.precedence(&toi, hit.speed, radius);
+            }
+            hit = self.or_chase(hit, trapped, skin.rest_radius(L::zero()));
+            let order = L::select(trapped, L::splat(f32::NEG_INFINITY), hit.order);
+            Hit { found: hit.found & (hit.speed.positive() | trapped), order, ..hit }
+        }))
     }
 
     /// The part of [`strike`](Self::strike) that finds a particle resting on a face with its skin intact, and pressing on it.

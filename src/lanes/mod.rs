@@ -58,6 +58,12 @@ pub(crate) trait Lanes:
         work()
     }
 
+    /// The same for a long piece, which is inlined only in the [preferred](Self::PREFERRED) lanes.
+    #[inline(always)]
+    fn long<R>(work: impl FnOnce() -> R) -> R {
+        if const { Self::PREFERRED } { work() } else { Self::short(work) }
+    }
+
     /// A hint that some memory will soon be used. Any address will do.
     #[inline(always)]
     fn prefetch<T>(_address: *const T) {}

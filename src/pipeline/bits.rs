@@ -8,15 +8,20 @@ pub enum Bits<'a> {
 }
 
 impl<'a> Bits<'a> {
-    /// Writes rows `64 * at` and up, as many as there are.
+    /// Writes the 64 rows from `64 * at` on.
     #[inline(always)]
     pub(crate) fn put(&mut self, at: usize, word: u64) {
         match self {
             Self::Words(words) => words[at] = word,
-            Self::Flags(flags) => match flags[at * 64..].first_chunk_mut::<64>() {
-                Some(full) => spread(word, full),
-                None => spread(word, &mut flags[at * 64..]),
-            },
+            Self::Flags(flags) => spread(word, &mut flags[at * 64..][..64]),
+        }
+    }
+
+    /// The same for as many rows as there are.
+    pub(crate) fn put_last(&mut self, at: usize, word: u64) {
+        match self {
+            Self::Words(words) => words[at] = word,
+            Self::Flags(flags) => spread(word, &mut flags[at * 64..]),
         }
     }
 

@@ -69,10 +69,15 @@ fn each_circle<L: Lanes, const N: usize>(
     rows: Range<usize>,
     out: Bits<'_>,
 ) {
-    match circles.radii {
-        Radii::Each(radii) => write::<L, N>([circles.x, circles.y], [radii], rects, rows, out),
-        Radii::Uniform(radius) => write::<L, N>([circles.x, circles.y], Repeated([radius]), rects, rows, out),
-    }
+    let uniform;
+    let radii = match circles.radii {
+        Radii::Each(radii) => RadiusColumn { radii, step: 1 },
+        Radii::Uniform(radius) => {
+            uniform = [radius; 64];
+            RadiusColumn { radii: &uniform, step: 0 }
+        }
+    };
+    write::<L, N>([circles.x, circles.y], radii, rects, rows, out);
 }
 
 #[inline(always)]
@@ -85,12 +90,13 @@ fn write<L: Lanes, const N: usize>(
 ) {
     L::enter(inlined!(move || {
         let len = rows.end - rows.start;
-        let all = Operands(centers, radii, rects).window(rows.start, len);
+        let all = Operands(centers, radii, rects);
         for word in 0..len / 64 {
-            out.put(word, all.window(word * 64, 64).word::<L, N>(64));
+            out.put(word, all.window(rows.start + word * 64, 64).whole_vectors::<L, N>(64));
         }
-        if !len.is_multiple_of(64) {
-            out.put(len / 64, all.window(len / 64 * 64, len % 64).word::<L, N>(len % 64));
+        if let rest @ 1.. = len % 64 {
+            let last = all.window(rows.end - rest, rest);
+            out.put_last(len / 64, last.whole_vectors::<L, N>(rest) | last.remainder(rest - rest % L::WIDTH..rest));
         }
     }));
 }
@@ -108,9 +114,9 @@ impl<C: Operand<2>, R: Operand<1>, B> Operands<C, R, B> {
         Self(self.0.window(first, len), self.1.window(first, len), self.2.window(first, len))
     }
 
-    /// The bits of up to 64 rows. Those that do not fill a vector take the scalar path.
+    /// The bits of those of up to 64 rows that fill vectors.
     #[inline(always)]
-    fn word<L: Lanes, const N: usize>(self, len: usize) -> u64
+    fn whole_vectors<L: Lanes, const N: usize>(self, len: usize) -> u64
     where
         B: Operand<N>,
     {
@@ -118,10 +124,16 @@ impl<C: Operand<2>, R: Operand<1>, B> Operands<C, R, B> {
         for vector in 0..len / L::WIDTH {
             word |= self.hits::<L, N>(vector * L::WIDTH);
         }
-        for row in len - len % L::WIDTH..len {
-            word |= self.hits::<f32, N>(row);
-        }
         word
+    }
+
+    /// The bits of the other `rows`, which take the scalar path.
+    #[inline(never)]
+    fn remainder<const N: usize>(&self, rows: Range<usize>) -> u64
+    where
+        B: Operand<N>,
+    {
+        rows.fold(0, |word, row| word | self.hits::<f32, N>(row))
     }
 
     #[inline(always)]
@@ -162,6 +174,25 @@ impl<const N: usize> Operand<N> for [&[f32]; N] {
     #[inline(always)]
     fn load<L: Lanes>(&self, at: usize) -> [L; N] {
         vectors(inlined!(|field| L::load(&self[field][at..])))
+    }
+}
+
+/// A radius for each row, or with a `step` of 0, the same ones for every 64 rows. That spares a copy of each loop.
+#[derive(Clone, Copy)]
+struct RadiusColumn<'a> {
+    radii: &'a [f32],
+    step: usize,
+}
+
+impl Operand<1> for RadiusColumn<'_> {
+    #[inline(always)]
+    fn window(self, first: usize, len: usize) -> Self {
+        Self { radii: &self.radii[first * self.step..][..len], ..self }
+    }
+
+    #[inline(always)]
+    fn load<L: Lanes>(&self, at: usize) -> [L; 1] {
+        [self.radii].load(at)
     }
 }
 

@@ -135,7 +135,8 @@ impl Output for AnyHit<'_> {
         let packed = |bytes: &[u8; 8]| u64::from_le_bytes(*bytes).wrapping_mul(0x0102_0408_1020_4080) >> 56;
         let mut out = self.out.split_off(BLOCK);
         for (at, touched) in self.touched.chunks_exact(64).take(rows.div_ceil(64)).enumerate() {
-            out.put(at, touched.as_chunks().0.iter().rev().fold(0, |word, bytes| word << 8 | packed(bytes)));
+            let word = touched.as_chunks().0.iter().rev().fold(0, |word, bytes| word << 8 | packed(bytes));
+            if at < rows / 64 { out.put(at, word) } else { out.put_last(at, word) }
         }
         self.touched.fill(0);
     }

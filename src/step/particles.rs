@@ -89,17 +89,21 @@ impl Columns<'_> {
 
     #[cfg_attr(optimised, inline(always))]
     pub(super) fn gather<L: Lanes>(&self, Rows { numbers, run }: Rows<L>) -> State<L> {
-        let [x, y, vx, vy] = match (&self.motions, run) {
-            (Motions::Split(columns), Some(first)) => vectors(inlined!(|column| L::load(&columns[column][first..]))),
-            (Motions::Split([x, y, vx, vy]), None) => L::gather_columns([x, y, vx, vy], numbers),
-            (Motions::Interleaved([positions, velocities]), _) => {
-                let (positions, velocities) = (positions.as_flattened(), velocities.as_flattened());
-                let (x, y) = (&positions[..positions.len() - 1], &positions[1..]);
-                L::gather_columns([x, y, velocities, &velocities[1..]], numbers << 1)
-            }
-        };
-        let radius = if let Some(first) = run { self.radii.load(first) } else { self.radii.gather(numbers) };
-        State { disc: Disc::new(x, y, radius), velocity: Vec2::new(vx, vy) }
+        L::long(inlined!(|| {
+            let [x, y, vx, vy] = match (&self.motions, run) {
+                (Motions::Split(columns), Some(first)) => {
+                    vectors(inlined!(|column| L::load(&columns[column][first..])))
+                }
+                (Motions::Split([x, y, vx, vy]), None) => L::gather_columns([x, y, vx, vy], numbers),
+                (Motions::Interleaved([positions, velocities]), _) => {
+                    let (positions, velocities) = (positions.as_flattened(), velocities.as_flattened());
+                    let (x, y) = (&positions[..positions.len() - 1], &positions[1..]);
+                    L::gather_columns([x, y, velocities, &velocities[1..]], numbers << 1)
+                }
+            };
+            let radius = if let Some(first) = run { self.radii.load(first) } else { self.radii.gather(numbers) };
+            State { disc: Disc::new(x, y, radius), velocity: Vec2::new(vx, vy) }
+        }))
     }
 
     /// A row that repeats must have the same motion each time.

@@ -69,32 +69,34 @@ impl Table<'_> {
 
     #[cfg_attr(optimised, inline(always))]
     pub fn obstacles<L: Lanes>(&self, ids: impl Indices<L::Ints>) -> Obstacle<L> {
-        let mut obstacle = Obstacle::plain(self.plain_cores(ids));
-        if self.has(Features::ROTATED) {
-            obstacle.core = obstacle.core.in_frame(self.gather(Column::Frame, ids));
-        }
-        if self.has(Features::ROUNDED | Features::ONE_WAY) {
-            let [rounding, x, y, _] = self.gather::<L>(Column::Outline, ids);
-            obstacle.rounding = Some(rounding);
-            obstacle.one_way = if self.has(Features::ONE_WAY) { Some(Vec2::new(x, y)) } else { None };
-        }
-        if !self.has(Features::ABSORBS | Features::MOVES) {
-            return obstacle;
-        }
-        // Movers are usually few, and one small gather tells whether any is here.
-        let features = ids.gather(self.features_by_id);
-        if self.has(Features::ABSORBS) {
-            obstacle.absorbs = Some(L::has_any(features, Features::ABSORBS.0));
-        }
-        if self.has(Features::MOVES) && L::any(L::has_any(features, Features::MOVES.0)) {
-            let [vx, vy, rate, _] = self.gather::<L>(Column::Motion, ids);
-            obstacle.velocity = Some(Vec2::new(vx, vy));
-            if self.has(Features::SPINS) && L::any(rate.abs().positive()) {
-                let [x, y, ..] = self.gather::<L>(Column::Pivot, ids);
-                obstacle.spin = Some(Spin { rate, pivot: Vec2::new(x, y) });
+        L::long(inlined!(|| {
+            let mut obstacle = Obstacle::plain(self.plain_cores(ids));
+            if self.has(Features::ROTATED) {
+                obstacle.core = obstacle.core.in_frame(self.gather(Column::Frame, ids));
             }
-        }
-        obstacle
+            if self.has(Features::ROUNDED | Features::ONE_WAY) {
+                let [rounding, x, y, _] = self.gather::<L>(Column::Outline, ids);
+                obstacle.rounding = Some(rounding);
+                obstacle.one_way = if self.has(Features::ONE_WAY) { Some(Vec2::new(x, y)) } else { None };
+            }
+            if !self.has(Features::ABSORBS | Features::MOVES) {
+                return obstacle;
+            }
+            // Movers are usually few, and one small gather tells whether any is here.
+            let features = ids.gather(self.features_by_id);
+            if self.has(Features::ABSORBS) {
+                obstacle.absorbs = Some(L::has_any(features, Features::ABSORBS.0));
+            }
+            if self.has(Features::MOVES) && L::any(L::has_any(features, Features::MOVES.0)) {
+                let [vx, vy, rate, _] = self.gather::<L>(Column::Motion, ids);
+                obstacle.velocity = Some(Vec2::new(vx, vy));
+                if self.has(Features::SPINS) && L::any(rate.abs().positive()) {
+                    let [x, y, ..] = self.gather::<L>(Column::Pivot, ids);
+                    obstacle.spin = Some(Spin { rate, pivot: Vec2::new(x, y) });
+                }
+            }
+            obstacle
+        }))
     }
 
     /// Right only for the colliders that are not rotated.

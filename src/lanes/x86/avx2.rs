@@ -67,6 +67,12 @@ pub(super) fn join(low: &Quad, high: &Quad) -> __m256 {
     F32x8::short(inlined!(|| in_registers!(_mm256_set_m128(cast(*high), cast(*low)))))
 }
 
+/// The quads of every fourth lane from the `first` on.
+#[inline(always)]
+fn every_fourth<'a>(lane: &impl Fn(usize) -> &'a Quad, first: usize) -> __m256 {
+    F32x8::short(inlined!(|| join(lane(first), lane(first + 4))))
+}
+
 impl F32x8 {
     #[inline(always)]
     fn from_quarters([low, high]: &[Quad; 2]) -> Self {
@@ -113,7 +119,8 @@ impl Lanes for F32x8 {
 
     #[inline(always)]
     fn from_quads<'a>(lane: impl Fn(usize) -> &'a Quad) -> [Self; 4] {
-        let quads = [join(lane(0), lane(4)), join(lane(1), lane(5)), join(lane(2), lane(6)), join(lane(3), lane(7))];
+        let lane = &lane;
+        let quads = [every_fourth(lane, 0), every_fourth(lane, 1), every_fourth(lane, 2), every_fourth(lane, 3)];
         let [a, b, c, d] = transpose_halves(quads);
         [Self(a), Self(b), Self(c), Self(d)]
     }

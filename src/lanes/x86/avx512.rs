@@ -58,18 +58,21 @@ fn transpose_quarters(vectors: [__m512; 4]) -> [__m512; 4] {
     F32x16::short(inlined!(|| transposed!(vectors, _mm512_unpacklo_ps, _mm512_unpackhi_ps, _mm512_shuffle_ps)))
 }
 
+#[inline(always)]
+fn join_four([a, b, c, d]: [&Quad; 4]) -> __m512 {
+    F32x16::short(inlined!(|| in_registers!(_mm512_insertf32x8::<1>(_mm512_castps256_ps512(join(a, b)), join(c, d)))))
+}
+
+/// The quads of every fourth lane from the `first` on.
+#[inline(always)]
+fn every_fourth<'a>(lane: &impl Fn(usize) -> &'a Quad, first: usize) -> __m512 {
+    F32x16::short(inlined!(|| join_four([lane(first), lane(first + 4), lane(first + 8), lane(first + 12)])))
+}
+
 impl F32x16 {
     #[inline(always)]
-    fn joined([a, b, c, d]: [&Quad; 4]) -> Self {
-        Self::short(inlined!(|| Self(in_registers!(_mm512_insertf32x8::<1>(
-            _mm512_castps256_ps512(join(a, b)),
-            join(c, d)
-        )))))
-    }
-
-    #[inline(always)]
     fn from_quarters([a, b, c, d]: &[Quad; 4]) -> Self {
-        Self::joined([a, b, c, d])
+        Self(join_four([a, b, c, d]))
     }
 }
 
@@ -95,9 +98,13 @@ impl Lanes for F32x16 {
 
     #[inline(always)]
     fn from_quads<'a>(lane: impl Fn(usize) -> &'a Quad) -> [Self; 4] {
-        let rows: [Self; 4] =
-            vectors(inlined!(|at| Self::joined([lane(at), lane(at + 4), lane(at + 8), lane(at + 12)])));
-        let [a, b, c, d] = transpose_quarters([rows[0].0, rows[1].0, rows[2].0, rows[3].0]);
+        let lane = &lane;
+        let [a, b, c, d] = transpose_quarters([
+            every_fourth(lane, 0),
+            every_fourth(lane, 1),
+            every_fourth(lane, 2),
+            every_fourth(lane, 3),
+        ]);
         [Self(a), Self(b), Self(c), Self(d)]
     }
 

@@ -29,7 +29,7 @@ impl<'a, I: Clamp> Rows<'a, I> {
     #[inline(always)]
     pub fn new<L: Lanes<Ints = I>>(at: &'a impl Indices<I>, len: usize) -> Self {
         let Some((list, shift)) = at.list() else { return Self::InVector(clamped::<L>(at.vector(), len)) };
-        assert!(are_within::<L>(at.vector(), len), "rows past the end of a table");
+        assert!(L::short(inlined!(|| are_within::<L>(at.vector(), len))), "rows past the end of a table");
         Self::InList(RowsInList { numbers: &list[..L::WIDTH], shift })
     }
 
@@ -76,7 +76,7 @@ fn clamped<L: Lanes<Ints: Clamp>>(rows: L::Ints, len: usize) -> L::Ints {
 fn are_within<L: Lanes>(rows: L::Ints, len: usize) -> bool {
     // With the top bit flipped, signed numbers are in the order of the unsigned ones.
     let top = 1 << 31;
-    L::short(inlined!(|| !L::any(L::ints_lt(L::Ints::splat(last_row(len) ^ top), rows + L::Ints::splat(top)))))
+    !L::any(L::ints_lt(L::Ints::splat(last_row(len) ^ top), rows + L::Ints::splat(top)))
 }
 
 #[inline]
