@@ -53,7 +53,7 @@ impl<L: Lanes> Cast<L> {
     /// The centre and the half sizes of the box around the stretch until the time `end`, with the whole skin.
     #[inline(always)]
     pub fn swept_box(&self, end: f32) -> (Vec2<L>, Vec2<L>) {
-        self.box_until(L::splat(end) - self.elapsed)
+        self.box_until(self.time_left(end))
     }
 
     /// A box around that one for a whole step of `dt`, which costs less.
@@ -66,8 +66,20 @@ impl<L: Lanes> Cast<L> {
     /// The [swept box](Self::swept_box) of the first `duration` of the stretch.
     #[inline(always)]
     pub fn box_until(&self, duration: L) -> (Vec2<L>, Vec2<L>) {
-        let halfway = self.velocity * duration.times(0.5);
+        let halfway = self.halfway(duration);
         (self.disc.center + halfway, halfway.abs() + Vec2::both(self.skin.outer_radius(self.disc.radius)))
+    }
+
+    /// Half the way that the circle goes in `duration`.
+    #[inline(always)]
+    pub fn halfway(&self, duration: L) -> Vec2<L> {
+        self.velocity * duration.times(0.5)
+    }
+
+    /// The time from the start of the stretch to the time `end`.
+    #[inline(always)]
+    pub fn time_left(&self, end: f32) -> L {
+        L::splat(end) - self.elapsed
     }
 
     /// Where the circle is after flying for `time`. One that takes no part, or would overflow, stays where it is.
@@ -148,7 +160,7 @@ impl<'a, L: Lanes> Meeting<'a, L> {
     /// For a step, or a part of one, that ends at the time `end`.
     #[inline(always)]
     pub fn in_step(cast: &'a Cast<L>, obstacle: &'a Obstacle<L>, end: f32) -> Self {
-        Self::new(cast, obstacle, cast.skin, Skin::look_ahead(L::splat(end) - cast.elapsed))
+        Self::new(cast, obstacle, cast.skin, Skin::look_ahead(cast.time_left(end)))
     }
 
     /// For a sweep of `dt`. It keeps no clearance, and uses the skin only to tell what rounding could have caused.

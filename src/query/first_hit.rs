@@ -139,8 +139,8 @@ fn walk<L: Lanes>(
                     corners_yield,
                 };
                 let wall = rooms.first_wall(&circle, rooms.room_of(center), cast.disc.can_move(velocity), MOST_HOPS);
-                let swept = cast.box_until(L::select(wall.found, wall.time, duration));
-                let known = uncharted.clear_lanes(scene, swept, wall.free | wall.found);
+                let until = L::select(wall.found, wall.time, duration);
+                let known = uncharted.clear_lanes(scene, &cast, until, wall.free | wall.found);
                 log.record(L::bits(known & wall.found) & present, rows, rooms.owners::<L>(wall.cell), &wall.hit(skin));
                 L::bits(known)
             }),

@@ -3,13 +3,10 @@
 use super::flight::Flight;
 use super::in_lane::Context;
 use super::particles::{Motion, Rows};
-use crate::geometry::Vec2;
+use crate::geometry::{Cast, Disc, Vec2};
 use crate::index::{Features, NearList, Skip};
 use crate::lanes::{Ints, Lanes, inlined, set_bits};
 use crate::query::{Sealed, Solid};
-
-/// No collider's skin is this many units of the particle's own, unless it is turned or round.
-const CLEAR_UNITS: f32 = 4.0;
 
 /// Stops the particles that are left whose centre is in a sealed collider, and near no other. That one is then their
 /// deepest overlap, and [`push_out`](super::push_out) would find no other to start from.
@@ -26,8 +23,10 @@ pub(super) fn stop_buried<L: Lanes>(context: &mut Context<'_, '_, '_>) {
             let state = particles.gather::<L>(Rows::any(rows));
             let cast = Flight::start(state, rules).cast;
             let (center, valid) = (cast.disc.center, cast.disc.radius.ge(L::zero()));
-            let boxes = (center, Vec2::both(cast.skin.units(CLEAR_UNITS)));
-            let (ids, alone) = NearList::<L>::search(scene, boxes, valid, Skip::Nothing, Features::MOVES).single();
+            // No collider's skin is wider than all four units of the particle's own, unless it is turned or round.
+            let point = Cast { disc: Disc { center, radius: L::zero() }, ..cast };
+            let (ids, alone) =
+                NearList::<L>::search(scene, &point, L::zero(), valid, Skip::Nothing, Features::MOVES).single();
             if !L::any(alone) {
                 return 0;
             }

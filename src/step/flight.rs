@@ -135,7 +135,7 @@ impl<L: Lanes> Flight<L> {
     /// Where the flight ends if it meets nothing.
     #[inline(always)]
     pub fn end(&self, dt: f32) -> Motion<L> {
-        Motion { position: self.cast.after(L::splat(dt) - self.cast.elapsed), velocity: self.landing }
+        Motion { position: self.cast.after(self.cast.time_left(dt)), velocity: self.landing }
     }
 
     /// Where the flight can still meet anything.

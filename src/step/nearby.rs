@@ -7,7 +7,7 @@ use super::passes::FirstPass;
 use super::strip::{Strip, Unfinished, Verdict};
 use crate::geometry::{Cast, Hit, Meeting, Vec2};
 use crate::index::{Extent, Features, NearList, NearLists, Probe, Scene, Table};
-use crate::lanes::{Ints, Lanes, Listed, inlined, splats};
+use crate::lanes::{Indices, Ints, Lanes, Listed, inlined, splats};
 use crate::pipeline::{STRIP, Stage};
 use crate::query::Others;
 
@@ -43,18 +43,30 @@ impl<'a> Scattered<'a> {
     /// A sieve that also finishes the particles that lie still on a face of the only collider near them.
     fn sieve_settled<L: Lanes>(&self, strip: &mut Strip<'_>, unfinished: &mut Unfinished) {
         let Self { scene, rules, reports, .. } = *self;
+        // For each particle, that collider if it has one, and 0, 1 or 2 for none, one or perhaps more.
+        let (mut ids, mut counts) = ([0; STRIP], [0; STRIP]);
+        L::enter(inlined!(|| {
+            strip.each_vector::<L>(
+                rules,
+                inlined!(|at, flight, _| {
+                    let valid = flight.is_sound(flight.unchecked_end(rules.dt));
+                    let near = NearList::<L>::new(scene, &flight.cast, L::splat(rules.dt), valid, Features::MOVES);
+                    let ((first, alone), splat) = (near.single(), L::Ints::splat);
+                    first.store(&mut ids[at..]);
+                    L::select_ints(near.is_empty(), splat(0), L::select_ints(alone, splat(1), splat(2)))
+                        .store(&mut counts[at..]);
+                }),
+            );
+        }));
         scene.fixed_table().ignoring(Features::ABSORBS).enter::<L, _>(inlined!(|table| {
             strip.sieve::<L>(
                 rules,
                 unfinished,
-                inlined!(|_, flight, end| {
-                    let cast = &flight.cast;
-                    let valid = flight.is_sound(end);
-                    let near = NearList::<L>::new(scene, cast.rough_box(rules.dt), valid, Features::MOVES);
-                    let (free, (ids, alone)) = (near.is_empty(), near.single());
-                    let hit = Meeting::in_step(cast, &table.obstacles::<L>(ids), rules.dt).rest();
-                    let finding =
-                        Finding { free, hit: Hit { found: hit.found & alone, ..hit }, ids, carried: Vec2::zero() };
+                inlined!(|at, flight, _| {
+                    let (ids, counts) = (Listed::new(&ids[at..]), L::Ints::load(&counts[at..]));
+                    let hit = Meeting::in_step(&flight.cast, &table.obstacles::<L>(ids), rules.dt).rest();
+                    let (free, hit) = (L::is_zero(counts), Hit { found: hit.found & L::has_any(counts, 1), ..hit });
+                    let finding = Finding { free, hit, ids: ids.vector(), carried: Vec2::zero() };
                     Verdict { free, still: Some(finding.leaves_still(flight, table, &rules, reports)) }
                 }),
             );
@@ -173,7 +185,7 @@ impl<L: Lanes> Finder<L> for Among<'_, L> {
                     return list;
                 }
                 let cast = Flight::start(states[vector], &rules).cast;
-                NearList::new(scene, cast.swept_box(rules.dt), cast.disc.radius.ge(L::zero()), unwanted)
+                NearList::new(scene, &cast, L::splat(rules.dt), cast.disc.radius.ge(L::zero()), unwanted)
             }),
         );
     }
@@ -210,7 +222,7 @@ impl<L: Lanes> Finder<L> for Among<'_, L> {
     #[inline(always)]
     fn is_free(&self, _: usize, cast: &Cast<L>, active: L::Mask) -> L::Mask {
         let Self { scene, table, rules, unwanted, .. } = *self;
-        let near = NearList::<L>::new(scene, cast.swept_box(rules.dt), active, unwanted);
+        let near = NearList::<L>::new(scene, cast, cast.time_left(rules.dt), active, unwanted);
         let mut free = near.known;
         for place in 0.. {
             let Some((ids, present)) = near.get(place, free) else { break };

@@ -177,16 +177,16 @@ impl<'a> Tiles<'a> {
     /// Those of some `lanes` whose stretch comes near nothing that the rooms do not know of.
     #[inline(always)]
     fn clear_of_others<L: Lanes>(&self, cast: &Cast<L>, lanes: L::Mask) -> L::Mask {
-        self.uncharted.clear_lanes(self.scene, cast.swept_box(self.rules.dt), lanes)
+        self.uncharted.clear_lanes(self.scene, cast, cast.time_left(self.rules.dt), lanes)
     }
 
     #[inline(always)]
     fn clearance<L: Lanes>(&self, cast: &Cast<L>) -> Clearance<L> {
-        let Cast { disc: Disc { center, radius }, velocity, elapsed, skin, .. } = *cast;
+        let Cast { disc: Disc { center, radius }, velocity, skin, .. } = *cast;
         Clearance {
             center,
             velocity,
-            duration: Skin::look_ahead(L::splat(self.rules.dt) - elapsed),
+            duration: Skin::look_ahead(cast.time_left(self.rules.dt)),
             impact_radius: skin.impact_radius(radius),
             resting_radius: if self.rules.rests() { Some(skin.outer_radius(radius)) } else { None },
             push_radius: skin.push_radius(radius),

@@ -78,6 +78,12 @@ impl Prober {
         (LAST_TICK + 2) as f32 / self.ticks_per_unit
     }
 
+    /// The largest half size of a box that stays in its window wherever it is, less a tick for the rounding.
+    #[inline(always)]
+    pub fn surest_half(self) -> f32 {
+        (TICKS / 2 - 1) as f32 / self.ticks_per_unit
+    }
+
     /// For the whole step of a circle that goes to `end`.
     #[inline(always)]
     pub fn of_way<L: Lanes>(self, circle: Disc<L>, end: Vec2<L>) -> Probe<L::Ints> {

@@ -1,13 +1,16 @@
 //! The few colliders near each of a vector of boxes, where each lane looks up its own.
 
 use super::{Part, Scene, Skip};
-use crate::geometry::Vec2;
+use crate::geometry::{Cast, Vec2};
 use crate::index::family::Chart;
 use crate::index::grid::Grid;
-use crate::index::{Extent, Features};
-use crate::lanes::{Ints, Lanes, Quad, inlined};
+use crate::index::margins::generous;
+use crate::index::{Buckets, Extent, Features};
+use crate::lanes::{Ints, Lanes, Quad, inlined, unrolled};
 use crate::pipeline::RowList;
 
+/// A way that needs more windows of buckets than this is left to the tree.
+const MOST_PIECES: f32 = 6.0;
 /// A longer list of a grid would hold up the other lanes. A cell in a mass of tiles has up to nine.
 const LONGEST_LIST: u32 = 12;
 /// The most that are noted for a circle: a quad's worth.
@@ -26,31 +29,35 @@ pub(crate) struct NearList<L: Lanes> {
 }
 
 impl<L: Lanes> NearList<L> {
-    /// For the `active` lanes. A list that would have a collider with an `unwanted` feature, which only movers may have, is
-    /// not known.
+    /// For the first `duration` of the `active` casts. A list that would have a collider with an `unwanted` feature, which only
+    /// movers may have, is not known.
     #[inline(always)]
-    pub fn new(scene: &Scene<'_>, boxes: (Vec2<L>, Vec2<L>), active: L::Mask, unwanted: Features) -> Self {
+    pub fn new(scene: &Scene<'_>, cast: &Cast<L>, duration: L, active: L::Mask, unwanted: Features) -> Self {
         if const { L::PREFERRED }
             && let [Part { chart: Some(Chart::Buckets(buckets)), grids: [_], loose: [], .. }] = scene.parts
         {
-            let (mut list, probe) =
-                (Self::empty(active), buckets.prober().of_extent(&Extent::of_box(boxes.0, boxes.1), boxes.0));
-            if !L::any(buckets.for_each_near::<L>(probe, active, inlined!(|ids, met| list.push(ids, met)))) {
+            let (mut list, (center, half)) = (Self::empty(active), cast.box_until(duration));
+            let probe = buckets.prober().of_extent(&Extent::of_box(center, half), center);
+            if !L::any(active & probe.is_void::<L>())
+                && !L::any(buckets.for_each_near::<L>(probe, active, inlined!(|ids, met| list.push(ids, met))))
+            {
                 return list;
             }
         }
-        Self::search(scene, boxes, active, Skip::Nothing, unwanted)
+        Self::search(scene, cast, duration, active, Skip::Nothing, unwanted)
     }
 
     /// The same in a function of its own, which can leave out some colliders.
     #[inline(always)]
     pub fn search(
         scene: &Scene<'_>,
-        (center, half): (Vec2<L>, Vec2<L>),
+        cast: &Cast<L>,
+        duration: L,
         active: L::Mask,
         skip: Skip,
         unwanted: Features,
     ) -> Self {
+        let ((center, half), halfway) = (cast.box_until(duration), cast.halfway(duration));
         L::enter(inlined!(move || {
             let (extent, size) = (Extent::of_box(center, half), half.x.larger(half.y));
             let mut list = Self::empty(active);
@@ -63,8 +70,7 @@ impl<L: Lanes> NearList<L> {
                 for grid in grids {
                     let mut active = active;
                     if let Some(Chart::Buckets(buckets)) = part.chart.filter(|_| core::ptr::eq(grid, &part.grids[0])) {
-                        let probe = buckets.prober().of_extent(&extent, center);
-                        active = buckets.for_each_near::<L>(probe, active, inlined!(|ids, met| list.push(ids, met)));
+                        active = list.add_buckets(buckets, center, half, halfway, active);
                     }
                     list.give_up(active & part.is_past_reach(grid, size));
                     if L::any(active & list.known) {
@@ -82,6 +88,39 @@ impl<L: Lanes> NearList<L> {
     #[inline(always)]
     fn empty(known: L::Mask) -> Self {
         Self { ids: [L::Ints::splat(0); MOST_NEAR], count: L::Ints::splat(0), known }
+    }
+
+    /// Adds what the buckets have along the `active` ways, each of which goes from `center - halfway` to as far beyond
+    /// and has the box `half`. Returns the lanes for which they do not know.
+    #[inline(always)]
+    fn add_buckets(
+        &mut self,
+        buckets: &Buckets,
+        center: Vec2<L>,
+        half: Vec2<L>,
+        halfway: Vec2<L>,
+        active: L::Mask,
+    ) -> L::Mask {
+        // A long way is cut into pieces that each fit a window.
+        let (prober, mut pieces, mut unknown) = (buckets.prober(), 1.0, L::everywhere(false));
+        let (longest, widest) = (halfway.max_norm(), L::splat(prober.surest_half()));
+        let room = widest - (half.max_norm() - longest);
+        while L::any(active & longest.gt(room.times(pieces)) & longest.le(room.times(MOST_PIECES))) {
+            pieces += 1.0;
+        }
+        let (stride, slack) = (halfway * L::splat(1.0 / pieces), generous(L::zero(), longest.times(2.0)));
+        let half = half - halfway.abs() + stride.abs() + Vec2::both(slack);
+        for piece in 0..pieces as usize {
+            let center = center + stride * L::splat((2 * piece + 1) as f32 - pieces);
+            let probe = prober.of_extent(&Extent::of_box(center, half), center);
+            unknown = unknown
+                | buckets.for_each_near::<L>(
+                    probe,
+                    active,
+                    inlined!(|ids, met| self.push(ids, if piece == 0 { met } else { met & !self.has(ids) })),
+                );
+        }
+        unknown
     }
 
     /// Adds what a grid has in the cell of each `active` centre, if it may meet the `extent`.
@@ -127,6 +166,20 @@ impl<L: Lanes> NearList<L> {
     }
 
     #[inline(always)]
+    fn has(&self, ids: L::Ints) -> L::Mask {
+        let mut has = L::everywhere(false);
+        unrolled::<MOST_NEAR>(inlined!(
+            |place| has = has | (L::is_zero(self.ids[place] - ids) & self.is_longer_than(place))
+        ));
+        has
+    }
+
+    #[inline(always)]
+    fn is_longer_than(&self, len: usize) -> L::Mask {
+        L::ints_lt(L::Ints::splat(len as u32), self.count)
+    }
+
+    #[inline(always)]
     fn give_up(&mut self, lanes: L::Mask) {
         self.known = self.known & !lanes;
     }
@@ -134,7 +187,7 @@ impl<L: Lanes> NearList<L> {
     /// Gives up the lists that are too long, or have a collider with an `unwanted` feature.
     #[inline(always)]
     fn finished(mut self, scene: &Scene<'_>, unwanted: Features) -> Self {
-        self.give_up(L::ints_lt(L::Ints::splat(MOST_NEAR as u32), self.count));
+        self.give_up(self.is_longer_than(MOST_NEAR));
         if scene.table.has(unwanted) {
             for place in 0.. {
                 let Some((ids, present)) = self.get(place, self.known) else { break };
@@ -147,20 +200,20 @@ impl<L: Lanes> NearList<L> {
     /// The ids in a `place` of the lists, and which of some `lanes` have one there. `None` if none has.
     #[inline(always)]
     pub fn get(&self, place: usize, lanes: L::Mask) -> Option<(L::Ints, L::Mask)> {
-        let present = lanes & L::ints_lt(L::Ints::splat(place as u32), self.count);
+        let present = lanes & self.is_longer_than(place);
         if L::any(present) { Some((*self.ids.get(place)?, present)) } else { None }
     }
 
     /// The first ids, and where a list is known to have no other.
     #[inline(always)]
     pub fn single(&self) -> (L::Ints, L::Mask) {
-        (self.ids[0], self.known & !self.is_empty() & L::ints_lt(self.count, L::Ints::splat(2)))
+        (self.ids[0], self.known & self.is_longer_than(0) & !self.is_longer_than(1))
     }
 
     /// Where a list is known to have nothing.
     #[inline(always)]
     pub fn is_empty(&self) -> L::Mask {
-        self.known & L::ints_lt(self.count, L::Ints::splat(1))
+        self.known & !self.is_longer_than(0)
     }
 }
 

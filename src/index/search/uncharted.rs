@@ -1,7 +1,7 @@
 //! Where the colliders are that the scene's chart does not know of.
 
 use super::{NearList, Scene, Skip};
-use crate::geometry::{Disc, Vec2};
+use crate::geometry::{Cast, Disc, Vec2};
 use crate::index::margins::{EVERYWHERE, tamed, union};
 use crate::index::{Extent, Features};
 use crate::lanes::{Lanes, Quad, splats};
@@ -66,17 +66,18 @@ impl Uncharted {
         !self.meets(&Extent::of_short_way(circle, end, self.furthest))
     }
 
-    /// Those of some `lanes` whose box meets the bounds of no such collider.
+    /// Those of some `lanes` that come near the bounds of no such collider in the first `duration` of their cast.
     #[inline(always)]
-    pub fn clear_lanes<L: Lanes>(&self, scene: &Scene<'_>, swept: (Vec2<L>, Vec2<L>), lanes: L::Mask) -> L::Mask {
+    pub fn clear_lanes<L: Lanes>(&self, scene: &Scene<'_>, cast: &Cast<L>, duration: L, lanes: L::Mask) -> L::Mask {
         if self.is_empty() {
             return lanes;
         }
-        let near = lanes & self.meets(&Extent::of_box(swept.0, swept.1));
+        let (center, half) = cast.box_until(duration);
+        let near = lanes & self.meets(&Extent::of_box(center, half));
         if !L::any(near) {
             return lanes;
         }
-        (lanes & !near) | NearList::search(scene, swept, near, Skip::Charted, Features::NONE).is_empty()
+        (lanes & !near) | NearList::search(scene, cast, duration, near, Skip::Charted, Features::NONE).is_empty()
     }
 
     #[inline(always)]
