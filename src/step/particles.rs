@@ -87,6 +87,14 @@ impl Columns<'_> {
         }
     }
 
+    /// How many rows from the `first` on come before one at which a vector starts in memory. The caller's columns are
+    /// usually all aligned alike.
+    #[inline]
+    pub(super) fn rows_until_aligned<L: Lanes>(&self, first: usize) -> usize {
+        let Motions::Split([x, ..]) = &self.motions else { return 0 };
+        (x[first..].as_ptr().addr() / size_of::<f32>()).wrapping_neg() % L::WIDTH
+    }
+
     #[cfg_attr(optimised, inline(always))]
     pub(super) fn gather<L: Lanes>(&self, Rows { numbers, run }: Rows<L>) -> State<L> {
         L::long(inlined!(|| {

@@ -137,7 +137,10 @@ fn each_strip<L: Lanes, P: FirstPass>(
     let (mut staging, mut unfinished) = (None, Unfinished::new());
     // Of the rows since the picks were last finished.
     let (mut seen, mut still) = (0, 0);
-    for rows in runs(all.clone(), STRIP) {
+    // A vector that straddles two cache lines is slower to load and to store.
+    let head = if all.len() > 4 * STRIP { context.particles.rows_until_aligned::<L>(all.start) } else { 0 };
+    context.left.push_all(all.start..all.start + head);
+    for rows in runs(all.start + head..all.end, STRIP) {
         seen += rows.len();
         // The rows that do not fill a vector are picked with no look.
         let sieved = rows.start..if *mood == Mood::Busy { rows.start } else { rows.end - rows.len() % L::WIDTH };
