@@ -5,7 +5,7 @@ use core::ops::{Neg, Not};
 
 use bytemuck::{cast, cast_slice};
 
-use super::rows::{Clamp, Rows, from_memory, in_memory};
+use super::rows::{Clamp, Rows, in_memory};
 use crate::lanes::ints::MEMBERS_OF_EIGHT;
 use crate::lanes::{Indices, Ints, Kernel, Lanes, Quad, inlined, vectors};
 

@@ -7,7 +7,7 @@ use bytemuck::{cast, cast_slice};
 
 use super::Avx2;
 use super::avx2::join;
-use super::rows::{Clamp, Rows, from_memory, in_memory};
+use super::rows::{Clamp, Rows, in_memory};
 use crate::lanes::{Indices, Ints, Kernel, Lanes, Quad, inlined, vectors};
 
 /// Proof that the processor has the four parts of AVX-512 that came with Skylake, and all that [`Avx2`] proves.

@@ -126,10 +126,10 @@ macro_rules! shared_lanes {
             // Four lanes of every column at a time, so that each row is read once.
             let mut quads = [[[0.0; 4]; Self::WIDTH / 4]; N];
             crate::lanes::unrolled::<{ Self::WIDTH / 4 }>(inlined!(|quad| {
-                let ([a, b], [c, d]) = (rows.pair(2 * quad), rows.pair(2 * quad + 1));
+                let rows = rows.four(quad);
                 crate::lanes::unrolled::<N>(inlined!(|at| {
                     // SAFETY: the rows are in the first column, and no other is shorter.
-                    quads[at][quad] = unsafe { super::four_values(columns[at], [a, b, c, d]) };
+                    quads[at][quad] = unsafe { super::four_values(columns[at], rows) };
                 }));
             }));
             vectors(inlined!(|at| Self::from_quarters(&quads[at])))
@@ -143,11 +143,15 @@ macro_rules! shared_lanes {
             let rows = Rows::new::<Self>(&at, a.len());
             let (x, y) = (in_memory(x.to_bits().0, new_a), in_memory(y.to_bits().0, new_b));
             let (z, w) = (in_memory(z.to_bits().0, new_c), in_memory(w.to_bits().0, new_d));
-            for lane in 0..Self::WIDTH {
-                let row = rows.pair(lane / 2)[lane % 2];
-                for (column, values) in [(&mut *a, x), (&mut *b, y), (&mut *c, z), (&mut *d, w)] {
-                    // SAFETY: the row is in the first column, and no other is shorter.
-                    unsafe { *column.get_unchecked_mut(row) = f32::from_bits(from_memory(&values[lane]) as u32) };
+            // Four rows of one column at a time, as stores to the same line of the cache can go together.
+            for quad in 0..Self::WIDTH / 4 {
+                let rows = rows.four(quad);
+                // SAFETY: the rows are in the first column, and no other is shorter.
+                unsafe {
+                    super::put_four(a, rows, &x[quad * 4..]);
+                    super::put_four(b, rows, &y[quad * 4..]);
+                    super::put_four(c, rows, &z[quad * 4..]);
+                    super::put_four(d, rows, &w[quad * 4..]);
                 }
             }
         }
@@ -161,6 +165,16 @@ unsafe fn four_values(column: &[f32], [a, b, c, d]: [usize; 4]) -> crate::lanes:
     // SAFETY: the caller has checked the rows.
     let value = |row: usize| unsafe { *column.get_unchecked(row) };
     bytemuck::cast(in_registers!(core::arch::x86_64::_mm_setr_ps(value(a), value(b), value(c), value(d))))
+}
+
+/// # Safety
+/// The rows must be in the column.
+#[inline]
+unsafe fn put_four(column: &mut [f32], rows: [usize; 4], values: &[u32]) {
+    for (row, value) in rows.into_iter().zip(&values[..4]) {
+        // SAFETY: the caller has checked the rows.
+        unsafe { *column.get_unchecked_mut(row) = f32::from_bits(rows::from_memory(value) as u32) };
+    }
 }
 
 mod avx2;

@@ -42,9 +42,15 @@ impl<'a, I: Clamp> Rows<'a, I> {
         }
     }
 
-    /// The rows of the lanes `2 * pair` and the next.
+    /// The rows of the four lanes from `4 * quad` on.
+    #[inline(always)]
+    pub fn four(&self, quad: usize) -> [usize; 4] {
+        let ([a, b], [c, d]) = (self.pair(2 * quad), self.pair(2 * quad + 1));
+        [a, b, c, d]
+    }
+
     #[inline]
-    pub fn pair(&self, pair: usize) -> [usize; 2] {
+    fn pair(&self, pair: usize) -> [usize; 2] {
         match self {
             Self::InVector(rows) => {
                 let mut pair: u64 = bytemuck::cast_slice(core::slice::from_ref(rows))[pair];
