@@ -5,6 +5,7 @@
 mod fast_movers;
 mod near_list;
 mod nearby;
+mod nearest;
 mod scene;
 mod stages;
 mod uncharted;
@@ -13,6 +14,7 @@ use core::num::Wrapping;
 
 use super::Extent;
 use super::family::MOST_LOOSE;
+use super::grid::Grid;
 use super::tree::Wanted;
 use crate::lanes::{Ints, Lanes, inlined, splats};
 use crate::memory::ShortList;
@@ -54,25 +56,6 @@ pub(crate) trait Collector {
     }
 }
 
-/// Nine in ten points among scattered colliders have one within so many reaches.
-const NEAREST_REACHES: f32 = 6.0;
-
-/// A collector whose paths have at most this radius.
-struct Within<'a> {
-    sink: &'a mut dyn Collector,
-    radius: f32,
-}
-
-impl Collector for Within<'_> {
-    fn collect(&mut self, candidates: &mut Candidates) {
-        self.sink.collect(candidates);
-    }
-
-    fn path(&self, row: usize) -> Option<Path> {
-        self.sink.path(row).map(|path| Path { radius: path.radius.min(self.radius), ..path })
-    }
-}
-
 /// The lists between the stages, kept from block to block.
 pub(crate) struct Search {
     subcells: PairList<Subcell>,
@@ -93,40 +76,29 @@ impl Search {
     /// The same, but it need not propose the colliders that `skip` names.
     pub fn run_without<L: Lanes>(&mut self, skip: Skip, scene: &Scene<'_>, boxes: Boxes<'_>, sink: &mut dyn Collector) {
         for (part, grids) in scene.parts_and_grids(skip) {
-            let mut for_tree = RowSet::first(if part.incomplete { boxes.len() } else { 0 });
-            for grid in grids.iter().filter(|grid| grid.len > 0) {
-                Stages { part, grid, lists: self, for_tree: &mut for_tree, sink }.run::<L>(boxes);
-            }
-            if !part.loose.is_empty() {
-                self.propose_loose::<L>(scene, part, boxes, sink);
-            }
-            sink.offer(&mut self.candidates);
-            self.walk::<L>(part, &for_tree, None, sink);
-            if part.too_fast.is_some() {
-                self.walk::<L>(part, &rows_near_fast_movers::<L>(scene, part, boxes), part.too_fast, sink);
-            }
+            self.run_in_part::<L>(scene, part, grids, boxes, sink);
         }
     }
 
-    /// Gives `sink` all that can be nearest to each centre. Its paths are points, whose radius shrinks as it finds more.
-    pub fn run_nearest<L: Lanes>(&mut self, scene: &Scene<'_>, centers: [&[f32]; 2], sink: &mut dyn Collector) {
-        let rows = centers[0].len();
-        for part in scene.parts.iter() {
-            match part.tree {
-                Some(tree) => tree.propose_guesses::<L::Narrow>(centers, &mut self.candidates),
-                None => (0..rows).for_each(|row| self.candidates.push(row, 0)),
-            }
-            sink.offer(&mut self.candidates);
+    fn run_in_part<L: Lanes>(
+        &mut self,
+        scene: &Scene<'_>,
+        part: &Part<'_>,
+        grids: &[Grid],
+        boxes: Boxes<'_>,
+        sink: &mut dyn Collector,
+    ) {
+        let mut for_tree = RowSet::first(if part.incomplete { boxes.len() } else { 0 });
+        for grid in grids.iter().filter(|grid| grid.len > 0) {
+            Stages { part, grid, lists: self, for_tree: &mut for_tree, sink }.run::<L>(boxes);
         }
-        for part in scene.parts {
-            // A bad guess would leave much of the tree to walk, so the first walk goes only as far as most need.
-            let usual = part.grids.first().map_or(f32::INFINITY, |grid| grid.layout.reach * NEAREST_REACHES);
-            self.walk::<L>(part, &RowSet::first(rows), None, &mut Within { sink, radius: usual });
-            let mut further = RowSet::default();
-            for row in (0..rows).filter(|&row| sink.path(row).is_some_and(|path| path.radius > usual)) {
-                further.insert_lanes(row, 1);
-            }
-            self.walk::<L>(part, &further, None, sink);
+        if !part.loose.is_empty() {
+            self.propose_loose::<L>(scene, part, boxes, sink);
+        }
+        sink.offer(&mut self.candidates);
+        self.walk::<L>(part, &for_tree, None, sink);
+        if part.too_fast.is_some() {
+            self.walk::<L>(part, &rows_near_fast_movers::<L>(scene, part, boxes), part.too_fast, sink);
         }
     }
 

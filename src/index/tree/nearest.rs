@@ -3,23 +3,24 @@
 use super::{FANOUT, Tree};
 use crate::geometry::{OrientedBox, Vec2};
 use crate::lanes::{Ints, Lanes, inlined};
-use crate::pipeline::Candidates;
 use crate::pipeline::work::{self, Work};
+use crate::pipeline::{Candidates, RowSet};
 
 /// How much the squared distance to the middle of a child counts, beside that to its bounds.
 const MIDDLE_WEIGHT: f32 = 1.0 / 16.0;
 
 impl Tree {
-    /// Proposes one collider for each centre: the one reached by always taking the nearest child. All centres take each
+    /// Proposes one collider for the centre of each of some `rows`: the one reached by always taking the nearest child. All centres take each
     /// step together, so that none waits for its own last one.
-    pub fn propose_guesses<L: Lanes>(&self, [x, y]: [&[f32]; 2], guesses: &mut Candidates) {
+    pub fn propose_guesses<L: Lanes>(&self, [x, y]: [&[f32]; 2], rows: &RowSet, guesses: &mut Candidates) {
         let Some(root) = self.root else { return };
         L::enter(inlined!(|| {
-            guesses.fill::<L>(x.len(), inlined!(|_| L::Ints::splat(root)));
+            rows.iter().for_each(|row| guesses.push(row, root));
             for _ in 0..=self.nodes[root as usize].height {
-                work::count(Work::Node, x.len());
-                for ((guess, &x), &y) in guesses.items.iter_mut().zip(x).zip(y) {
-                    let (node, center) = (&self.nodes[*guess as usize], Vec2::<L>::splat([x, y]));
+                work::count(Work::Node, guesses.len);
+                for (guess, &row) in guesses.items.iter_mut().zip(&guesses.rows[..guesses.len]) {
+                    let (node, center) =
+                        (&self.nodes[*guess as usize], Vec2::<L>::splat([x[row as usize], y[row as usize]]));
                     // The slot rides in the low bits of its distance. A vacant one has the largest key of all.
                     let mut keys = [0; FANOUT];
                     for at in (0..FANOUT).step_by(L::WIDTH) {
