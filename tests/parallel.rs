@@ -3,8 +3,9 @@
 mod common;
 
 use std::collections::HashSet;
-use std::sync::Mutex;
+use std::sync::{Condvar, Mutex};
 use std::thread::{self, ThreadId};
+use std::time::Duration;
 
 use circle_rect::*;
 use common::bits;
@@ -56,7 +57,12 @@ fn every_verb() {
 }
 
 /// A particle that notes which threads move it.
-struct Witness<'a>(&'a Mutex<HashSet<ThreadId>>);
+struct Witness<'a> {
+    seen: &'a Mutex<HashSet<ThreadId>>,
+    joined: &'a Condvar,
+    /// It holds up its thread until so many have been seen, or one thread could finish before the next has woken.
+    awaits: usize,
+}
 
 impl Particle for Witness<'_> {
     fn circle(&self) -> Circle {
@@ -68,18 +74,26 @@ impl Particle for Witness<'_> {
     }
 
     fn set_motion(&mut self, _: [f32; 2], _: [f32; 2]) {
-        self.0.lock().unwrap().insert(thread::current().id());
+        let mut seen = self.seen.lock().unwrap();
+        seen.insert(thread::current().id());
+        self.joined.notify_all();
+        drop(self.joined.wait_timeout_while(seen, Duration::from_secs(30), |seen| seen.len() < self.awaits).unwrap());
     }
 }
 
 #[test]
 fn only_large_batches_on_a_parallel_backend_leave_the_calling_thread() {
-    let stays = |backend: Backend, rows| {
-        let seen = Mutex::default();
-        let mut particles = Vec::from_iter((0..rows).map(|_| Witness(&seen)));
-        backend.step(&mut particles, DT, &RectIndex::default(), Response::STOP, &mut ()).unwrap();
-        seen.into_inner().unwrap() == HashSet::from([thread::current().id()])
+    let pool = ThreadPoolBuilder::new().num_threads(2).build().unwrap();
+    let threads = |backend: Backend, rows, expected| {
+        let (seen, joined) = (Mutex::default(), Condvar::new());
+        let mut particles = Vec::from_iter((0..rows).map(|row| Witness {
+            seen: &seen,
+            joined: &joined,
+            awaits: if row == 0 { expected } else { 0 },
+        }));
+        pool.install(|| backend.step(&mut particles, DT, &RectIndex::default(), Response::STOP, &mut ())).unwrap();
+        seen.lock().unwrap().len()
     };
-    assert!(stays(Backend::detect(), 100_000) && stays(Backend::detect().parallel(), 1000));
-    assert!(!stays(Backend::detect().parallel(), 100_000));
+    let (single, parallel) = (Backend::detect(), Backend::detect().parallel());
+    assert_eq!([threads(single, 100_000, 1), threads(parallel, 1000, 1), threads(parallel, 100_000, 2)], [1, 1, 2]);
 }

@@ -4,13 +4,17 @@ use alloc::collections::VecDeque;
 use alloc::vec::Vec;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use rayon::iter::{ParallelBridge, ParallelIterator};
-
 use crate::{Error, memory};
 
 /// Threads take the parts in order, which balances uneven ones and lets [`collect`] append as it goes.
 pub(super) fn for_each<T: Send>(parts: impl Iterator<Item = T> + Send, work: impl Fn(T) + Sync) {
-    parts.par_bridge().for_each(&work);
+    let parts = Mutex::new(parts);
+    let take_parts = || core::iter::from_fn(|| lock(&parts).next()).for_each(&work);
+    // The calling thread is one of them, as it can start while the others wake.
+    rayon::in_place_scope(|scope| {
+        (1..rayon::current_num_threads()).for_each(|_| scope.spawn(|_| take_parts()));
+        take_parts();
+    });
 }
 
 /// Each part writes to a small list that stays in cache. The thread that completes the next one in order appends it to

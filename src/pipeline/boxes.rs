@@ -40,7 +40,7 @@ impl Boxes<'_> {
 }
 
 /// A set of the rows of a block.
-#[derive(Default)]
+#[derive(Clone, Copy, Default)]
 pub(crate) struct RowSet([u64; BLOCK / 64]);
 
 impl RowSet {

@@ -44,7 +44,7 @@ fn edit(level: &mut RectIndex, spares: &[Collider], random: &mut Random) {
 
 #[test]
 fn seeded_runs_of_every_edit() {
-    for (seed, kind) in (500..).zip(KINDS.into_iter().chain([Kind::Tiles; 3])) {
+    for (seed, kind) in (500..).zip(KINDS.into_iter().chain([Kind::Tiles; 3]).chain([Kind::Scatter; 2])) {
         let (random, scene) = (&mut Random::new(seed), Scene::new(kind, 150, 120, seed).with_outliers(seed));
         let spares = [kind, kind, Kind::Planks, Kind::EndlessWalls]
             .map(|kind| Scene::new(kind, 30, 0, seed).dressed(seed).with_spinners(2, 5.0).colliders)

@@ -2,10 +2,10 @@
 
 use super::common::brute_force::{assert_same, assert_same_step};
 use super::common::frames::{Frame, Phase};
-use super::common::index;
 use super::common::random::Random;
 use super::common::scenes::{DT, KINDS, Kind, Scene, TILE};
 use super::common::swarm::{Spark, Swarm};
+use super::common::{edges, index};
 use crate::index::{self, Level};
 use crate::pipeline::work::{self, Work};
 use crate::shapes::Radii;
@@ -99,6 +99,45 @@ fn on_tiles_of_any_size_shape_and_origin() {
     }
 }
 
+fn boxes(seed: u64, haste: f32) -> Scene {
+    Scene::new(Kind::Scatter, 200, 900, seed).hastened(haste)
+}
+
+#[test]
+fn among_boxes_of_any_size_and_origin_at_any_speed() {
+    // The third lies across the furthest place that buckets answer for, and the fourth across where they clamp colliders.
+    let places = [
+        ([1.0, 1.0], [-200.0, -200.0], 20.0),
+        ([0.043, 0.3], [0.3, -7.7], 40.0),
+        ([1.0, 1.0], [-6.3e5, 0.0], 5.0),
+        ([1.0, 1.0], [0.0, 8.4e5], 5.0),
+        ([1e-9, 1e-9], [0.0; 2], 10.0),
+        ([1e12, 1e12], [0.0; 2], 10.0),
+    ];
+    for (seed, (scale, origin, haste)) in (350..).zip(places) {
+        compare_scene(boxes(seed, haste).stretched(scale, origin), &format!("boxes of {scale:?} at {origin:?}"));
+    }
+}
+
+#[test]
+fn where_buckets_wrap_around_overflow_or_cross_a_plank() {
+    let mut parked = boxes(360, 5.0);
+    parked.colliders.extend([-9e3, 1e30].map(|far| Collider::new(edges(far, far, far, far))));
+    (0..900)
+        .step_by(7)
+        .zip([f32::MAX, -1e9, 3e3, -9e3].into_iter().cycle())
+        .for_each(|(row, x)| parked.swarm.x[row] = x);
+    compare_scene(parked, "parked");
+
+    let mut heap = boxes(361, 5.0);
+    heap.colliders.extend(boxes(362, 0.0).stretched([0.2; 2], [99.0; 2]).colliders.into_iter().take(60));
+    compare_scene(heap, "a heap");
+
+    let mut planks = boxes(363, 15.0);
+    planks.colliders.extend(Scene::new(Kind::Planks, 200, 0, 363).colliders.into_iter().take(12));
+    compare_scene(planks, "planks");
+}
+
 #[test]
 fn on_whole_numbers_among_tiles() {
     let mut scene = tiles(330);
@@ -186,13 +225,35 @@ fn few_particles_leave_the_rooms_of_a_tiled_level() {
 fn few_particles_reach_the_general_path_among_scattered_colliders() {
     let scattered = |kind| Scene::new(kind, 500, 3000, 341).walled().in_flight();
     for (label, scene, bounds) in [
-        ("boxes", scattered(Kind::Scatter), [0.005, 0.2, 0.005, 0.005]),
-        ("rotated", scattered(Kind::Rotated), [0.005, 0.2, 0.02, 0.15]),
-        ("pegs", Scene::new(Kind::Scatter, 500, 3000, 341).into_pegs().walled().in_flight(), [0.005, 0.2, 0.04, 0.15]),
-        ("one spinner", scattered(Kind::Rotated).with_spinners(1, 3.0), [0.01, 0.2, 0.02, 0.15]),
+        ("boxes", scattered(Kind::Scatter), [0.005, 0.06, 0.005, 0.005]),
+        ("rotated", scattered(Kind::Rotated), [0.005, 0.06, 0.02, 0.15]),
+        ("pegs", Scene::new(Kind::Scatter, 500, 3000, 341).into_pegs().walled().in_flight(), [0.005, 0.06, 0.04, 0.15]),
+        ("one spinner", scattered(Kind::Rotated).with_spinners(1, 3.0), [0.01, 0.06, 0.02, 0.15]),
     ] {
         assert_at_most(shares(&scene, Work::General), bounds, label);
     }
+}
+
+/// With no buckets, a third of the flying particles would have a candidate.
+#[test]
+fn few_particles_need_a_search_among_scattered_colliders() {
+    let boxes = Scene::new(Kind::Scatter, 500, 3000, 344).walled().in_flight();
+    let (mut spares, mut floored) = (boxes.clone(), boxes.clone());
+    spares.colliders.extend([Collider::new(edges(-9e3, -9e3, -9e3, -9e3)); 900]);
+    floored.colliders.push(edges(-1e9, -1e9, 1e9, -30.0).into());
+    for (label, scene) in [("boxes", boxes), ("spares", spares), ("a vast floor", floored)] {
+        assert_at_most(shares(&scene, Work::Candidate), [0.01, 0.6, 0.02, 0.01], label);
+    }
+}
+
+#[test]
+fn few_searches_for_the_nearest_collider_reach_the_tree() {
+    let Scene { colliders, swarm, .. } = Scene::new(Kind::Scatter, 2000, 3000, 345);
+    let level = index(colliders);
+    let nodes = [f32::INFINITY, 5.0].map(|max_gap| {
+        work::measure(|| crate::batch_nearest(&swarm.circles(), max_gap, &level, &mut Vec::new()).unwrap())[Work::Node]
+    });
+    assert!(nodes[0] < swarm.len() * 3 / 2 && nodes[1] == 0, "{nodes:?}");
 }
 
 #[test]

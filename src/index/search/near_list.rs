@@ -1,4 +1,4 @@
-//! The few colliders near each of a vector of boxes, where each lane looks up its own.
+//! The few colliders near each of a vector of casts, where each lane looks up its own.
 
 use super::{Part, Scene, Skip};
 use crate::geometry::{Cast, Vec2};
@@ -18,7 +18,7 @@ pub(crate) const MOST_NEAR: usize = 4;
 /// The count of a list that is of no use.
 pub(crate) const TOO_MANY: u32 = MOST_NEAR as u32 + 1;
 
-/// The colliders near a box, for each lane.
+/// The colliders whose bounds a cast comes near, for each lane.
 #[derive(Clone, Copy)]
 pub(crate) struct NearList<L: Lanes> {
     /// Those past the count are ids of colliders too, or 0.

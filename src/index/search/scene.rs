@@ -12,6 +12,9 @@ use crate::index::{Buckets, Features, RectIndex, Rooms, Table};
 use crate::lanes::Quad;
 use crate::shapes::Collider;
 
+/// One for each family that an index can have.
+pub(super) const MOST_PARTS: usize = 2 * FAMILIES_PER_KIND;
+
 /// A target that every circle meets all of.
 #[derive(Clone, Copy, Debug)]
 pub enum Level<'a> {
@@ -77,7 +80,7 @@ impl<'a> Scene<'a> {
                 Scene::of_index(index, layers, dt, &mut few)
             }
             Level::Index { index, layers } => {
-                many = [Part::default(); 2 * FAMILIES_PER_KIND];
+                many = [Part::default(); MOST_PARTS];
                 Scene::of_index(index, layers, dt, &mut many)
             }
         };
