@@ -65,11 +65,17 @@ pub(crate) struct ShortList<T, const N: usize> {
 impl<T: Copy + Default, const N: usize> Default for ShortList<T, N> {
     #[inline]
     fn default() -> Self {
-        Self { items: [T::default(); N], len: 0 }
+        Self::empty(T::default())
     }
 }
 
-impl<T, const N: usize> ShortList<T, N> {
+impl<T: Copy, const N: usize> ShortList<T, N> {
+    /// The `filler` is never read.
+    #[inline]
+    pub const fn empty(filler: T) -> Self {
+        Self { items: [filler; N], len: 0 }
+    }
+
     /// There must be room.
     #[inline]
     pub fn push(&mut self, item: T) {

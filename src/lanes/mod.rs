@@ -58,10 +58,10 @@ pub(crate) trait Lanes:
         work()
     }
 
-    /// The same for a long piece, which is inlined only in the [preferred](Self::PREFERRED) lanes.
+    /// The same for a long piece, which is not inlined in vectors that are not [preferred](Self::PREFERRED).
     #[inline(always)]
     fn long<R>(work: impl FnOnce() -> R) -> R {
-        if const { Self::PREFERRED } { work() } else { Self::short(work) }
+        if const { Self::PREFERRED || Self::WIDTH == 1 } { work() } else { Self::short(work) }
     }
 
     /// A hint that some memory will soon be used. Any address will do.

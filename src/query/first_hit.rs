@@ -54,7 +54,8 @@ impl Kernel for FirstHits<'_> {
         let Query { circles, scene, rows } = self.query;
         let (sweepers, end) = (Sweepers { circles, velocity: self.velocity }, rows.end);
         let (mut left, mut log, mut table) = (RowList::new(), Log::new(Some(self.out), 0), None);
-        let uncharted = &Uncharted::new(scene);
+        let mut place = None;
+        let uncharted = Uncharted::of(scene, &mut place);
         // A few circles do not repay clearing a table.
         let mut others = (uncharted.are_few || rows.len() > CASTS).then(|| Others::new(uncharted, &mut table));
         for strip in runs(rows, STRIP) {

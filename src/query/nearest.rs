@@ -7,6 +7,7 @@ use super::lowest::Lowest;
 use super::overlaps::append_proximities;
 use super::records::{Block, Blocks};
 use super::{Query, Rank};
+use crate::geometry::Disc;
 use crate::index::{Collector, Features, Path, Search, Table};
 use crate::lanes::{Kernel, Lanes, inlined};
 use crate::pipeline::{BLOCK, Candidates, runs};
@@ -39,6 +40,12 @@ impl Kernel for Nearest<'_> {
     }
 }
 
+/// Where a circle that is a `gap` from a collider gets a record of it.
+#[inline(always)]
+pub(super) fn is_within_gap<L: Lanes>(circle: Disc<L>, gap: L, max_gap: f32) -> L::Mask {
+    gap.le(L::splat(max_gap)) & circle.valid()
+}
+
 struct SmallestGaps<'a, L> {
     block: Block<'a>,
     table: Table<'a>,
@@ -54,7 +61,7 @@ impl<L: Lanes> Collector for SmallestGaps<'_, L> {
             candidates.for_each::<L>(inlined!(|group, _| {
                 let disc = block.discs::<L>(group.rows);
                 let gap = -table.obstacles(group.items).proximity(disc).depth;
-                let counts = gap.le(L::splat(max_gap)) & disc.valid() & table.visible::<L>(group.items);
+                let counts = is_within_gap(disc, gap, max_gap) & table.visible::<L>(group.items);
                 self.nearest.offer::<L>(group, Rank::by(gap, counts));
             }));
         }));

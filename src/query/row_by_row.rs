@@ -3,6 +3,7 @@
 use alloc::vec::Vec;
 use core::ops::Range;
 
+use super::nearest::is_within_gap;
 use super::records::push_contacts;
 use crate::geometry::{Cast, Disc, Meeting, Obstacle, OrientedBox, Proximity, Vec2};
 use crate::lanes::{Ints, Kernel, Lanes, inlined, splats};
@@ -106,7 +107,7 @@ fn contacts<L: Lanes>(
             }
             let proximity @ Proximity { depth, .. } = obstacle.proximity(disc);
             let (wanted, depth) = match max_gap {
-                Some(max_gap) => ((-depth).le(L::splat(max_gap)) & disc.valid(), depth),
+                Some(max_gap) => (is_within_gap(disc, -depth, max_gap), depth),
                 None => (touching, depth.larger(L::zero())),
             };
             push_contacts(out, L::bits(wanted) & L::first_lanes(rows.end - at), ids, Proximity { depth, ..proximity })?;

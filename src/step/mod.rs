@@ -15,6 +15,7 @@ mod particles;
 mod passes;
 mod push_out;
 mod ride;
+mod scattered;
 mod strip;
 mod tiles;
 
@@ -49,7 +50,8 @@ impl Kernel for Step<'_> {
     fn run<L: Lanes>(self) -> Self::Output {
         let Self { particles, first, scene, rules, out } = self;
         let (mut log, mut left, mut mood) = (Log::new(out, first), RowList::new(), Mood::Flying);
-        let (uncharted, mut sealed) = (&Uncharted::new(scene), None);
+        let mut place = None;
+        let (uncharted, mut sealed) = (Uncharted::of(scene, &mut place), None);
         particles(&mut |mut particles| {
             let context = &mut Context {
                 scene,

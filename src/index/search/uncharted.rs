@@ -1,6 +1,6 @@
 //! Where the colliders are that the scene's chart does not know of.
 
-use super::{NearList, Scene, Skip};
+use super::{NearList, Part, Scene, Skip};
 use crate::geometry::{Cast, Disc, Vec2};
 use crate::index::margins::{EVERYWHERE, tamed, union};
 use crate::index::{Extent, Features};
@@ -22,14 +22,25 @@ pub(crate) struct Uncharted {
 }
 
 impl Uncharted {
-    #[inline]
-    pub fn new(scene: &Scene<'_>) -> Self {
-        let mut all = Self { bounds: ShortList::default(), are_few: false, furthest: 0.0 };
+    const NONE: Self = Self { bounds: ShortList::empty([0.0; 4]), are_few: true, furthest: 0.0 };
+
+    /// It is made in `place`, unless there are none: that would slow a small call.
+    #[inline(always)]
+    pub fn of<'a>(scene: &Scene<'_>, place: &'a mut Option<Self>) -> &'a Self {
+        if let [Part { chart: Some(_), grids: [_], loose: [], .. }] = scene.parts {
+            &Self::NONE
+        } else {
+            place.insert(Self::new(scene))
+        }
+    }
+
+    fn new(scene: &Scene<'_>) -> Self {
+        let mut all = Self::NONE;
         let Some((charted, chart)) = scene.charted_part.map(|place| &scene.parts[place]).zip(scene.chart()) else {
             all.add(EVERYWHERE);
-            return all;
+            return Self { are_few: false, ..all };
         };
-        (all.are_few, all.furthest) = (true, chart.furthest());
+        all.furthest = chart.furthest();
         for (part, grids) in scene.parts_and_grids(Skip::Charted) {
             let ground = |id| scene.table.ground(id, part.dt);
             match part.tree {
