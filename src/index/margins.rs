@@ -50,11 +50,23 @@ impl<L: Lanes> Extent<L> {
         }))
     }
 
-    /// Around a circle's whole step to `end`, with its skin, if the box is then no wider than `range`.
+    /// Around a circle's whole step to `end`, with its skin.
     #[inline(always)]
-    pub fn of_short_way(Disc { center, radius }: Disc<L>, end: Vec2<L>, range: f32) -> Self {
+    pub fn of_way(circle: Disc<L>, end: Vec2<L>) -> Self {
+        let scale = circle.center.max_norm() + end.max_norm() + circle.radius;
+        Self::of_way_with(circle, end, generous(L::zero(), scale + scale))
+    }
+
+    /// A closer fit, if the box is no wider than `range`.
+    #[inline(always)]
+    pub fn of_short_way(circle: Disc<L>, end: Vec2<L>, range: f32) -> Self {
         // The position's own slack, twice that for the skin, and once more for the rounding here.
         let slack = end.taxicab_norm().times(4.0 * POSITION_SLACK) + L::splat(generous(0.0, 2.0 * range));
+        Self::of_way_with(circle, end, slack)
+    }
+
+    #[inline(always)]
+    fn of_way_with(Disc { center, radius }: Disc<L>, end: Vec2<L>, slack: L) -> Self {
         let margin = Vec2::both(radius + slack);
         Self { min: center.smaller(end) - margin, max: center.larger(end) + margin }
     }

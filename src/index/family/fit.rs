@@ -193,11 +193,8 @@ impl Family {
             _ => self.kin.moving || tiles.tiling().is_none() || (self.fitted.was_tiled && self.len < 2 * len),
         };
         let is_outgrown = matches!(&self.chart, Some(Chart::Buckets(buckets)) if buckets.is_outgrown());
-        !same_scale
-            || !same_tiles
-            || is_outgrown
-            || self.misfits() > 2 * misfits + self.len / 16 + FEW
-            || self.incomplete
+        let has_misfits = self.misfits() > 2 * misfits + self.len / 16 + FEW;
+        !same_scale || !same_tiles || is_outgrown || has_misfits || self.incomplete
     }
 
     /// Builds the tree anew and drops the grids, if there is the memory for it.

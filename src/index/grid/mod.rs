@@ -99,7 +99,7 @@ impl Grid {
         let mut pages = GridPages::with_slots((most_pages as usize * SLOTS_PER_PAGE).min(MOST_SLOTS))?;
         let mut bitmap = memory::repeated(0, pages.directory().slots() * GridPages::CELLS / 2 + 1)?;
 
-        // Each loop does one thing to each entry, as one whose stores wait for its own loads holds up the next entry's.
+        // There is an entry for each cell that a collider covers. Finding, counting and listing them are faster apart.
         let (mut entries, mut ends) = (Vec::new(), Vec::new());
         memory::reserve_total(&mut entries, ids.len() * USUAL_CELLS)?;
         memory::reserve_total(&mut ends, ids.len())?;

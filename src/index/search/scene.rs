@@ -154,7 +154,7 @@ impl<'a> Scene<'a> {
     }
 
     #[inline(always)]
-    pub(super) fn chart(&self) -> Option<&'a Chart> {
+    fn chart(&self) -> Option<&'a Chart> {
         self.parts[self.charted_part?].chart
     }
 

@@ -17,12 +17,10 @@ pub(crate) struct Uncharted {
     bounds: ShortList<Quad, MOST_BOUNDS>,
     /// Whether the bounds are tight enough to sieve by.
     pub are_few: bool,
-    /// How far from its centre a circle can reach, in a step that the chart answers for.
-    furthest: f32,
 }
 
 impl Uncharted {
-    const NONE: Self = Self { bounds: ShortList::empty([0.0; 4]), are_few: true, furthest: 0.0 };
+    const NONE: Self = Self { bounds: ShortList::empty([0.0; 4]), are_few: true };
 
     /// It is made in `place`, unless there are none: that would slow a small call.
     #[inline(always)]
@@ -36,11 +34,10 @@ impl Uncharted {
 
     fn new(scene: &Scene<'_>) -> Self {
         let mut all = Self::NONE;
-        let Some((charted, chart)) = scene.charted_part.map(|place| &scene.parts[place]).zip(scene.chart()) else {
+        let Some(charted) = scene.charted_part.map(|place| &scene.parts[place]) else {
             all.add(EVERYWHERE);
             return Self { are_few: false, ..all };
         };
-        all.furthest = chart.furthest();
         for (part, grids) in scene.parts_and_grids(Skip::Charted) {
             let ground = |id| scene.table.ground(id, part.dt);
             match part.tree {
@@ -68,13 +65,13 @@ impl Uncharted {
         self.bounds.is_empty()
     }
 
-    /// Where the step of a circle to `end` misses all the bounds, if the chart can answer for it.
+    /// Where the step of a circle to `end` misses all the bounds.
     #[inline(always)]
     pub fn misses_way<L: Lanes>(&self, circle: Disc<L>, end: Vec2<L>) -> L::Mask {
         if self.is_empty() {
             return L::everywhere(true);
         }
-        !self.meets(&Extent::of_short_way(circle, end, self.furthest))
+        !self.meets(&Extent::of_way(circle, end))
     }
 
     /// Those of some `lanes` that come near the bounds of no such collider in the first `duration` of their cast.
