@@ -144,3 +144,17 @@ fn one_fast_mover_slows_only_the_particles_near_it() {
         }
     });
 }
+
+#[test]
+fn a_square_level_that_becomes_a_corridor_gets_buckets_of_its_new_shape() {
+    let Scene { colliders, side, .. } = scene(Kind::Scatter, 1000);
+    let (mut level, height) = (index(&colliders), side / 5.0);
+    let reshaping = work::measure(|| {
+        // A few more than all, as a level is reviewed only now and then.
+        for (id, wall) in (0..).zip(&colliders).cycle().take(1100) {
+            let band = (wall.shape().bounds().center()[1] / height).floor();
+            level.set_shape(id, shifted(wall.shape(), [band * side, -band * height])).unwrap();
+        }
+    });
+    assert!((1000..=2000).contains(&reshaping[Work::Regridded]), "{}", reshaping[Work::Regridded]);
+}

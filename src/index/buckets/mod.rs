@@ -33,8 +33,9 @@ const MOST_BUCKETS: usize = 1 << 15;
 const MOST_PER_COLLIDER: usize = 25;
 /// What cells may be enlarged by to fit. Still larger ones have too many colliders around them.
 const CELL_GROWTHS: [f32; 4] = [1.0, 1.08, 1.16, 1.25];
-/// If more than one in so many buckets has a shared place, the level is too dense for them to pay.
-const BUCKETS_PER_SHARED: usize = 10;
+/// If more than one in so many of the buckets in use has a shared place, the level is too dense for them to pay. Edits may
+/// take them as far as the second number, so that chance does not call for a new table.
+const USED_PER_SHARED: [usize; 2] = [8, 5];
 
 #[derive(Clone)]
 pub(crate) struct Buckets {
@@ -69,11 +70,12 @@ impl Buckets {
                 buckets.put(bucket, place, id, outline);
                 shared += usize::from(place == PLACES);
             });
-            if shared > len / BUCKETS_PER_SHARED {
+            if shared * USED_PER_SHARED[0] > len {
                 return Err(Full);
             }
         }
-        Ok(buckets)
+        let used = counts.iter().filter(|&&count| count > 0).count();
+        if shared * USED_PER_SHARED[0] > used { Err(Full) } else { Ok(buckets) }
     }
 
     pub(super) fn insert(&mut self, id: u32, store: &Store) {
@@ -97,9 +99,10 @@ impl Buckets {
         });
     }
 
-    /// Whether edits have filled the table far past the point at which it would not have been made.
+    /// Whether edits have made the level too dense for the table, or of a shape that wraps around it.
     pub(super) fn is_outgrown(&self) -> bool {
-        self.ids.iter().filter_map(shared_place).count() > 2 * self.ids.len() / BUCKETS_PER_SHARED
+        let used = self.outlines.iter().filter(|&&outlines| outlines != [VACANT; PLACES]).count();
+        self.ids.iter().filter_map(shared_place).count() * USED_PER_SHARED[1] > used
     }
 
     /// Gives a collider a vacant `place`, or lets it share one if that is past the last.
