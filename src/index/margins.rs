@@ -76,7 +76,20 @@ impl<L: Lanes> Extent<L> {
         L::short(inlined!(|| { self.min.le(Vec2::new(max_x, max_y)) & Vec2::new(min_x, min_y).le(self.max) }))
     }
 
-    /// The same for bounds that move at up to `speed` along each axis for `dt`.
+    /// Where one of its own axes separates a turned rectangle, grown by its `rounding`, from the box.
+    #[inline(always)]
+    pub fn misses_turned(&self, core: &OrientedBox<L>, rounding: L) -> L::Mask {
+        let Some(Frame { origin, axis }) = core.frame else { return L::everywhere(false) };
+        let (center, half) = ((self.min + self.max) * L::splat(0.5), (self.max - self.min) * L::splat(0.5));
+        let size = core.max.taxicab_norm() + half.taxicab_norm() + rounding;
+        let margin =
+            generous(rounding, size + size) + (center.max_norm() + origin.max_norm()).times(4.0 * POSITION_SLACK);
+        let spread = Vec2::new(half.dot(axis.abs()), half.dot(axis.perp().abs()));
+        let gap = core.local_point(center).abs() - core.max - spread;
+        core.is_turned() & (gap.x.gt(margin) | gap.y.gt(margin))
+    }
+
+    /// The same as [`meets`](Self::meets) for bounds that move at up to `speed` along each axis for `dt`.
     #[inline(always)]
     pub fn meets_moving(&self, bounds: [L; 4], speed: L, dt: f32) -> L::Mask {
         let way = Vec2::both(drift(speed, dt));

@@ -247,6 +247,23 @@ fn few_particles_need_a_search_among_scattered_colliders() {
 }
 
 #[test]
+fn particles_within_the_bounds_of_planks_are_sieved_by_their_shape() {
+    let [flying, ..] = shares(&Scene::new(Kind::Planks, 100, 3000, 341).walled().in_flight(), Work::General);
+    assert!(flying < 0.03, "{flying}");
+}
+
+#[test]
+fn only_the_levels_that_buckets_serve_well_have_them() {
+    let has_buckets = |(kind, size)| {
+        let level = &index(Scene::new(kind, size, 0, 346).colliders);
+        index::Scene::with(&Level::Index { index: level, layers: None }, DT, 0, |scene| scene.buckets().is_some())
+    };
+    let served = [(Kind::Scatter, 30), (Kind::Scatter, 3000), (Kind::Rotated, 1000), (Kind::MixedSizes, 1000)];
+    let others = [(Kind::Scatter, 20_000), (Kind::Clumps, 3000), (Kind::FarAway, 1000), (Kind::Planks, 100)];
+    assert_eq!([served.map(has_buckets), others.map(has_buckets)], [[true; 4], [false; 4]]);
+}
+
+#[test]
 fn few_searches_for_the_nearest_collider_reach_the_tree() {
     let Scene { colliders, swarm, .. } = Scene::new(Kind::Scatter, 2000, 3000, 345);
     let level = index(colliders);

@@ -36,6 +36,8 @@ const CELL_GROWTHS: [f32; 4] = [1.0, 1.08, 1.16, 1.25];
 /// If more than one in so many of the buckets in use has a shared place, the level is too dense for them to pay. Edits may
 /// take them as far as the second number, so that chance does not call for a new table.
 const USED_PER_SHARED: [usize; 2] = [8, 5];
+/// The same for the entries of colliders that outlines serve badly.
+const USED_PER_MISFIT: usize = 2;
 
 #[derive(Clone)]
 pub(crate) struct Buckets {
@@ -63,19 +65,24 @@ impl Buckets {
         let mut buckets = Self { prober, outlines, ids: no_ids };
         // A count for each bucket finds its next place sooner than a look at its outlines.
         let (mut counts, mut shared) = (memory::repeated(0_u8, len)?, 0);
+        let (mut misfits, mut last) = (0, NOWHERE);
         for &id in ids {
-            prober.cover(&store.region(id, 0.0), |bucket, outline| {
+            let (region, mut entries) = (store.region(id, 0.0), 0);
+            let fits = prober.cover(&region, |bucket, outline| {
                 let place = usize::from(counts[bucket]);
                 counts[bucket] = counts[bucket].saturating_add(1);
                 buckets.put(bucket, place, id, outline);
-                shared += usize::from(place == PLACES);
+                (shared, entries) = (shared + usize::from(place == PLACES), entries + 1);
             });
+            // Spare colliders that are parked in one pile count once.
+            let is_new = core::mem::replace(&mut last, region.bounds) != region.bounds;
+            misfits += if is_new && !fits { entries } else { 0 };
             if shared * USED_PER_SHARED[0] > len {
                 return Err(Full);
             }
         }
         let used = counts.iter().filter(|&&count| count > 0).count();
-        if shared * USED_PER_SHARED[0] > used { Err(Full) } else { Ok(buckets) }
+        if shared * USED_PER_SHARED[0] > used || misfits * USED_PER_MISFIT > used { Err(Full) } else { Ok(buckets) }
     }
 
     pub(super) fn insert(&mut self, id: u32, store: &Store) {

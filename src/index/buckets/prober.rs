@@ -98,17 +98,17 @@ impl Prober {
         let (right, top) = (self.tick(max.x) - (left & of_cell), self.tick(max.y) - (bottom & of_cell));
         let far_edges = splat(LAST_TICK << 8 | LAST_TICK) - (top << 8 | right);
         let edges = far_edges | (left & in_cell) << 16 | (bottom & in_cell) << 24;
-        let is_near = inside.taxicab_norm().lt(L::splat(FURTHEST * 0.75 / self.ticks_per_unit));
         Probe {
             bucket: self.bucket(left >> TICK_BITS, bottom >> TICK_BITS),
-            edges: L::select_ints(is_near & !L::has_any(right | top, !LAST_TICK), edges, splat(MISSES)),
+            edges: L::select_ints(self.is_near(inside) & !L::has_any(right | top, !LAST_TICK), edges, splat(MISSES)),
         }
     }
 
     /// Calls `visit` with each bucket whose window a region meets, and the region's *outline* there: the bytes
-    /// `[min_x, min_y, LAST_TICK - max_x, LAST_TICK - max_y]`, from the lowest.
+    /// `[min_x, min_y, LAST_TICK - max_x, LAST_TICK - max_y]`, from the lowest. Returns whether those serve it well. They do not if it runs
+    /// aslant through whole windows, or is so far out that no box near it is answered for.
     #[inline(always)]
-    pub(super) fn cover(self, region: &Region, mut visit: impl FnMut(usize, u32)) {
+    pub(super) fn cover(self, region: &Region, mut visit: impl FnMut(usize, u32)) -> bool {
         let [left, bottom, right, top] = self.clamped_ticks(region.bounds);
         // Following the slant of a collider that is smaller than a window would leave out next to nothing.
         let spans = if (right - left).max(top - bottom) > LAST_TICK { region.spans() } else { None };
@@ -125,6 +125,13 @@ impl Prober {
                 visit(self.bucket(Wrapping(column), Wrapping(row)).0 as usize, bytes(across, column) | up);
             }
         }
+        let is_aslant = spans.is_some() && (right - left).min(top - bottom) > LAST_TICK;
+        !is_aslant && self.is_near::<f32>([region.bounds[0], region.bounds[1]].into())
+    }
+
+    #[inline(always)]
+    fn is_near<L: Lanes>(self, point: Vec2<L>) -> L::Mask {
+        point.taxicab_norm().lt(L::splat(FURTHEST * 0.75 / self.ticks_per_unit))
     }
 
     #[inline(always)]

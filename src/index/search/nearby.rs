@@ -5,8 +5,8 @@ use core::num::Wrapping;
 use super::Scene;
 use super::scene::Part;
 use crate::geometry::Vec2;
-use crate::index::Extent;
 use crate::index::grid::Grid;
+use crate::index::{Extent, Features};
 use crate::lanes::{Lanes, Listed, inlined};
 use crate::pipeline::Candidates;
 
@@ -19,12 +19,16 @@ pub(crate) enum Skip {
 }
 
 impl Scene<'_> {
-    /// Keeps the candidates whose visible bounds meet the extent of their row.
+    /// Keeps the candidates whose visible bounds meet the extent of their row, and whose own shape does if it is turned and fixed.
     #[inline(always)]
     pub fn keep_near<L: Lanes>(&self, candidates: &mut Candidates, extents: impl Fn(Listed<'_, L::Ints>) -> Extent<L>) {
         L::enter(inlined!(|| {
             let (table, dt) = (self.table, self.has_movers().then_some(self.dt));
             candidates.retain::<L>(inlined!(|group| L::bits(table.may_meet(group.items, &extents(group.rows), dt))));
+            if self.fixed_features.has(Features::ROTATED) {
+                candidates
+                    .retain::<L>(inlined!(|group| L::bits(!table.misses_turned(group.items, &extents(group.rows)))));
+            }
         }));
     }
 

@@ -147,7 +147,16 @@ impl Table<'_> {
         extent.meets(ground) & self.visible::<L>(ids)
     }
 
-    /// The same for one collider in every lane.
+    /// Where colliders are turned and fixed, and miss a box that their bounds may meet.
+    #[inline(always)]
+    pub fn misses_turned<L: Lanes>(&self, ids: impl Indices<L::Ints>, extent: &Extent<L>) -> L::Mask {
+        let core = self.plain_cores(ids).in_frame(self.gather(Column::Frame, ids));
+        let rounding = if self.has(Features::ROUNDED) { self.gather(Column::Outline, ids)[0] } else { L::zero() };
+        let misses = extent.misses_turned(&core, rounding);
+        if self.has(Features::MOVES) { misses & !self.have::<L>(ids, Features::MOVES) } else { misses }
+    }
+
+    /// [`may_meet`](Self::may_meet) for one collider in every lane.
     #[inline(always)]
     pub fn one_may_meet<L: Lanes>(&self, id: u32, extent: &Extent<L>, dt: Option<f32>) -> L::Mask {
         extent.meets(splats(self.ground(id, dt))) & L::everywhere(self.visible::<f32>(Wrapping(id)))
