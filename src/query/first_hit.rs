@@ -8,7 +8,7 @@ use core::ops::Range;
 
 use super::{CASTS, Judge, Others, Query, Race, Rank};
 use crate::geometry::{Cast, Disc, Hit, Meeting, Obstacle, Skin, Vec2};
-use crate::index::{Clearance, Rooms, Scene, Table, Uncharted};
+use crate::index::{Clearance, Rooms, Scene, Uncharted};
 use crate::lanes::{Indices, Ints, Kernel, Lanes, Listed, inlined};
 use crate::pipeline::work::{self, Work};
 use crate::pipeline::{Candidates, Log, RowList, STRIP, runs};
@@ -178,7 +178,8 @@ pub(super) fn record_sweeps<L: Lanes>(
     rows: &[u32],
     log: &mut Log<'_>,
 ) {
-    scene.table.enter::<L, _>(inlined!(|table: &Table<'_>| {
+    let table = &scene.table;
+    L::enter(inlined!(|| {
         pairs.for_each::<L>(inlined!(|group, count| {
             let hit = sweep::<L>(&casts.gather(group.rows), &table.obstacles(group.items), scene.dt);
             log.record(L::bits(hit.found) & L::first_lanes(count), group.rows.gather(rows), group.items.vector(), &hit);

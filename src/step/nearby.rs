@@ -20,7 +20,8 @@ pub(super) fn finish<L: Lanes>(
     let (table, unwanted) =
         if takes_movers { (scene.table, Features::SPINS) } else { (scene.fixed_table(), Features::MOVES) };
     // Absorbing matters here only as a material, because a particle that starts in overlap is left.
-    table.ignoring(Features::ABSORBS | Features::SPINS).enter::<L, _>(inlined!(|table| {
+    let table = &table.ignoring(Features::ABSORBS | Features::SPINS);
+    L::enter(inlined!(|| {
         context.finish::<L>(table, &mut Among { scene, table, rules, unwanted, found, lists: Stage::new() })
     }))
 }

@@ -55,7 +55,7 @@ impl Table<'_> {
         Self { features, ..self }
     }
 
-    /// [`Lanes::enter`] for work that gathers obstacles. It is compiled twice, because most levels need a small part of
+    /// [`Lanes::enter`] for a short loop that gathers obstacles. It is compiled twice, because most levels need a small part of
     /// the general code, and then run it with far fewer spills.
     #[inline(always)]
     pub fn enter<L: Lanes, R>(&self, work: impl FnOnce(&Self) -> R) -> R {
