@@ -11,7 +11,7 @@
 use super::particles::{Motion, State};
 use crate::Response;
 use crate::geometry::{Cast, Disc, Hit, Material, Obstacle, Skin, Surface, Turn, Vec2, Wedge};
-use crate::lanes::{Lanes, inlined};
+use crate::lanes::Lanes;
 
 /// Under gravity, an impact slower than this share of a step's pull is only rounding, and counts as no bounce.
 const LEAST_IMPACT: f32 = 1.0 / 1024.0;
@@ -204,52 +204,50 @@ impl<L: Lanes> Flight<L> {
         rules: &Rules,
         curved: bool,
     ) -> Bounce<L> {
-        L::long(inlined!(|| {
-            let (Self { cast, .. }, Material { friction, halts, .. }, dt) = (self, material, L::splat(rules.dt));
-            let there = cast.advanced(flown, rules.dt);
-            let (mut velocity, mut speed) = (cast.velocity, hit.speed);
-            if curved {
-                velocity = self.launch
-                    + (self.landing - self.launch) * (flown / (dt - cast.elapsed)).within(L::zero(), L::splat(1.0));
-                speed = (speed + (cast.velocity - velocity).dot(hit.normal)).larger(L::zero());
-            }
+        let (Self { cast, .. }, Material { friction, halts, .. }, dt) = (self, material, L::splat(rules.dt));
+        let there = cast.advanced(flown, rules.dt);
+        let (mut velocity, mut speed) = (cast.velocity, hit.speed);
+        if curved {
+            velocity = self.launch
+                + (self.landing - self.launch) * (flown / (dt - cast.elapsed)).within(L::zero(), L::splat(1.0));
+            speed = (speed + (cast.velocity - velocity).dot(hit.normal)).larger(L::zero());
+        }
 
-            let surface = Surface { normal: hit.normal, velocity: carried };
-            let belt = surface.sliding_at(material.belt_speed);
-            let mut felt = speed.ge(L::splat(rules.response.rest_speed()));
-            let mut rebound = L::select(felt, material.rebound(speed), L::zero());
-            let (launch, landing, chord);
-            if let Some(gravity) = rules.gravity() {
-                let (left, gravity) = (dt - there.elapsed, Vec2::splat(gravity));
-                let pressure = (-gravity.dot(hit.normal)).larger(L::zero());
-                let is_rounding = speed.le((gravity.max_norm() * dt).times(LEAST_IMPACT));
-                let rests = is_rounding | (rebound + rebound).le(pressure * dt);
-                felt = felt & !is_rounding & !(rests & speed.le(pressure * dt));
-                rebound = L::select(rests, L::zero(), rebound);
-                launch = belt.bounce(velocity, speed, rebound, friction);
-                let fallen = launch + gravity * left;
-                landing = Vec2::select(
-                    rests & pressure.positive(),
-                    belt.bounce(fallen, pressure * left, L::zero(), friction),
-                    fallen,
-                );
-                chord = mean(launch, landing);
-            } else {
-                launch = belt.bounce(velocity, speed, rebound, friction);
-                (landing, chord) = (launch, launch);
-            }
+        let surface = Surface { normal: hit.normal, velocity: carried };
+        let belt = surface.sliding_at(material.belt_speed);
+        let mut felt = speed.ge(L::splat(rules.response.rest_speed()));
+        let mut rebound = L::select(felt, material.rebound(speed), L::zero());
+        let (launch, landing, chord);
+        if let Some(gravity) = rules.gravity() {
+            let (left, gravity) = (dt - there.elapsed, Vec2::splat(gravity));
+            let pressure = (-gravity.dot(hit.normal)).larger(L::zero());
+            let is_rounding = speed.le((gravity.max_norm() * dt).times(LEAST_IMPACT));
+            let rests = is_rounding | (rebound + rebound).le(pressure * dt);
+            felt = felt & !is_rounding & !(rests & speed.le(pressure * dt));
+            rebound = L::select(rests, L::zero(), rebound);
+            launch = belt.bounce(velocity, speed, rebound, friction);
+            let fallen = launch + gravity * left;
+            landing = Vec2::select(
+                rests & pressure.positive(),
+                belt.bounce(fallen, pressure * left, L::zero(), friction),
+                fallen,
+            );
+            chord = mean(launch, landing);
+        } else {
+            launch = belt.bounce(velocity, speed, rebound, friction);
+            (landing, chord) = (launch, launch);
+        }
 
-            let mut flight = Self { cast: Cast { velocity: chord, ..there }, launch, landing };
-            let is_over = halts | !if rules.falls { launch.turnable() & landing.turnable() } else { launch.turnable() };
-            if L::any(is_over) {
-                // A velocity that would overflow is left as it was.
-                let kept = Vec2::select(halts, Vec2::zero(), self.launch);
-                flight = Self::select(is_over, &flight.at(kept).grounded(), &flight);
-            }
-            let time = (cast.elapsed + hit.time).smaller(dt);
-            let contact = Contact { surface, clung: !rebound.positive(), arriving: cast.velocity, time };
-            Bounce { flight, contact, impact: Hit { found: hit.found & (felt | halts), time, speed, ..*hit } }
-        }))
+        let mut flight = Self { cast: Cast { velocity: chord, ..there }, launch, landing };
+        let is_over = halts | !if rules.falls { launch.turnable() & landing.turnable() } else { launch.turnable() };
+        if L::any(is_over) {
+            // A velocity that would overflow is left as it was.
+            let kept = Vec2::select(halts, Vec2::zero(), self.launch);
+            flight = Self::select(is_over, &flight.at(kept).grounded(), &flight);
+        }
+        let time = (cast.elapsed + hit.time).smaller(dt);
+        let contact = Contact { surface, clung: !rebound.positive(), arriving: cast.velocity, time };
+        Bounce { flight, contact, impact: Hit { found: hit.found & (felt | halts), time, speed, ..*hit } }
     }
 
     /// A straight flight would cut into a surface that turns toward it, and have a string of tiny impacts. So it is aimed
