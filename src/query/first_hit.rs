@@ -51,13 +51,22 @@ impl Kernel for FirstHits<'_> {
     type Output = Result<(), Error>;
 
     fn run<L: Lanes>(self) -> Self::Output {
+        let mut place = None;
+        let uncharted = Uncharted::of(self.query.scene, &mut place);
+        // A few circles do not repay clearing a table.
+        if !uncharted.are_few && self.query.rows.len() <= CASTS {
+            return self.in_strips::<L>(uncharted, None);
+        }
+        Others::with(uncharted, |others| self.in_strips::<L>(uncharted, Some(others)))
+    }
+}
+
+impl FirstHits<'_> {
+    /// With no `others` there is no sieve.
+    fn in_strips<L: Lanes>(self, uncharted: &Uncharted, mut others: Option<Others<'_>>) -> Result<(), Error> {
         let Query { circles, scene, rows } = self.query;
         let (sweepers, end) = (Sweepers { circles, velocity: self.velocity }, rows.end);
-        let (mut left, mut log, mut table) = (RowList::new(), Log::new(Some(self.out), 0), None);
-        let mut place = None;
-        let uncharted = Uncharted::of(scene, &mut place);
-        // A few circles do not repay clearing a table.
-        let mut others = (uncharted.are_few || rows.len() > CASTS).then(|| Others::new(uncharted, &mut table));
+        let (mut left, mut log) = (RowList::new(), Log::new(Some(self.out), 0));
         for strip in runs(rows, STRIP) {
             let (waiting, is_last) = (left.len(), strip.end == end);
             match &mut others {

@@ -13,11 +13,17 @@ pub(crate) enum Others<'a> {
     Many(&'a mut NearTable),
 }
 
-impl<'a> Others<'a> {
-    /// The `table` is made if it is needed. It is lent, because one that is moved takes its room on the stack twice.
+impl Others<'_> {
+    /// Calls `work` with them. A table is made in place and lent, because one that is moved takes its room on the stack twice.
     #[inline(always)]
-    pub fn new(uncharted: &'a Uncharted, table: &'a mut Option<NearTable>) -> Self {
-        if uncharted.are_few { Self::Few(uncharted) } else { Self::Many(table.get_or_insert_with(NearTable::new)) }
+    pub fn with<R>(uncharted: &Uncharted, work: impl FnOnce(Others<'_>) -> R) -> R {
+        let mut table;
+        work(if uncharted.are_few {
+            Others::Few(uncharted)
+        } else {
+            table = NearTable::new();
+            Others::Many(&mut table)
+        })
     }
 
     /// Where the circles from the place `at` of a strip on, which go to `end`, come near none.

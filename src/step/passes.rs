@@ -17,6 +17,7 @@ use super::nearby;
 use super::scattered::Scattered;
 use super::strip::{Strip, Unfinished};
 use super::tiles::{self, InTiles, Tiles};
+use crate::index::NearLists;
 use crate::lanes::{Lanes, inlined};
 use crate::pipeline::work::{self, Work};
 use crate::pipeline::{RowList, STRIP, runs};
@@ -98,7 +99,10 @@ fn in_strips<L: Lanes>(context: &mut Context<'_, '_, '_>, tiles: Option<Tiles<'_
             last_pass::<L>(context);
             continue;
         }
-        rows.start = first_passes::<L>(context, tiles, rows.clone(), mood);
+        rows.start = match tiles {
+            Some(tiles) => in_tiles::<L>(context, tiles, rows.clone(), mood),
+            None => among_scattered::<L>(context, rows.clone(), mood),
+        };
         let general = late_passes::<L>(context, tiles, tried_nearby);
         if tiles.is_none() && general as f32 > (rows.start - first) as f32 * ASTRAY_AT {
             *mood = Mood::Astray(STRIPS_ASTRAY);
@@ -106,20 +110,29 @@ fn in_strips<L: Lanes>(context: &mut Context<'_, '_, '_>, tiles: Option<Tiles<'_
     }
 }
 
-/// Takes the `rows` through the first passes, or as many as leave enough for the late ones. Returns where it has stopped.
+// Each of these has its own frame too.
 #[inline(never)]
-fn first_passes<L: Lanes>(
+fn in_tiles<L: Lanes>(
     context: &mut Context<'_, '_, '_>,
-    tiles: Option<Tiles<'_>>,
+    tiles: Tiles<'_>,
     rows: Range<usize>,
     mood: &mut Mood,
 ) -> usize {
-    let mut table = None;
-    let others = Others::new(context.uncharted, &mut table);
-    match tiles {
-        Some(tiles) => each_strip::<L, _>(context, &mut InTiles::new(tiles, others), rows, mood),
-        None => each_strip::<L, _>(context, &mut Scattered::new(context, others), rows, mood),
-    }
+    Others::with(context.uncharted, |others| each_strip::<L, _>(context, &mut InTiles::new(tiles, others), rows, mood))
+}
+
+#[inline(never)]
+fn among_scattered<L: Lanes>(context: &mut Context<'_, '_, '_>, rows: Range<usize>, mood: &mut Mood) -> usize {
+    let mut lists;
+    let lists = if context.scene.buckets().is_some() {
+        None
+    } else {
+        lists = NearLists::new();
+        Some(&mut lists)
+    };
+    Others::with(context.uncharted, |others| {
+        each_strip::<L, _>(context, &mut Scattered::new(context, others, lists), rows, mood)
+    })
 }
 
 #[inline(never)]
@@ -128,6 +141,7 @@ fn finish_left_nearby<L: Lanes>(context: &mut Context<'_, '_, '_>) {
     nearby::finish::<L>(context, true, None);
 }
 
+/// Takes `all` the rows through a pass, or as many as leave enough for the late passes. Returns where it has stopped.
 #[inline(always)]
 fn each_strip<L: Lanes, P: FirstPass>(
     context: &mut Context<'_, '_, '_>,

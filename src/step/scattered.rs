@@ -19,15 +19,18 @@ pub(super) struct Scattered<'a> {
     /// For the buckets, if the scene has them.
     probes: Probe<[u32; STRIP]>,
     /// If it has not, what the sieve has found near the first picks.
-    lists: Option<NearLists>,
+    lists: Option<&'a mut NearLists>,
     /// Whether the last sieve has searched for its strip.
     has_searched: bool,
 }
 
 impl<'a> Scattered<'a> {
     #[inline(always)]
-    pub fn new(&Context { scene, rules, ref log, .. }: &Context<'a, '_, '_>, others: Others<'a>) -> Self {
-        let lists = scene.buckets().is_none().then(NearLists::new);
+    pub fn new(
+        &Context { scene, rules, ref log, .. }: &Context<'a, '_, '_>,
+        others: Others<'a>,
+        lists: Option<&'a mut NearLists>,
+    ) -> Self {
         Self {
             lists,
             has_searched: false,
@@ -142,7 +145,7 @@ impl FirstPass for Scattered<'_> {
     }
 
     fn finish<L: Lanes>(&mut self, context: &mut Context<'_, '_, '_>) -> Tally {
-        let tally = nearby::finish::<L>(context, self.scene.has_many_movers(), self.lists.as_ref());
+        let tally = nearby::finish::<L>(context, self.scene.has_many_movers(), self.lists.as_deref());
         self.lists.iter_mut().for_each(|lists| lists.len = 0);
         tally
     }
