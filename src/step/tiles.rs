@@ -9,8 +9,8 @@ use super::passes::FirstPass;
 use super::strip::{Strip, Unfinished, Verdict};
 use crate::geometry::{Cast, Disc, Hit, Skin, Vec2};
 use crate::index::{Beyond, Clearance, Features, Leg, Room, Rooms, Scene, Uncharted, Wall};
-use crate::lanes::{Ints, Lanes, Listed, inlined};
-use crate::pipeline::{STRIP, Stage};
+use crate::lanes::{Ints, Lanes, Listed, MAX_WIDTH, inlined};
+use crate::pipeline::{STAGE_VECTORS, STRIP, Stage};
 use crate::query::Others;
 
 /// With more impacts than this, a particle is as fast in the general path.
@@ -214,7 +214,15 @@ impl<L: Lanes> Finder<L> for InRoom<'_, L> {
     #[inline(always)]
     fn prepare(&mut self, _: usize, states: &Stage<State<L>>, vectors: usize) {
         let Self { tiles, rooms, legs, beyond } = self;
-        rooms.run(vectors, inlined!(|vector| tiles.rooms.room_of(states[vector].disc.center)));
+        // A gather takes its cells from a list, which must be written well before that if the processor is not to wait.
+        let mut cells = [[0; MAX_WIDTH]; STAGE_VECTORS];
+        for (vector, cells) in cells[..vectors].iter_mut().enumerate() {
+            tiles.rooms.cell(states[vector].disc.center).store(cells);
+        }
+        rooms.run(
+            vectors,
+            inlined!(|vector| tiles.rooms.room_in(Listed::new(&cells[vector]), states[vector].disc.center)),
+        );
         legs.run(
             vectors,
             inlined!(|vector| {
@@ -223,7 +231,11 @@ impl<L: Lanes> Finder<L> for InRoom<'_, L> {
                 tiles.rooms.leg(&circle, room, tiles.clear_of_others(&cast, room.holds_start(&circle)))
             }),
         );
-        beyond.run(vectors, inlined!(|vector| tiles.rooms.beyond(&legs[vector])));
+        for (vector, cells) in cells[..vectors].iter_mut().enumerate() {
+            let circle = tiles.clearance(&Flight::unchecked(states[vector], &tiles.rules).cast);
+            tiles.rooms.cell_beyond(&circle, &legs[vector]).store(cells);
+        }
+        beyond.run(vectors, inlined!(|vector| tiles.rooms.beyond(Listed::new(&cells[vector]))));
     }
 
     #[inline(always)]

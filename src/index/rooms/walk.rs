@@ -92,8 +92,6 @@ pub(crate) struct Leg<L: Lanes> {
     /// The side's coordinate, and the centre's along it at that time.
     side: L,
     level: L,
-    /// The column and the row of the cell beyond the side there.
-    probe: [L::Ints; 2],
 }
 
 /// The cell beyond the side at which a leg ends, and its room or wall.
@@ -226,7 +224,13 @@ impl Rooms {
     /// The room that a point's cell names.
     #[inline(always)]
     pub fn room_of<L: Lanes>(&self, point: Vec2<L>) -> Room<L> {
-        self.within_range(L::gather_quads(&self.boxes, self.cell(point)), point)
+        self.room_in(self.cell(point), point)
+    }
+
+    /// The same for a point whose `cell` is known.
+    #[inline(always)]
+    pub fn room_in<L: Lanes>(&self, cell: impl Indices<L::Ints>, point: Vec2<L>) -> Room<L> {
+        self.within_range(L::gather_quads(&self.boxes, cell), point)
     }
 
     /// The hits of the circles in `cell` that rest on one side of its `room`, where a wall runs along the whole cell. That
@@ -261,7 +265,7 @@ impl Rooms {
         let [(side_x, time_x, pressing_x), (side_y, time_y, pressing_y)] = room.exits(circle);
         let (by_x, time, other_time) = (time_x.lt(time_y), time_x.smaller(time_y), time_x.larger(time_y));
         let reached = circle.center + circle.velocity * time;
-        let mut leg = Leg {
+        Leg {
             free: active & time.gt(circle.duration),
             ends: active & time.le(circle.duration) & time.lt(other_time),
             pressing: pressing_x | pressing_y,
@@ -270,16 +274,18 @@ impl Rooms {
             other_time,
             side: L::select(by_x, side_x, side_y),
             level: L::select(by_x, reached.y, reached.x),
-            probe: [L::Ints::splat(0); 2],
-        };
-        leg.probe = self.tiling.cell(leg.probe_point(circle, self.pitch));
-        leg
+        }
+    }
+
+    /// The cell beyond the side at which a leg ends.
+    #[inline(always)]
+    pub fn cell_beyond<L: Lanes>(&self, circle: &Clearance<L>, leg: &Leg<L>) -> L::Ints {
+        self.cell(leg.probe_point(circle, self.pitch))
     }
 
     #[inline(always)]
-    pub fn beyond<L: Lanes>(&self, leg: &Leg<L>) -> Beyond<L> {
-        let cell = self.pages.directory().find::<L>(leg.probe);
-        Beyond { cell, edges: L::gather_quads(&self.boxes, cell) }
+    pub fn beyond<L: Lanes>(&self, cell: impl Indices<L::Ints>) -> Beyond<L> {
+        Beyond { cell: cell.vector(), edges: L::gather_quads(&self.boxes, cell) }
     }
 
     /// Follows the `active` circles from their `room` through at most `hops` more.
@@ -310,7 +316,7 @@ impl Rooms {
             if !L::any(leg.ends) {
                 break;
             }
-            let beyond = self.beyond(&leg);
+            let beyond = self.beyond(self.cell_beyond(&circle, &leg));
             let wall = leg.wall(&circle, &beyond);
             first = first.or(&wall);
             walking = leg.ends & !wall.found & !leg.pressing;
