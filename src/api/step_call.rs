@@ -63,6 +63,6 @@ impl<'a> StepCall<'a> {
         scene: &Scene<'_>,
         out: Option<&mut Vec<Impact>>,
     ) -> Result<(), Error> {
-        self.backend.dispatch(Step { particles, first, scene, rules: &self.rules, out })
+        self.backend.dispatch(Step { particles, first, rows: self.rows, scene, rules: &self.rules, out })
     }
 }

@@ -76,6 +76,9 @@ pub(super) struct Context<'a, 'log, 'columns> {
     pub uncharted: &'a Uncharted,
     pub rules: &'a Rules,
     pub particles: &'a mut Columns<'columns>,
+    /// Whether they come from main memory. The passes take turns at the columns, so the processor does not fetch ahead by
+    /// itself.
+    pub out_of_cache: bool,
     /// The rows that wait for the late passes, and after them the picks.
     pub left: &'a mut RowList,
     /// The place of the first pick.

@@ -2,6 +2,7 @@
 
 use crate::geometry::{Disc, Vec2};
 use crate::lanes::{Ints, Lanes, inlined, vectors};
+use crate::pipeline::STRIP;
 use crate::shapes::Radii;
 
 /// The place of each coordinate of so many points fits in a lane.
@@ -93,6 +94,19 @@ impl Columns<'_> {
     pub(super) fn rows_until_aligned<L: Lanes>(&self, first: usize) -> usize {
         let Motions::Split([x, ..]) = &self.motions else { return 0 };
         (x[first..].as_ptr().addr() / size_of::<f32>()).wrapping_neg() % L::WIDTH
+    }
+
+    /// Five runs of [`STRIP`] values that between them hold the strip from row `first` on.
+    #[inline]
+    pub(super) fn addresses(&self, first: usize) -> [*const f32; 5] {
+        let [a, b, c, d] = match &self.motions {
+            Motions::Split(columns) => columns.each_ref().map(|column| column[first..].as_ptr()),
+            Motions::Interleaved(points) => {
+                let [positions, velocities] = points.each_ref().map(|points| points[first..].as_flattened().as_ptr());
+                [positions, positions.wrapping_add(STRIP), velocities, velocities.wrapping_add(STRIP)]
+            }
+        };
+        [a, b, c, d, if let Radii::Each(radii) = self.radii { radii[first..].as_ptr() } else { a }]
     }
 
     #[cfg_attr(optimised, inline(always))]

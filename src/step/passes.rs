@@ -160,7 +160,7 @@ fn each_strip<L: Lanes, P: FirstPass>(
         // The rows that do not fill a vector are picked with no look.
         let sieved = rows.start..if *mood == Mood::Busy { rows.start } else { rows.end - rows.len() % L::WIDTH };
         if !sieved.is_empty() {
-            Strip::with::<L>(context.particles, sieved.clone(), &mut staging, |strip| {
+            Strip::with::<L>(context.particles, sieved.clone(), context.out_of_cache, &mut staging, |strip| {
                 let from = context.left.len() - context.picks;
                 pass.sieve::<L>(strip, *mood == Mood::Settled, &mut unfinished);
                 L::enter(inlined!(|| strip.list::<L>(&unfinished, context.left)));

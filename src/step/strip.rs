@@ -18,6 +18,8 @@ pub(super) struct Strip<'a> {
     radii: Radii<'a>,
     /// The row of the first particle in its run.
     first: usize,
+    /// The next strip, if the sieve is to fetch it.
+    upcoming: Option<[*const f32; 5]>,
 }
 
 /// Where interleaved points are taken apart into columns.
@@ -47,15 +49,17 @@ impl Strip<'_> {
     pub fn with<L: Lanes>(
         particles: &mut Columns<'_>,
         rows: Range<usize>,
+        fetches_ahead: bool,
         staging: &mut Option<Staging>,
         pass: impl FnOnce(&mut Strip<'_>),
     ) {
         debug_assert!(rows.len() <= STRIP && rows.len().is_multiple_of(L::WIDTH));
         let (first, len, radii) = (rows.start, rows.len(), particles.radii.slice(rows.clone()));
+        let upcoming = fetches_ahead.then(|| particles.addresses(rows.end));
         match &mut particles.motions {
             Motions::Split([x, y, vx, vy]) => {
                 let motion = [&mut x[rows.clone()], &mut y[rows.clone()], &mut vx[rows.clone()], &mut vy[rows]];
-                pass(&mut Strip { motion, radii, first });
+                pass(&mut Strip { motion, radii, first, upcoming });
             }
             Motions::Interleaved([positions, velocities]) => {
                 let Staging([x, y, vx, vy]) = staging.get_or_insert_with(|| Staging([[0.0; _]; 4]));
@@ -63,7 +67,7 @@ impl Strip<'_> {
                 let (positions, velocities) = (&mut positions[rows.clone()], &mut velocities[rows]);
                 take_apart::<L>(positions, x, y);
                 take_apart::<L>(velocities, vx, vy);
-                pass(&mut Strip { motion: [x, y, vx, vy], radii, first });
+                pass(&mut Strip { motion: [x, y, vx, vy], radii, first, upcoming });
                 put_together::<L>(positions, x, y);
                 put_together::<L>(velocities, vx, vy);
             }
@@ -116,10 +120,13 @@ impl Strip<'_> {
         unfinished: &mut Unfinished,
         mut judge: impl FnMut(usize, &Flight<L>, Vec2<L>) -> Verdict<L>,
     ) {
-        let mut lying_still = 0;
+        let (mut lying_still, upcoming) = (0, self.upcoming);
         self.each_vector::<L>(
             rules,
             inlined!(|at, flight, [x, y, vx, vy]| {
+                if let Some(upcoming) = &upcoming {
+                    upcoming.iter().for_each(|values| L::prefetch(values.wrapping_add(at)));
+                }
                 let end = flight.unchecked_end(rules.dt);
                 let Verdict { free, still } = judge(at, flight, end);
                 end.x.store_where(free, x);

@@ -23,12 +23,13 @@ const RESPONSES: [Response; 6] = [
 
 fn step_generally(swarm: &mut Swarm, level: &RectIndex, layers: u32, response: Response) -> Vec<Impact> {
     let (rules, mut impacts) = (&Rules { fast_paths: false, ..Rules::new(DT, response) }, Vec::new());
-    index::Scene::with(&Level::Index { index: level, layers: Some(layers) }, DT, swarm.len(), |scene| {
+    let rows = swarm.len();
+    index::Scene::with(&Level::Index { index: level, layers: Some(layers) }, DT, rows, |scene| {
         let Swarm { x, y, vx, vy, radius } = swarm;
         let particles = &mut |step: crate::step::EachRun<'_>| {
             step(Columns { motions: Motions::Split([x, y, vx, vy]), radii: Radii::Each(radius) });
         };
-        Backend::detect().dispatch(Step { particles, first: 0, scene, rules, out: Some(&mut impacts) }).unwrap();
+        Backend::detect().dispatch(Step { particles, first: 0, rows, scene, rules, out: Some(&mut impacts) }).unwrap();
     });
     impacts
 }
