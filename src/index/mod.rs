@@ -27,7 +27,9 @@ pub(crate) use buckets::{Buckets, Probe};
 pub(crate) use margins::Extent;
 pub(crate) use rooms::{Beyond, Clearance, Leg, Room, Rooms, Wall};
 pub use search::Level;
-pub(crate) use search::{Collector, MOST_NEAR, NearList, NearLists, Path, Scene, Search, Skip, TOO_MANY, Uncharted};
+pub(crate) use search::{
+    Collector, GroundMap, MOST_NEAR, NearList, NearLists, Path, Scene, Search, Skip, TOO_MANY, Uncharted,
+};
 #[cfg(feature = "serde")]
 pub(crate) use store::Residue;
 pub(crate) use store::{Features, Table};

@@ -52,7 +52,7 @@ impl Kernel for FirstHits<'_> {
 
     fn run<L: Lanes>(self) -> Self::Output {
         let mut place = None;
-        let uncharted = Uncharted::of(self.query.scene, &mut place);
+        let uncharted = Uncharted::of(self.query.scene, self.query.rows.len(), &mut place);
         // A few circles do not repay clearing a table.
         if !uncharted.are_few && self.query.rows.len() <= CASTS {
             return self.in_strips::<L>(uncharted, None);
@@ -93,13 +93,13 @@ fn sieve<L: Lanes>(
     left: &mut RowList,
 ) {
     let (first, len, dt, mut cells) = (strip.start, strip.len(), scene.dt, [0; STRIP]);
-    if let Others::Many(table) = others {
+    if others.need_search() {
         L::enter(inlined!(|| {
             for at in (0..len).step_by(L::WIDTH) {
-                table.set_boxes(at, sweepers.load::<L>(first + at).swept_box(dt));
+                others.set_boxes(at, sweepers.load::<L>(first + at).swept_box(dt));
             }
         }));
-        table.fill::<L>(scene, len);
+        others.search::<L>(scene, len);
     }
     let (rooms, buckets, others) = (scene.rooms(), scene.buckets(), &*others);
     if let Some(rooms) = rooms {

@@ -4,12 +4,17 @@ use core::cell::Cell;
 use core::marker::PhantomData;
 
 use crate::geometry::{Disc, Vec2};
-use crate::index::{Collector, Extent, MOST_NEAR, NearLists, Path, Scene, Search, Skip, TOO_MANY, Uncharted};
-use crate::lanes::{Ints, Lanes, Quad, inlined};
+use crate::index::{
+    Collector, Extent, GroundMap, MOST_NEAR, NearLists, Path, Scene, Search, Skip, TOO_MANY, Uncharted,
+};
+use crate::lanes::{Ints, Lanes, Listed, Quad, inlined};
 use crate::pipeline::{Boxes, Candidates, STRIP};
 
 pub(crate) enum Others<'a> {
+    /// The sieve tests their bounds as it goes.
     Few(&'a Uncharted),
+    /// For each circle of a strip, its place on the map, and after the search whether that is marked.
+    Mapped(&'a Uncharted, &'a GroundMap, &'a mut [u32; STRIP]),
     Many(&'a mut NearTable),
 }
 
@@ -17,8 +22,11 @@ impl Others<'_> {
     /// Calls `work` with them. A table is made in place and lent, because one that is moved takes its room on the stack twice.
     #[inline(always)]
     pub fn with<R>(uncharted: &Uncharted, work: impl FnOnce(Others<'_>) -> R) -> R {
-        let mut table;
-        work(if uncharted.are_few {
+        let (mut places, mut table);
+        work(if let Some(map) = &uncharted.map {
+            places = [0; _];
+            Others::Mapped(uncharted, map, &mut places)
+        } else if uncharted.are_few {
             Others::Few(uncharted)
         } else {
             table = NearTable::new();
@@ -26,13 +34,52 @@ impl Others<'_> {
         })
     }
 
+    /// Whether the sieve of each strip must follow [`set_boxes`](Self::set_boxes) and [`search`](Self::search).
+    #[inline(always)]
+    pub fn need_search(&self) -> bool {
+        !matches!(self, Self::Few(_))
+    }
+
+    /// Takes the boxes around the ways of the circles from the place `at` of a strip on.
+    #[inline(always)]
+    pub fn set_boxes<L: Lanes>(&mut self, at: usize, (center, half): (Vec2<L>, Vec2<L>)) {
+        match self {
+            Self::Few(_) => {}
+            Self::Mapped(uncharted, map, places) => {
+                let (mut place, too_large) = (map.place(center), half.max_norm().gt(L::splat(map.reach)));
+                if L::any(too_large) {
+                    let met = too_large & uncharted.meets(&Extent::of_box(center, half));
+                    place = L::select_ints(met, L::Ints::splat(GroundMap::MARKED), place);
+                }
+                place.store(&mut places[at..]);
+            }
+            Self::Many(table) => table.set_boxes(at, center, half),
+        }
+    }
+
+    /// Looks for them near the first `rows` boxes.
+    pub fn search<L: Lanes>(&mut self, scene: &Scene<'_>, rows: usize) {
+        match self {
+            Self::Few(_) => {}
+            Self::Mapped(_, map, places) => L::enter(inlined!(|| {
+                for places in places.chunks_exact_mut(L::WIDTH).take(rows.div_ceil(L::WIDTH)) {
+                    let marked = map.is_marked::<L>(Listed::new(places));
+                    L::select_ints(marked, L::Ints::splat(1), L::Ints::splat(0)).store(places);
+                }
+            })),
+            Self::Many(table) => table.fill::<L>(scene, rows),
+        }
+    }
+
     /// Where the circles from the place `at` of a strip on, which go to `end`, come near none.
     #[inline(always)]
     pub fn are_far<L: Lanes>(&self, at: usize, circle: Disc<L>, end: Vec2<L>) -> L::Mask {
-        match self {
-            Self::Few(uncharted) => uncharted.misses_way(circle, end),
-            Self::Many(table) => L::is_zero(L::Ints::load(&table.counts[at..])),
-        }
+        let near = match self {
+            Self::Few(uncharted) => return uncharted.misses_way(circle, end),
+            Self::Mapped(.., marked) => &**marked,
+            Self::Many(table) => &table.counts,
+        };
+        L::is_zero(L::Ints::load(&near[at..]))
     }
 }
 
@@ -55,7 +102,7 @@ impl NearTable {
 
     /// Sets the boxes of the rows from `at` on.
     #[inline(always)]
-    pub fn set_boxes<L: Lanes>(&mut self, at: usize, (center, half): (Vec2<L>, Vec2<L>)) {
+    fn set_boxes<L: Lanes>(&mut self, at: usize, center: Vec2<L>, half: Vec2<L>) {
         let fields = [center.x, center.y, half.x, half.y];
         for (column, field) in self.columns.iter_mut().zip(fields) {
             field.store(&mut column[at..]);
@@ -71,7 +118,7 @@ impl NearTable {
     }
 
     /// Searches for the first `rows` boxes. One that is large, and that only a tree could answer for, has too many.
-    pub fn fill<L: Lanes>(&mut self, scene: &Scene<'_>, rows: usize) {
+    fn fill<L: Lanes>(&mut self, scene: &Scene<'_>, rows: usize) {
         let Self { columns, quads, ids, counts, search } = self;
         let [x, y, half_x, half_y] = columns.each_ref().map(|column| &column[..rows]);
         let counts = Cell::from_mut(&mut counts[..]).as_slice_of_cells();

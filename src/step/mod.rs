@@ -55,7 +55,7 @@ impl Kernel for Step<'_> {
         let Self { particles, first, rows, scene, rules, out } = self;
         let (mut log, mut left, mut mood) = (Log::new(out, first), RowList::new(), Mood::Flying);
         let mut place = None;
-        let (uncharted, mut sealed) = (Uncharted::of(scene, &mut place), None);
+        let (uncharted, mut sealed) = (Uncharted::of(scene, rows, &mut place), None);
         particles(&mut |mut particles| {
             let context = &mut Context {
                 scene,

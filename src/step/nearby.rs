@@ -4,7 +4,7 @@ use super::flight::{Flight, Rules};
 use super::in_lane::{Context, Finder, Finding, Tally};
 use super::particles::State;
 use crate::geometry::{Cast, Hit, Meeting, Vec2};
-use crate::index::{Features, NearList, NearLists, Scene, Table};
+use crate::index::{Features, NearList, NearLists, Scene, Table, Uncharted};
 use crate::lanes::{Ints, Lanes, inlined};
 use crate::pipeline::Stage;
 
@@ -16,19 +16,20 @@ pub(super) fn finish<L: Lanes>(
     takes_movers: bool,
     found: Option<&NearLists>,
 ) -> Tally {
-    let (scene, rules) = (context.scene, *context.rules);
+    let (scene, uncharted, rules) = (context.scene, context.uncharted, *context.rules);
     let (table, unwanted) =
         if takes_movers { (scene.table, Features::SPINS) } else { (scene.fixed_table(), Features::MOVES) };
     // Absorbing matters here only as a material, because a particle that starts in overlap is left.
     let table = &table.ignoring(Features::ABSORBS | Features::SPINS);
     L::enter(inlined!(|| {
-        context.finish::<L>(table, &mut Among { scene, table, rules, unwanted, found, lists: Stage::new() })
+        context.finish::<L>(table, &mut Among { scene, uncharted, table, rules, unwanted, found, lists: Stage::new() })
     }))
 }
 
 /// Finds the impacts on the colliders in each particle's list.
 struct Among<'a, L: Lanes> {
     scene: &'a Scene<'a>,
+    uncharted: &'a Uncharted,
     table: &'a Table<'a>,
     rules: Rules,
     unwanted: Features,
@@ -39,7 +40,7 @@ struct Among<'a, L: Lanes> {
 impl<L: Lanes> Finder<L> for Among<'_, L> {
     #[inline(always)]
     fn prepare(&mut self, first: usize, states: &Stage<State<L>>, vectors: usize) {
-        let Self { scene, rules, unwanted, found, .. } = *self;
+        let Self { scene, uncharted, rules, unwanted, found, .. } = *self;
         self.lists.run(
             vectors,
             inlined!(|vector| {
@@ -49,7 +50,7 @@ impl<L: Lanes> Finder<L> for Among<'_, L> {
                     return list;
                 }
                 let cast = Flight::start(states[vector], &rules).cast;
-                NearList::new(scene, &cast, L::splat(rules.dt), cast.disc.radius.ge(L::zero()), unwanted)
+                NearList::new(scene, uncharted, &cast, L::splat(rules.dt), cast.disc.radius.ge(L::zero()), unwanted)
             }),
         );
     }
@@ -85,8 +86,8 @@ impl<L: Lanes> Finder<L> for Among<'_, L> {
 
     #[inline(always)]
     fn is_free(&self, _: usize, cast: &Cast<L>, active: L::Mask) -> L::Mask {
-        let Self { scene, table, rules, unwanted, .. } = *self;
-        let near = NearList::<L>::new(scene, cast, cast.time_left(rules.dt), active, unwanted);
+        let Self { scene, uncharted, table, rules, unwanted, .. } = *self;
+        let near = NearList::<L>::new(scene, uncharted, cast, cast.time_left(rules.dt), active, unwanted);
         let mut free = near.known;
         for place in 0.. {
             let Some((ids, present)) = near.get(place, free) else { break };

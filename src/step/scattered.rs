@@ -6,13 +6,14 @@ use super::nearby;
 use super::passes::FirstPass;
 use super::strip::{Strip, Unfinished, Verdict};
 use crate::geometry::{Hit, Meeting, Vec2};
-use crate::index::{Buckets, Extent, Features, NearList, NearLists, Probe, Scene};
+use crate::index::{Buckets, Extent, Features, NearList, NearLists, Probe, Scene, Uncharted};
 use crate::lanes::{Indices, Ints, Lanes, Listed, inlined, splats};
 use crate::pipeline::STRIP;
 use crate::query::Others;
 
 pub(super) struct Scattered<'a> {
     scene: &'a Scene<'a>,
+    uncharted: &'a Uncharted,
     rules: Rules,
     reports: bool,
     others: Others<'a>,
@@ -27,7 +28,7 @@ pub(super) struct Scattered<'a> {
 impl<'a> Scattered<'a> {
     #[inline(always)]
     pub fn new(
-        &Context { scene, rules, ref log, .. }: &Context<'a, '_, '_>,
+        &Context { scene, uncharted, rules, ref log, .. }: &Context<'a, '_, '_>,
         others: Others<'a>,
         lists: Option<&'a mut NearLists>,
     ) -> Self {
@@ -35,6 +36,7 @@ impl<'a> Scattered<'a> {
             lists,
             has_searched: false,
             scene,
+            uncharted,
             rules: *rules,
             reports: log.is_wanted(),
             others,
@@ -76,7 +78,7 @@ impl<'a> Scattered<'a> {
 
     /// A sieve that also finishes the particles that lie still on a face of the only collider near them.
     fn sieve_settled<L: Lanes>(&self, strip: &mut Strip<'_>, unfinished: &mut Unfinished) {
-        let Self { scene, rules, reports, .. } = *self;
+        let Self { scene, uncharted, rules, reports, .. } = *self;
         // For each particle, that collider if it has one, and 0, 1 or 2 for none, one or perhaps more.
         let (mut ids, mut counts) = ([0; STRIP], [0; STRIP]);
         L::enter(inlined!(|| {
@@ -84,7 +86,8 @@ impl<'a> Scattered<'a> {
                 rules,
                 inlined!(|at, flight, _| {
                     let valid = flight.is_sound(flight.unchecked_end(rules.dt));
-                    let near = NearList::<L>::new(scene, &flight.cast, L::splat(rules.dt), valid, Features::MOVES);
+                    let near =
+                        NearList::<L>::new(scene, uncharted, &flight.cast, L::splat(rules.dt), valid, Features::MOVES);
                     let ((first, alone), splat) = (near.single(), L::Ints::splat);
                     first.store(&mut ids[at..]);
                     L::select_ints(near.is_empty(), splat(0), L::select_ints(alone, splat(1), splat(2)))

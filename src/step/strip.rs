@@ -84,16 +84,18 @@ impl Strip<'_> {
         [self.motion[0], self.motion[1]]
     }
 
-    /// Searches among the `others` for each flight, if they are many.
+    /// Searches among the `others` for each flight, unless they are few.
     pub fn search<L: Lanes>(&mut self, scene: &Scene<'_>, rules: Rules, others: &mut Others<'_>) {
-        let Others::Many(table) = others else { return };
+        if !others.need_search() {
+            return;
+        }
         L::enter(inlined!(|| {
             self.each_vector::<L>(
                 rules,
-                inlined!(|at, flight, _| table.set_boxes(at, flight.cast.rough_box(rules.dt))),
+                inlined!(|at, flight, _| others.set_boxes(at, flight.cast.rough_box(rules.dt))),
             );
         }));
-        table.fill::<L>(scene, self.len());
+        others.search::<L>(scene, self.len());
     }
 
     /// Calls `visit` with the place of each vector, its flight, which has not been checked, and its part of the four columns.

@@ -1,16 +1,19 @@
 //! The fast paths give the bits of the general one, and take nearly every particle.
 
+use core::ops::Range;
+
 use super::common::brute_force::{assert_same, assert_same_step};
 use super::common::frames::{Frame, Phase};
 use super::common::random::Random;
 use super::common::scenes::{DT, KINDS, Kind, Scene, TILE};
 use super::common::swarm::{Spark, Swarm};
-use super::common::{edges, index};
+use super::common::{edges, index, plus};
 use crate::index::{self, Level};
+use crate::pipeline::runs;
 use crate::pipeline::work::{self, Work};
 use crate::shapes::Radii;
 use crate::step::{Columns, Motions, Rules, Step};
-use crate::{Backend, Collider, Impact, RectIndex, Response};
+use crate::{Backend, Collider, Impact, Rect, RectIndex, Response};
 
 const RESPONSES: [Response; 6] = [
     Response::new(1.0, 0.0),
@@ -173,6 +176,51 @@ fn among_crates_movers_and_every_property() {
     let scattered = |seed| Scene::new(Kind::Rotated, 150, 900, seed).hastened(3.0);
     compare_scene(scattered(334).dressed(334).with_movers(9, 200.0).with_spinners(4, 6.0), "scattered");
     compare_scene(scattered(335).with_movers(150, 60.0), "a horde");
+}
+
+/// The map wraps around at the origin, which the second level lies across.
+#[test]
+fn among_movers_that_are_marked_on_a_map() {
+    let levels =
+        [(Kind::Tiles, 1.0, 0.0), (Kind::Tiles, 0.37, -200.0), (Kind::Tiles, 1.0, 3e5), (Kind::Scatter, 1.0, 0.0)];
+    for (seed, (kind, scale, origin)) in (370..).zip(levels) {
+        let Scene { mut colliders, mut swarm, .. } =
+            Scene::new(kind, 3000, 3200, seed).hastened(6.0).stretched([scale; 2], [origin; 2]);
+        let (random, crowd) = (&mut Random::new(seed), swarm.sparks().take(12).collect::<Vec<_>>());
+        for (number, Spark { position, .. }) in crowd.into_iter().enumerate() {
+            let mover = Collider::new(Rect::from_center_half(position, random.point(scale, 9.0 * scale)));
+            let haste = if number % 4 == 0 { 900.0 } else { 50.0 };
+            colliders.push(if number == 1 {
+                mover.with_spin(5.0, position)
+            } else {
+                mover.with_velocity(random.vector(haste * scale))
+            });
+            // Particles around it, of which some are too fast or too large for the map.
+            for row in (number..3200).step_by(24) {
+                [swarm.x[row], swarm.y[row]] = plus(position, random.point(-60.0 * scale, 60.0 * scale));
+                let speed = random.scale(60.0, 5e3) * scale;
+                ([swarm.vx[row], swarm.vy[row]], swarm.radius[row]) =
+                    (random.vector(speed), random.scale(0.5, 20.0) * scale);
+            }
+        }
+        let (level, label) = (&index(&colliders), format!("{kind:?} at {origin}"));
+        index::Scene::with(&Level::Index { index: level, layers: None }, DT, swarm.len(), |scene| {
+            assert!(index::Uncharted::of(scene, swarm.len(), &mut None).map.is_some(), "{label}");
+        });
+        for (backend, response) in Backend::available().cycle().zip(RESPONSES) {
+            let (mut fast, mut general) = (swarm.clone(), swarm.clone());
+            let expected = step_generally(&mut general, level, u32::MAX, response);
+            let impacts = fast.step_on(backend, DT, level, response);
+            assert_same_step(&swarm, (&fast, &impacts), (&general, &expected), &label);
+        }
+        // Small calls draw no map.
+        let sweep = |rows: Range<usize>| {
+            let (some, mut hits): (Swarm, _) = (swarm.sparks().take(rows.end).skip(rows.start).collect(), Vec::new());
+            crate::batch_sweep(&some.circles(), some.velocity(), DT, level, &mut hits).unwrap();
+            hits.into_iter().map(move |hit| (hit.circle as usize + rows.start, hit.rect, hit.time))
+        };
+        assert!(sweep(0..3200).eq(runs(0..3200, 400).flat_map(sweep)), "{label}");
+    }
 }
 
 #[test]

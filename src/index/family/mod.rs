@@ -82,6 +82,14 @@ impl Chart {
             Self::Buckets(buckets) => buckets.prober().furthest(),
         }
     }
+
+    /// A half size that the box around most of those steps stays within.
+    pub fn usual_reach(&self) -> f32 {
+        match self {
+            Self::Rooms(rooms) => rooms.pitch(),
+            Self::Buckets(buckets) => buckets.prober().surest_half(),
+        }
+    }
 }
 
 #[derive(Clone, Default)]

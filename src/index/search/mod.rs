@@ -3,6 +3,7 @@
 //! A pair may be proposed twice, and pairs are in order only if one grid found them all, for circles within its reach.
 
 mod fast_movers;
+mod ground_map;
 mod near_list;
 mod nearby;
 mod nearest;
@@ -23,6 +24,7 @@ use crate::pipeline::{Boxes, Candidates, PairList, RowSet};
 use scene::Part;
 use stages::{Stages, Subcell};
 
+pub(crate) use ground_map::GroundMap;
 pub(crate) use near_list::{MOST_NEAR, NearList, NearLists, TOO_MANY};
 pub(crate) use nearby::Skip;
 pub use scene::Level;

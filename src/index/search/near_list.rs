@@ -1,6 +1,6 @@
 //! The few colliders near each of a vector of casts, where each lane looks up its own.
 
-use super::{Part, Scene, Skip};
+use super::{Part, Scene, Skip, Uncharted};
 use crate::geometry::{Cast, Vec2};
 use crate::index::family::Chart;
 use crate::index::grid::Grid;
@@ -32,13 +32,21 @@ impl<L: Lanes> NearList<L> {
     /// For the first `duration` of the `active` casts. A list that would have a collider with an `unwanted` feature, which only
     /// movers may have, is not known.
     #[inline(always)]
-    pub fn new(scene: &Scene<'_>, cast: &Cast<L>, duration: L, active: L::Mask, unwanted: Features) -> Self {
+    pub fn new(
+        scene: &Scene<'_>,
+        uncharted: &Uncharted,
+        cast: &Cast<L>,
+        duration: L,
+        active: L::Mask,
+        unwanted: Features,
+    ) -> Self {
         if const { L::PREFERRED }
-            && let [Part { chart: Some(Chart::Buckets(buckets)), grids: [_], loose: [], .. }] = scene.parts
+            && let Some(buckets) = scene.buckets()
         {
             let (mut list, (center, half)) = (Self::empty(active), cast.box_until(duration));
-            let probe = buckets.prober().of_extent(&Extent::of_box(center, half), center);
-            if !L::any(active & probe.is_void::<L>())
+            let extent = Extent::of_box(center, half);
+            let probe = buckets.prober().of_extent(&extent, center);
+            if !L::any(active & (probe.is_void::<L>() | uncharted.meets(&extent)))
                 && !L::any(buckets.for_each_near::<L>(probe, active, inlined!(|ids, met| list.push(ids, met))))
             {
                 return list;

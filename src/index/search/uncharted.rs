@@ -1,55 +1,87 @@
 //! Where the colliders are that the scene's chart does not know of.
 
+use super::ground_map::GroundMap;
 use super::{NearList, Part, Scene, Skip};
 use crate::geometry::{Cast, Disc, Vec2};
+use crate::index::family::Chart;
+use crate::index::grid::Grid;
 use crate::index::margins::{EVERYWHERE, tamed, union};
 use crate::index::{Extent, Features};
 use crate::lanes::{Lanes, Quad, splats};
 use crate::memory::ShortList;
 
-/// So many bounds are cheaper to test one by one than their colliders are to search for.
-const MOST_BOUNDS: usize = 10;
+/// So many bounds are cheaper to test one by one than their colliders are to search for: for a circle that may hit
+/// something, and for all those of a strip.
+const MOST_BOUNDS: usize = 32;
+const MOST_SIEVED: usize = 10;
 /// A family that covers less than this share of the chart's ground is near few circles, and can count as one collider.
 const SMALL_SHARE: f32 = 1.0 / 16.0;
+/// From so many colliders on, a look at a map is cheaper than their bounds.
+const FEWEST_MAPPED: usize = 5;
+/// More would mark too much of it.
+const MOST_MAPPED: usize = 256;
+/// So many circles repay marking one collider.
+const ROWS_PER_MAPPED: usize = 128;
+/// A circle on marked ground costs about eight times what the map saves any other.
+const MOST_MARKED: f32 = 1.0 / 8.0;
 
 /// Bounds around all that those colliders cover during the call: one for each if they are few, and else for each family.
 pub(crate) struct Uncharted {
     bounds: ShortList<Quad, MOST_BOUNDS>,
-    /// Whether the bounds are tight enough to sieve by.
+    /// Whether the bounds are few and tight enough to sieve by.
     pub are_few: bool,
+    /// A faster way to sieve, if there is one.
+    pub map: Option<GroundMap>,
 }
 
 impl Uncharted {
-    const NONE: Self = Self { bounds: ShortList::empty([0.0; 4]), are_few: true };
+    const NONE: Self = Self { bounds: ShortList::empty([0.0; 4]), are_few: true, map: None };
 
-    /// It is made in `place`, unless there are none: that would slow a small call.
+    /// For a call of `rows` circles. It is made in `place`, unless there are none: that would slow a small call.
     #[inline(always)]
-    pub fn of<'a>(scene: &Scene<'_>, place: &'a mut Option<Self>) -> &'a Self {
+    pub fn of<'a>(scene: &Scene<'_>, rows: usize, place: &'a mut Option<Self>) -> &'a Self {
         if let [Part { chart: Some(_), grids: [_], loose: [], .. }] = scene.parts {
             &Self::NONE
         } else {
-            place.insert(Self::new(scene))
+            Self::make(scene, rows, place)
         }
     }
 
-    fn new(scene: &Scene<'_>) -> Self {
-        let mut all = Self::NONE;
+    #[inline(never)]
+    fn make<'a>(scene: &Scene<'_>, rows: usize, place: &'a mut Option<Self>) -> &'a Self {
+        let all = place.insert(Self { bounds: ShortList::default(), are_few: true, map: None });
         let Some(charted) = scene.charted_part.map(|place| &scene.parts[place]) else {
             all.add(EVERYWHERE);
-            return Self { are_few: false, ..all };
+            all.are_few = false;
+            return all;
         };
+        let mut count = 0;
         for (part, grids) in scene.parts_and_grids(Skip::Charted) {
-            let ground = |id| scene.table.ground(id, part.dt);
-            match part.tree {
-                _ if grids.is_empty() && !part.incomplete => part.loose.iter().for_each(|&id| all.add(ground(id))),
-                Some(tree) if part.len <= MOST_BOUNDS => tree.entries().for_each(|entry| all.add(ground(entry.child))),
-                _ => {
-                    all.add(part.bounds);
-                    all.are_few &= area(part.bounds) < area(charted.bounds) * SMALL_SHARE;
-                }
+            if part.uncharted_len(grids) <= rows.clamp(MOST_SIEVED, MOST_BOUNDS) {
+                part.each_uncharted_ground(scene, grids, &mut |ground| all.add(ground));
+            } else {
+                all.add(part.bounds);
+                all.are_few &= area(part.bounds) < area(charted.bounds) * SMALL_SHARE;
             }
+            count += part.uncharted_len(grids);
+        }
+        all.are_few &= all.bounds.len() <= MOST_SIEVED;
+        if (all.bounds.len() >= FEWEST_MAPPED || !all.are_few) && count <= MOST_MAPPED.min(rows / ROWS_PER_MAPPED) {
+            all.draw_map(scene, charted);
         }
         all
+    }
+
+    /// Keeps the map only if it is mostly clear.
+    fn draw_map(&mut self, scene: &Scene<'_>, charted: &Part<'_>) {
+        self.map = charted.chart.map(Chart::usual_reach).and_then(|reach| GroundMap::new(reach, reach));
+        let Some(map) = &mut self.map else { return };
+        for (part, grids) in scene.parts_and_grids(Skip::Charted) {
+            part.each_uncharted_ground(scene, grids, &mut |ground| map.mark(ground));
+        }
+        if map.marked_share(area(charted.bounds)) >= MOST_MARKED {
+            self.map = None;
+        }
     }
 
     #[inline]
@@ -88,13 +120,30 @@ impl Uncharted {
         (lanes & !near) | NearList::search(scene, cast, duration, near, Skip::Charted, Features::NONE).is_empty()
     }
 
+    /// Where a box meets any of the bounds.
     #[inline(always)]
-    fn meets<L: Lanes>(&self, extent: &Extent<L>) -> L::Mask {
+    pub fn meets<L: Lanes>(&self, extent: &Extent<L>) -> L::Mask {
         let mut met = L::everywhere(false);
         for &bounds in self.bounds.iter() {
             met = met | extent.meets(splats(bounds));
         }
         met
+    }
+}
+
+/// `grids` are those of the part that the chart does not cover.
+impl Part<'_> {
+    fn uncharted_len(&self, grids: &[Grid]) -> usize {
+        if grids.is_empty() && !self.incomplete { self.loose.len() } else { self.len }
+    }
+
+    /// It may visit the charted colliders too.
+    fn each_uncharted_ground(&self, scene: &Scene<'_>, grids: &[Grid], visit: &mut dyn FnMut(Quad)) {
+        let mut visit = |id| visit(scene.table.ground(id, self.dt));
+        match self.tree {
+            Some(tree) if !grids.is_empty() || self.incomplete => tree.entries().for_each(|entry| visit(entry.child)),
+            _ => self.loose.iter().copied().for_each(visit),
+        }
     }
 }
 
