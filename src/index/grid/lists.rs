@@ -16,6 +16,10 @@ const CROWDED: u32 = 63;
 /// The pool ends in this many spare places, so that as many ids can be read from the start of any list.
 pub(in crate::index) const READ_AHEAD: usize = 8;
 pub(super) const POOL_LIMIT: usize = 1 << 26;
+/// If the lists are longer than this on average, as among tiles, it pays to sort the ids before they are listed.
+const LONG: usize = 4;
+/// They are sorted in runs of neighbours, whose lists fit in the cache.
+const SORTED_RUN: usize = 1 << 14;
 const END_OF_CHAIN: u32 = u32::MAX;
 
 impl<I: Ints> Span<I> {
@@ -62,8 +66,25 @@ pub(in crate::index) struct Lists {
 }
 
 impl Lists {
+    /// Lists each of the `ids` in its `cells`, which lie between two neighbours of the `bounds`. The `counts` say how often
+    /// each cell is among them.
+    pub fn new(counts: Vec<u32>, ids: &[u32], bounds: &[u32], cells: &[u32]) -> Result<Self, Full> {
+        let are_long = cells.len() > counts.iter().filter(|&&count| count > 0).count() * LONG;
+        let mut lists = Self::with_room_for(counts)?;
+        let mut order = memory::collect(ids.len(), (0..).zip(ids).map(|(place, &id)| u64::from(id) << 32 | place))?;
+        if are_long {
+            order.chunks_mut(SORTED_RUN).for_each(<[u64]>::sort_unstable);
+        }
+        for (id, place) in order.into_iter().map(|key| ((key >> 32) as u32, key as u32 as usize)) {
+            cells[bounds[place] as usize..bounds[place + 1] as usize]
+                .iter()
+                .for_each(|&cell| lists.append(cell as usize, id, are_long));
+        }
+        Ok(lists)
+    }
+
     /// Empty lists, each with room for as many ids as its count says.
-    pub fn with_room_for(mut counts: Vec<u32>) -> Result<Self, Full> {
+    fn with_room_for(mut counts: Vec<u32>) -> Result<Self, Full> {
         let mut end = 0;
         for span in &mut counts {
             let (room, crowded) = (*span as usize, *span >= CROWDED);
@@ -84,14 +105,18 @@ impl Lists {
         (!span.is_crowded()).then(|| &self.pool[span.start()..][..span.len()])
     }
 
-    /// Adds an id to a list that has room for it.
+    /// Adds an id to a list that has room for it. If ids mostly `ascend`, it first tries the end.
     #[inline(always)]
-    pub fn append(&mut self, cell: usize, id: u32) {
+    fn append(&mut self, cell: usize, id: u32, ascend: bool) {
         let span = Span(self.spans[cell]);
         if !span.is_crowded() {
-            // Carrying the larger id along keeps the list sorted with no branch on the ids.
             let (listed, room) = self.pool[span.start()..].split_at_mut(span.len());
-            room[0] = listed.iter_mut().fold(id, |id, listed| core::mem::replace(listed, id.min(*listed)).max(id));
+            room[0] = if ascend && listed.last() < Some(&id) {
+                id
+            } else {
+                // Carrying the larger id along keeps the list sorted with no branch on the ids.
+                listed.iter_mut().fold(id, |id, listed| core::mem::replace(listed, id.min(*listed)).max(id))
+            };
             self.spans[cell] = span.0 + 1;
         }
     }

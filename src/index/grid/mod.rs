@@ -102,7 +102,8 @@ impl Grid {
         // There is an entry for each cell that a collider covers. Finding, counting and listing them are faster apart.
         let (mut entries, mut ends) = (Vec::new(), Vec::new());
         memory::reserve_total(&mut entries, ids.len() * USUAL_CELLS)?;
-        memory::reserve_total(&mut ends, ids.len())?;
+        memory::reserve_total(&mut ends, ids.len() + 1)?;
+        ends.push(0);
         taken.clear();
         for &id in ids {
             let region = region_of(id);
@@ -121,10 +122,7 @@ impl Grid {
             ends.push(entries.len() as u32);
         }
         let counts = pages.claim_all(&mut entries, bytes / PAGE_BYTES)?;
-        let (mut lists, mut start) = (Lists::with_room_for(counts)?, 0);
-        for (&id, end) in taken.iter().zip(ends.into_iter().map(|end| end as usize)) {
-            entries[core::mem::replace(&mut start, end)..end].iter().for_each(|&cell| lists.append(cell as usize, id));
-        }
+        let lists = Lists::new(counts, taken, &ends, &entries)?;
         Ok(Self { layout, pages, bitmap, lists, len: taken.len() })
     }
 

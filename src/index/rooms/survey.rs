@@ -12,7 +12,7 @@ use super::{FLOOR, FLOOR_SHORTFALL, RANGE, RoomPages, Rooms, Tiling, is_plain};
 use crate::index::margins::NOWHERE;
 use crate::index::store::Store;
 use crate::index::tree::Tree;
-use crate::lanes::{Lanes, Quad, set_bits};
+use crate::lanes::{Lanes, Quad};
 
 /// A collider covers the cells that it reaches further into than this share of one.
 const OVERHANG: f32 = 1.0 / 32.0;
@@ -219,13 +219,18 @@ impl Window {
 
     #[inline]
     fn add(&mut self, id: u32, footprint: &Footprint, first: [usize; 2], last: [usize; 2]) {
-        let [across, up] = [0, 1].map(|axis| run(first[axis], last[axis]));
-        for row in set_bits(up) {
-            self.mixed[row] |= if footprint.is_wall { self.rows[row] & across } else { across };
-            self.rows[row] |= across;
-            set_bits(across).for_each(|column| self.covering[row][column] = id);
+        let mut cover = |column: usize, row: usize| {
+            self.mixed[row] |= 1 << column & if footprint.is_wall { self.rows[row] } else { u32::MAX };
+            self.rows[row] |= 1 << column;
+            self.columns[column] |= 1 << row;
+            self.covering[row][column] = id;
+        };
+        // A tile covers one cell, and is spared the loops.
+        if first == last {
+            cover(first[0], first[1]);
+        } else {
+            (first[1]..=last[1]).for_each(|row| (first[0]..=last[0]).for_each(|column| cover(column, row)));
         }
-        set_bits(across).for_each(|column| self.columns[column] |= up);
         for axis in 0..2 {
             let (behind, ahead) = (&mut self.behind[axis][last[axis] + 1], &mut self.ahead[axis][first[axis]]);
             (*behind, *ahead) = (footprint.bounds[axis + 2].larger(*behind), footprint.bounds[axis].smaller(*ahead));

@@ -7,6 +7,9 @@ use super::{Entry, FANOUT, Leaves, Tree};
 use crate::index::margins::spread;
 use crate::{Error, memory};
 
+/// So few items are quicker to compare each with each, as that takes no branch that could be mispredicted.
+const MOST_RANKED: usize = 32;
+
 /// A collider while it is being sorted.
 #[derive(Clone, Copy)]
 struct Item {
@@ -73,11 +76,32 @@ fn partition(items: &mut [Item], run: usize) {
     }
     let axis = widest_axis(items.iter().step_by(items.len() / 16 + 1).map(|item| item.center));
     let middle = items.len().div_ceil(run) / 2 * run;
-    // No centre is NaN, and `total_cmp` takes several times the instructions.
-    items.select_nth_unstable_by(middle, |a, b| a.center[axis].partial_cmp(&b.center[axis]).unwrap_or(Ordering::Equal));
+    if items.len() <= MOST_RANKED {
+        sort_by_rank(items, axis);
+    } else {
+        // No centre is NaN, and `total_cmp` takes several times the instructions.
+        let by_center = |a: &Item, b: &Item| a.center[axis].partial_cmp(&b.center[axis]).unwrap_or(Ordering::Equal);
+        items.select_nth_unstable_by(middle, by_center);
+    }
     let (low, high) = items.split_at_mut(middle);
     partition(low, run);
     partition(high, run);
+}
+
+/// Sorts a few items along an axis, by counting those that come before each.
+fn sort_by_rank(items: &mut [Item], axis: usize) {
+    let (mut keys, mut unsorted) = ([0; MOST_RANKED], [items[0]; MOST_RANKED]);
+    unsorted[..items.len()].copy_from_slice(items);
+    for (place, (key, item)) in (0..).zip(keys.iter_mut().zip(&*items)) {
+        // Integers in the order of the floats, which the place in their low bits makes distinct.
+        let bits = (item.center[axis] - items[0].center[axis]).to_bits().cast_signed();
+        *key = (bits ^ (bits >> 31 & i32::MAX)) & -(MOST_RANKED as i32) | place;
+    }
+    let mut ranks = [0_u32; MOST_RANKED];
+    for &other in &keys[..items.len()] {
+        ranks.iter_mut().zip(keys).for_each(|(rank, key)| *rank += u32::from(other < key));
+    }
+    unsorted.into_iter().zip(ranks).take(items.len()).for_each(|(item, rank)| items[rank as usize] = item);
 }
 
 /// The axis along which some points are furthest apart.
