@@ -22,8 +22,8 @@ const FEWEST_MAPPED: usize = 5;
 const MOST_MAPPED: usize = 256;
 /// So many circles repay marking one collider.
 const ROWS_PER_MAPPED: usize = 128;
-/// A circle on marked ground costs about eight times what the map saves any other.
-const MOST_MARKED: f32 = 1.0 / 8.0;
+/// A circle on marked ground costs about twelve times what the map saves any other.
+const MOST_MARKED: f32 = 1.0 / 12.0;
 
 /// Bounds around all that those colliders cover during the call: one for each if they are few, and else for each family.
 pub(crate) struct Uncharted {
