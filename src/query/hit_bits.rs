@@ -90,12 +90,13 @@ fn write<L: Lanes, const N: usize>(
 ) {
     L::enter(inlined!(move || {
         let len = rows.end - rows.start;
-        let all = Operands(centers, radii, rects);
+        // Columns of one length share their bounds checks.
+        let all = Operands(centers, radii, rects).window(rows.start, len);
         for word in 0..len / 64 {
-            out.put(word, all.window(rows.start + word * 64, 64).whole_vectors::<L, N>(64));
+            out.put(word, all.window(word * 64, 64).whole_vectors::<L, N>(64));
         }
         if let rest @ 1.. = len % 64 {
-            let last = all.window(rows.end - rest, rest);
+            let last = all.window(len - rest, rest);
             out.put_last(len / 64, last.whole_vectors::<L, N>(rest) | last.remainder(rest - rest % L::WIDTH..rest));
         }
     }));
@@ -187,7 +188,7 @@ struct RadiusColumn<'a> {
 impl Operand<1> for RadiusColumn<'_> {
     #[inline(always)]
     fn window(self, first: usize, len: usize) -> Self {
-        Self { radii: &self.radii[first * self.step..][..len], ..self }
+        Self { radii: &self.radii[first * self.step..][..if self.step == 0 { len.min(64) } else { len }], ..self }
     }
 
     #[inline(always)]
