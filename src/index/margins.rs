@@ -19,6 +19,12 @@ pub(super) const VAST: f32 = 1e37;
 pub(super) const ROUNDER: f32 = (3 << 22) as f32;
 pub(super) const ROUNDER_RANGE: f32 = (1 << 22) as f32;
 
+/// The nearest whole number in the low bits, for a value clamped to `furthest`, which is at most [`ROUNDER_RANGE`].
+#[inline(always)]
+pub(super) fn rounded_bits<L: Lanes>(value: L, furthest: f32) -> L::Ints {
+    (value.within(L::splat(-furthest), L::splat(furthest)) + L::splat(ROUNDER)).to_bits()
+}
+
 /// A length, made generous enough for errors in proportion to `scale`.
 #[inline(always)]
 pub(super) fn generous<L: Lanes>(length: L, scale: L) -> L {

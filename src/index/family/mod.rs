@@ -86,7 +86,7 @@ impl Chart {
     /// A half size that the box around most of those steps stays within.
     pub fn usual_reach(&self) -> f32 {
         match self {
-            Self::Rooms(rooms) => rooms.pitch(),
+            Self::Rooms(rooms) => rooms.longer_side(),
             Self::Buckets(buckets) => buckets.prober().surest_half(),
         }
     }

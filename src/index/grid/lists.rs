@@ -66,9 +66,9 @@ pub(in crate::index) struct Lists {
 }
 
 impl Lists {
-    /// Lists each of the `ids` in its `cells`, which lie between two neighbours of the `bounds`. The `counts` say how often
+    /// Lists each of the `ids` in its `cells`, which lie between two neighbours of the `offsets`. The `counts` say how often
     /// each cell is among them.
-    pub fn new(counts: Vec<u32>, ids: &[u32], bounds: &[u32], cells: &[u32]) -> Result<Self, Full> {
+    pub fn new(counts: Vec<u32>, ids: &[u32], offsets: &[u32], cells: &[u32]) -> Result<Self, Full> {
         let are_long = cells.len() > counts.iter().filter(|&&count| count > 0).count() * LONG;
         let mut lists = Self::with_room_for(counts)?;
         let mut order = memory::collect(ids.len(), (0..).zip(ids).map(|(place, &id)| u64::from(id) << 32 | place))?;
@@ -76,7 +76,7 @@ impl Lists {
             order.chunks_mut(SORTED_RUN).for_each(<[u64]>::sort_unstable);
         }
         for (id, place) in order.into_iter().map(|key| ((key >> 32) as u32, key as u32 as usize)) {
-            cells[bounds[place] as usize..bounds[place + 1] as usize]
+            cells[offsets[place] as usize..offsets[place + 1] as usize]
                 .iter()
                 .for_each(|&cell| lists.append(cell as usize, id, are_long));
         }

@@ -100,10 +100,10 @@ impl Grid {
         let mut bitmap = memory::repeated(0, pages.directory().slots() * GridPages::CELLS / 2 + 1)?;
 
         // There is an entry for each cell that a collider covers. Finding, counting and listing them are faster apart.
-        let (mut entries, mut ends) = (Vec::new(), Vec::new());
+        let (mut entries, mut offsets) = (Vec::new(), Vec::new());
         memory::reserve_total(&mut entries, ids.len() * USUAL_CELLS)?;
-        memory::reserve_total(&mut ends, ids.len() + 1)?;
-        ends.push(0);
+        memory::reserve_total(&mut offsets, ids.len() + 1)?;
+        offsets.push(0);
         taken.clear();
         for &id in ids {
             let region = region_of(id);
@@ -119,10 +119,10 @@ impl Grid {
                 memory::reserve(&mut entries, 1).map(|()| entries.push(place as u32))
             })?;
             taken.push(id);
-            ends.push(entries.len() as u32);
+            offsets.push(entries.len() as u32);
         }
         let counts = pages.claim_all(&mut entries, bytes / PAGE_BYTES)?;
-        let lists = Lists::new(counts, taken, &ends, &entries)?;
+        let lists = Lists::new(counts, taken, &offsets, &entries)?;
         Ok(Self { layout, pages, bitmap, lists, len: taken.len() })
     }
 

@@ -197,12 +197,12 @@ impl Rooms {
     /// How far from its centre a circle can reach, in a step that stays in the room of its cell.
     #[inline]
     pub fn furthest(&self) -> f32 {
-        self.pitch() * (RANGE + 1) as f32
+        self.longer_side() * (RANGE + 1) as f32
     }
 
     /// The longer side of a cell.
     #[inline]
-    pub fn pitch(&self) -> f32 {
+    pub fn longer_side(&self) -> f32 {
         self.pitch[0].larger(self.pitch[1])
     }
 

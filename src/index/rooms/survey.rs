@@ -206,7 +206,7 @@ impl Rooms {
 
     fn padded(&self, bounds: Quad) -> Quad {
         let magnitude = bounds.iter().fold(0.0, |most, edge| edge.abs().larger(most));
-        let padding = self.pitch[0].larger(self.pitch[1]) * PADDING[0] + magnitude * PADDING[1];
+        let padding = self.longer_side() * PADDING[0] + magnitude * PADDING[1];
         [bounds[0] - padding, bounds[1] - padding, bounds[2] + padding, bounds[3] + padding]
     }
 }

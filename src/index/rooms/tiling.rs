@@ -1,7 +1,7 @@
 //! The lattice that a level's tiles lie on: finding it, and turning points into its cells.
 
 use crate::geometry::Vec2;
-use crate::index::margins::{ROUNDER, ROUNDER_RANGE};
+use crate::index::margins::{ROUNDER, ROUNDER_RANGE, rounded_bits};
 use crate::lanes::{Lanes, Quad};
 
 /// Cells beyond this are clamped, well inside the range in which [`ROUNDER`] works.
@@ -112,7 +112,7 @@ impl Axis {
 
     #[inline(always)]
     fn cell<L: Lanes>(&self, coordinate: L) -> L::Ints {
-        (self.cells(coordinate).within(L::splat(-FURTHEST), L::splat(FURTHEST)) + L::splat(ROUNDER)).to_bits()
+        rounded_bits(self.cells(coordinate), FURTHEST)
     }
 
     #[inline(always)]

@@ -4,7 +4,7 @@
 //! within some bounds is in a cell that they have marked, however the cells round.
 
 use crate::geometry::Vec2;
-use crate::index::margins::{ROUNDER, ROUNDER_RANGE, Region};
+use crate::index::margins::{ROUNDER_RANGE, Region, rounded_bits};
 use crate::lanes::{Indices, Ints, Lanes, Quad};
 
 /// The cells along each side. A row is four words.
@@ -59,7 +59,6 @@ impl GroundMap {
 
     #[inline(always)]
     fn cell<L: Lanes>(&self, coordinate: L) -> L::Ints {
-        let cells = coordinate.times(self.cells_per_unit).within(L::splat(-ROUNDER_RANGE), L::splat(ROUNDER_RANGE));
-        (cells + L::splat(ROUNDER)).to_bits()
+        rounded_bits(coordinate.times(self.cells_per_unit), ROUNDER_RANGE)
     }
 }

@@ -57,13 +57,14 @@ impl Uncharted {
         };
         let mut count = 0;
         for (part, grids) in scene.parts_and_grids(Skip::Charted) {
-            if part.uncharted_len(grids) <= rows.clamp(MOST_SIEVED, MOST_BOUNDS) {
+            let len = part.uncharted_len(grids);
+            if len <= rows.clamp(MOST_SIEVED, MOST_BOUNDS) {
                 part.each_uncharted_ground(scene, grids, &mut |ground| all.add(ground));
             } else {
                 all.add(part.bounds);
                 all.are_few &= area(part.bounds) < area(charted.bounds) * SMALL_SHARE;
             }
-            count += part.uncharted_len(grids);
+            count += len;
         }
         all.are_few &= all.bounds.len() <= MOST_SIEVED;
         if (all.bounds.len() >= FEWEST_MAPPED || !all.are_few) && count <= MOST_MAPPED.min(rows / ROWS_PER_MAPPED) {
@@ -133,15 +134,19 @@ impl Uncharted {
 
 /// `grids` are those of the part that the chart does not cover.
 impl Part<'_> {
+    fn are_uncharted_all_loose(&self, grids: &[Grid]) -> bool {
+        grids.is_empty() && !self.incomplete
+    }
+
     fn uncharted_len(&self, grids: &[Grid]) -> usize {
-        if grids.is_empty() && !self.incomplete { self.loose.len() } else { self.len }
+        if self.are_uncharted_all_loose(grids) { self.loose.len() } else { self.len }
     }
 
     /// It may visit the charted colliders too.
     fn each_uncharted_ground(&self, scene: &Scene<'_>, grids: &[Grid], visit: &mut dyn FnMut(Quad)) {
         let mut visit = |id| visit(scene.table.ground(id, self.dt));
         match self.tree {
-            Some(tree) if !grids.is_empty() || self.incomplete => tree.entries().for_each(|entry| visit(entry.child)),
+            Some(tree) if !self.are_uncharted_all_loose(grids) => tree.entries().for_each(|entry| visit(entry.child)),
             _ => self.loose.iter().copied().for_each(visit),
         }
     }
