@@ -46,7 +46,7 @@ impl Others<'_> {
         match self {
             Self::Few(_) => {}
             Self::Mapped(uncharted, map, places) => {
-                let (mut place, too_large) = (map.place(center), half.max_norm().gt(L::splat(map.reach)));
+                let (mut place, too_large) = (map.place(center), map.is_too_large(half.max_norm()));
                 if L::any(too_large) {
                     let met = too_large & uncharted.meets(&Extent::of_box(center, half));
                     place = L::select_ints(met, L::Ints::splat(GroundMap::MARKED), place);

@@ -46,6 +46,6 @@ impl FastMovers {
     /// Where a box with the larger half size `size` may meet a fast collider.
     #[inline(always)]
     pub fn may_meet<L: Lanes>(&self, center: Vec2<L>, size: L) -> L::Mask {
-        self.0.is_marked::<L>(self.0.place(center)) | size.gt(L::splat(self.0.reach))
+        self.0.is_marked::<L>(self.0.place(center)) | self.0.is_too_large(size)
     }
 }

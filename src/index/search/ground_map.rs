@@ -16,7 +16,7 @@ pub(crate) struct GroundMap {
     bitmap: [u32; WORDS + 1],
     cells_per_unit: f32,
     /// What the ground is grown by: the largest half size of a box that needs only the place of its centre.
-    pub reach: f32,
+    pub(super) reach: f32,
 }
 
 impl GroundMap {
@@ -38,6 +38,12 @@ impl GroundMap {
             let words = &mut self.bitmap.as_chunks_mut::<4>().0[row as usize % SIDE];
             *words = [0, 1, 2, 3].map(|word| words[word] | (columns >> (32 * word)) as u32);
         }
+    }
+
+    /// Where a box with the larger half size `size` is too large for the place of its centre to tell anything.
+    #[inline(always)]
+    pub fn is_too_large<L: Lanes>(&self, size: L) -> L::Mask {
+        size.gt(L::splat(self.reach))
     }
 
     #[inline(always)]

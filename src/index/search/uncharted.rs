@@ -35,13 +35,17 @@ pub(crate) struct Uncharted {
 }
 
 impl Uncharted {
-    const NONE: Self = Self { bounds: ShortList::empty([0.0; 4]), are_few: true, map: None };
+    /// Not a constant, which would be copied with all the unused room of its map.
+    #[inline(always)]
+    const fn none() -> Self {
+        Self { bounds: ShortList::empty([0.0; 4]), are_few: true, map: None }
+    }
 
     /// For a call of `rows` circles. It is made in `place`, unless there are none: that would slow a small call.
     #[inline(always)]
     pub fn of<'a>(scene: &Scene<'_>, rows: usize, place: &'a mut Option<Self>) -> &'a Self {
         if let [Part { chart: Some(_), grids: [_], loose: [], .. }] = scene.parts {
-            &Self::NONE
+            &const { Self::none() }
         } else {
             Self::make(scene, rows, place)
         }
@@ -49,7 +53,7 @@ impl Uncharted {
 
     #[inline(never)]
     fn make<'a>(scene: &Scene<'_>, rows: usize, place: &'a mut Option<Self>) -> &'a Self {
-        let all = place.insert(Self { bounds: ShortList::default(), are_few: true, map: None });
+        let all = place.insert(Self::none());
         let Some(charted) = scene.charted_part.map(|place| &scene.parts[place]) else {
             all.add(EVERYWHERE);
             all.are_few = false;
