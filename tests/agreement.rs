@@ -199,7 +199,7 @@ fn gravity_and_every_property_of_a_collider_have_a_pinned_hash() {
                 hash.mix(bits(&impacts));
             }
         }
-        hash.assert_is(0x252C_1B35_01CF_3D2F, backend.name());
+        hash.assert_is(0xBE12_381E_280B_3201, backend.name());
     }
 }
 

@@ -7,6 +7,7 @@ use common::edges;
 use common::random::Random;
 use common::scenes::{Kind, Scene};
 use common::swarm::{Swarm, spark};
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, from_str, to_string};
 
 type Saved = (Circle, Rect, RotatedRect, [Collider; 2], [Response; 2]);
@@ -104,6 +105,116 @@ fn format_2_as_bytes() {
     assert!([saved_2(), loaded].iter().all(|saved| postcard::to_allocvec(saved).unwrap() == fixture));
 }
 
+/// Movers whose places `f32` cannot hold, and a number after them that shows whether too much or too little was read.
+fn saved_3() -> (RectIndex, u8) {
+    let lift = Collider::new(edges(1000.0, 0.0, 1016.0, f32::INFINITY));
+    let wheel = Collider::circle([700.0, 9.0], 3.0).with_spin(2.0, [701.0, 9.0]);
+    let movers = [lift, Collider::capsule([0.0, 50.0], [30.0, 90.0], 1.0), wheel];
+    let mut level = RectIndex::new(movers.map(|mover| mover.with_velocity([0.05, -7.0]))).unwrap();
+    level.advance(0.1).unwrap();
+    (level, 7)
+}
+
+#[test]
+fn format_3_as_json_and_as_bytes() {
+    let text = include_str!("fixtures/format_3_movers.json");
+    assert_eq!(from_str::<(RectIndex, u8)>(text).unwrap(), saved_3());
+    assert_eq!(from_str::<Value>(&to_string(&saved_3()).unwrap()).unwrap(), from_str::<Value>(text).unwrap());
+    let bytes = include_bytes!("fixtures/format_3_movers.postcard");
+    assert_eq!(postcard::from_bytes::<(RectIndex, u8)>(bytes).unwrap(), saved_3());
+    assert_eq!(postcard::to_allocvec(&saved_3()).unwrap(), bytes);
+}
+
+#[test]
+fn a_lift_that_has_stopped_is_stored_with_its_residue() {
+    let (mut level, _) = saved_3();
+    let stopped = Vec::from_iter(level.iter().map(|(id, mover)| (id, mover.with_velocity([0.0; 2]))));
+    level.set_many(stopped).unwrap();
+    level.remove(2).unwrap();
+    assert_eq!(from_str::<RectIndex>(&to_string(&level).unwrap()).unwrap(), level);
+}
+
+/// The ways to nest a value that make serde buffer it.
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+struct Nested {
+    tagged: Vec<Tagged>,
+    untagged: Untagged,
+    #[serde(flatten)]
+    rest: Rest,
+}
+
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind")]
+enum Tagged {
+    Peg { collider: Collider },
+    Bare(Collider),
+    All { saved: Box<Saved2> },
+}
+
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+#[serde(untagged)]
+enum Untagged {
+    Peg(Collider),
+}
+
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+struct Rest {
+    saved: (Saved, Saved2),
+    #[serde(flatten)]
+    collider: Collider,
+}
+
+fn nested() -> Nested {
+    let ([collider, ..], ..) = saved_2();
+    Nested {
+        tagged: vec![Tagged::Peg { collider }, Tagged::Bare(collider), Tagged::All { saved: Box::new(saved_2()) }],
+        untagged: Untagged::Peg(collider),
+        rest: Rest { saved: (saved(), saved_2()), collider },
+    }
+}
+
+#[test]
+fn format_2_nested_in_cbor_and_messagepack() {
+    let cbor = include_bytes!("fixtures/format_2_nested.cbor");
+    assert_eq!(ciborium::from_reader::<Nested, _>(&cbor[..]).unwrap(), nested());
+    let arrays = include_bytes!("fixtures/format_2_nested.msgpack");
+    let maps = include_bytes!("fixtures/format_2_nested_named.msgpack");
+    assert_eq!(rmp_serde::from_slice::<Nested>(arrays).unwrap(), nested());
+    assert_eq!(rmp_serde::from_slice::<Nested>(maps).unwrap(), nested());
+    assert_eq!(rmp_serde::to_vec(&nested()).unwrap(), arrays);
+}
+
+#[test]
+fn an_unknown_field_is_refused_by_name() {
+    fn refusal<T: serde::de::DeserializeOwned>(text: &str) -> String {
+        from_str::<T>(text).err().expect(text).to_string()
+    }
+    let shape = r#""shape": {"aligned": {"min": [0, 0], "max": [4, 2]}}"#;
+    for (error, name) in [
+        (refusal::<Collider>(&format!(r#"{{{shape}, "fricton": 0}}"#)), "fricton"),
+        (refusal::<Collider>(&format!(r#"{{{shape}, "spin": {{"rate": 1, "pivot": [0, 0], "arm": 2}}}}"#)), "arm"),
+        (refusal::<Collider>(&format!(r#"{{"shape": {{"full": {{{shape}}}}}, "friction": 0}}"#)), "full"),
+        (refusal::<Response>(r#"{"gravty": [0, -900]}"#), "gravty"),
+        (refusal::<Circle>(r#"{"center": [0, 0], "radius": 1, "mass": 2}"#), "mass"),
+        (refusal::<Rect>(r#"{"min": [0, 0], "max": [4, 2], "angle": 1}"#), "angle"),
+        (refusal::<RotatedRect>(r#"{"center": [0, 0], "half": [1, 1], "axis": [1, 0], "angle": 1}"#), "angle"),
+        (refusal::<RectIndex>(r#"{"colliders": [], "rech": 1}"#), "rech"),
+    ] {
+        assert!(error.contains(name), "{error}");
+    }
+}
+
+#[test]
+fn a_typed_bounce_limit_counts_under_either_name() {
+    for text in [r#"{"bounces": 3}"#, r#"{"max_bounces": 3, "gravity": [0, 1]}"#, r#"{"max_bounces": 3, "bounces": 3}"#]
+    {
+        assert_eq!(from_str::<Response>(text).unwrap().max_bounces(), 3);
+    }
+    for text in [r#"{"bounces": 0}"#, r#"{"max_bounces": 0}"#, r#"{"max_bounces": 8, "bounces": 3}"#] {
+        assert!(from_str::<Response>(text).unwrap_err().to_string().contains("bounce"));
+    }
+}
+
 #[test]
 fn a_loaded_level_goes_on_with_the_same_bits_and_ids() {
     let scene =
@@ -157,7 +268,9 @@ fn a_bad_level_is_refused_with_its_cause() {
         (first.clone(), r#", "free": [1, 1]"#, "free list twice"),
         (member(4_000_000_000, "0"), "", "id 4000000000 leaves a gap"),
         (first.clone(), r#", "reach": -1"#, "reach"),
-        (first.clone(), r#", "format": 3"#, "format 3"),
+        (first.clone(), r#", "format": 99"#, "format 99"),
+        (first.clone(), r#", "pivots": [{"id": 0, "residue": [1e-9, 0]}]"#, "residue of collider 0"),
+        (first.clone(), r#", "pivots": [{"id": 5, "residue": [0, 0]}]"#, "residue of collider 5"),
         (first.replace("}}}", r#"}}, "rounding": -1}"#), "", "rounding of collider 0"),
         (first.replace("}}}", r#"}}}, "residue": [9, 0, 0, 0]"#), "", "residue of collider 0"),
     ] {

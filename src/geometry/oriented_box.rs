@@ -63,6 +63,14 @@ impl<L: Lanes> OrientedBox<L> {
         frame.axis.y.abs().positive()
     }
 
+    /// The size of the subtraction that takes a point into the frame. The identity rounds nothing, and must give the same as
+    /// no frame.
+    #[inline(always)]
+    pub fn offset_from_frame(&self, world: Vec2<L>) -> L {
+        let Some(Frame { origin, .. }) = self.frame else { return L::zero() };
+        L::select(origin.nonzero(), (world - origin).max_norm(), L::zero())
+    }
+
     /// False for the whole plane.
     #[inline(always)]
     pub fn has_boundary(&self) -> L::Mask {

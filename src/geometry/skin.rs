@@ -62,12 +62,11 @@ impl<L: Lanes> Skin<L> {
     /// A change of frame rounds too, by the distance from the frame's origin and by the way travelled along a slope.
     #[inline(always)]
     pub fn against(self, core: &OrientedBox<L>, center: Vec2<L>, stride: L) -> Self {
-        let Some(frame) = core.frame else { return self };
-        let zero = L::zero();
-        let has_own_origin = frame.origin.nonzero();
-        let offset = L::select(has_own_origin, (center - frame.origin).max_norm(), zero);
-        let slide = L::select(core.is_turned(), stride.smaller(core.max.x + core.max.y), zero);
-        self.at_least(offset.larger(slide))
+        if core.frame.is_none() {
+            return self;
+        }
+        let slide = L::select(core.is_turned(), stride.smaller(core.max.x + core.max.y), L::zero());
+        self.at_least(core.offset_from_frame(center).larger(slide))
     }
 
     #[inline(always)]

@@ -86,6 +86,9 @@ impl RectIndex {
     /// Moves every collider, and its pivot, by its velocity and its spin. So a frame is a step and then this, with the
     /// same `dt`. An axis-aligned collider that spins becomes a rotated one.
     ///
+    /// Rounding does not add up, so a collider keeps its size, its speed, and its joints with others that move alike. That
+    /// holds through any edit that leaves its shape and its pivot where they are.
+    ///
     /// ```
     /// use circle_rect as cr;
     ///
@@ -196,7 +199,7 @@ impl RectIndex {
         }
         if let Ok(home) = self.family_for(kin(collider)) {
             self.in_family(old_home, |family, shared| family.unlink(id, shared));
-            self.store.write(id, &Record::new(collider));
+            self.store.replace(id, &Record::new(collider));
             self.settle(id, home);
         } else {
             self.overwrite(id, collider);
@@ -209,10 +212,10 @@ impl RectIndex {
     fn overwrite(&mut self, id: u32, collider: &Collider) {
         let (family, record) = (&mut self.families[usize::from(self.family_of[id as usize])], Record::new(collider));
         if (record.features, record.layers) == (self.store.features(id), self.store.layers(id)) {
-            return self.store.write(id, &record);
+            return self.store.replace(id, &record);
         }
         family.count_out(id, &self.store);
-        self.store.write(id, &record);
+        self.store.replace(id, &record);
         family.count_in(id, &self.store);
     }
 

@@ -217,9 +217,13 @@ impl fmt::Debug for RectIndex {
     }
 }
 
-/// Indexes are equal if they have the same colliders under the same ids, and so give the same answers.
+/// Indexes are equal if they give the same answers, now and after the same edits. So they have the same colliders under the
+/// same ids, give out the same ids next, and have kept the same rounding errors from [`advance`](RectIndex::advance). To
+/// compare only the colliders, use `a.iter().eq(b.iter())`.
 impl PartialEq for RectIndex {
     fn eq(&self, other: &Self) -> bool {
         self.iter().eq(other.iter())
+            && self.store.ids_out_of_turn() == other.store.ids_out_of_turn()
+            && self.store.ids().all(|id| self.store.residue(id) == other.store.residue(id))
     }
 }

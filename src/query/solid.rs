@@ -94,8 +94,7 @@ impl Solid<'_> {
     pub fn exit(self, center: Vec2<f32>, clearance: f32, id: u32, any_distance: bool) -> Option<Exit> {
         let own = self.scene.table.obstacle(id);
         let nearest = own.proximity(Disc { center, radius: clearance });
-        let offset_from_frame = own.core.frame.map_or(0.0, |frame| (center - frame.origin).max_norm());
-        let mut escape = Escape::new(self, center, clearance, nearest.depth + offset_from_frame);
+        let mut escape = Escape::new(self, center, clearance, nearest.depth + own.core.offset_from_frame(center));
         // No way out of the union is shorter than that out of one collider.
         escape.follow(center + nearest.normal * (nearest.depth + escape.offset), nearest.normal, None, (id, 0));
         if escape.best.is_some() {

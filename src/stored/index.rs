@@ -4,13 +4,18 @@
 use alloc::vec::Vec;
 use core::fmt;
 
+use serde::de::{self, SeqAccess};
 use serde::ser::SerializeSeq;
-use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use super::tail::{self, Sequence, WithTail};
 use crate::index::Residue;
+use crate::lanes::Quad;
 use crate::{Collider, Error, RectIndex, Shape, memory};
 
-const FORMAT: u32 = 2;
+/// The first format that has an index, and the newest.
+const FORMAT_2: u32 = 2;
+const FORMAT_3: u32 = 3;
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename = "RectIndex", deny_unknown_fields)]
@@ -23,19 +28,49 @@ struct Stored<Members, Ids> {
     free: Ids,
     #[serde(default)]
     reach: Option<f32>,
+    /// Present from format 3 on.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pivots: Option<Vec<PivotResidue>>,
 }
+
+type Loaded = Stored<Vec<Member>, Vec<u32>>;
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Member {
     id: u32,
     collider: Collider,
+    /// Of the shape.
     #[serde(default)]
-    residue: Option<Residue>,
+    residue: Option<Quad>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct PivotResidue {
+    id: u32,
+    residue: [f32; 2],
 }
 
 fn format() -> u32 {
-    FORMAT
+    FORMAT_3
+}
+
+impl WithTail for Loaded {
+    const NAME: &'static str = "RectIndex";
+    const FIELDS: &'static [&'static str] = &["format", "colliders", "free", "reach", "pivots"];
+
+    fn from_sequence<'de, A: SeqAccess<'de>>(fields: &mut Sequence<A>) -> Result<Self, A::Error> {
+        // An unknown format is named before its layout can cause a less helpful error.
+        let format = known(fields.field()?).map_err(de::Error::custom)?;
+        Ok(Self {
+            format,
+            colliders: fields.field()?,
+            free: fields.field()?,
+            reach: fields.field()?,
+            pivots: if format == FORMAT_2 { None } else { fields.field()? },
+        })
+    }
 }
 
 struct MembersOf<'a>(&'a RectIndex);
@@ -44,7 +79,7 @@ impl Serialize for MembersOf<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut members = serializer.serialize_seq(Some(self.0.len()))?;
         for (id, collider) in self.0.iter() {
-            let residue = Some(self.0.store.residue(id)).filter(|&residue| residue != [0.0; 4]);
+            let residue = Some(self.0.store.residue(id).shape).filter(|&residue| residue != [0.0; 4]);
             members.serialize_element(&Member { id, collider, residue })?;
         }
         members.end()
@@ -53,21 +88,41 @@ impl Serialize for MembersOf<'_> {
 
 impl Serialize for RectIndex {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        Stored { format: FORMAT, colliders: MembersOf(self), free: self.store.vacant_ids(), reach: self.given_reach }
-            .serialize(serializer)
+        let residues = self.store.ids().map(|id| (id, self.store.residue(id)));
+        let is_format_2 = residues.clone().all(|(id, residue)| {
+            residue == Residue::default() || (residue.pivot == [0.0; 2] && is_turned_spinner(&self.store.collider(id)))
+        });
+        let pivots = residues.map(|(id, residue)| PivotResidue { id, residue: residue.pivot });
+        let pivots = pivots.filter(|pivot| pivot.residue != [0.0; 2]);
+        let pivots = memory::collect(pivots.clone().count(), pivots).map_err(serde::ser::Error::custom)?;
+        Stored {
+            format: if is_format_2 { FORMAT_2 } else { FORMAT_3 },
+            colliders: MembersOf(self),
+            free: self.store.vacant_ids(),
+            reach: self.given_reach,
+            pivots: (!is_format_2).then_some(pivots),
+        }
+        .serialize(serializer)
     }
 }
 
 impl<'de> Deserialize<'de> for RectIndex {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        restore(Stored::deserialize(deserializer)?).map_err(de::Error::custom)
+        restore(tail::read(deserializer)?).map_err(de::Error::custom)
     }
 }
 
-fn restore(Stored { format, colliders, free, reach }: Stored<Vec<Member>, Vec<u32>>) -> Result<RectIndex, Refusal> {
-    if format != FORMAT {
-        return Err(Refusal::Format(format));
-    }
+/// In format 2 only these have a residue.
+fn is_turned_spinner(collider: &Collider) -> bool {
+    collider.turning().is_some() && matches!(collider.shape(), Shape::Rotated(_))
+}
+
+fn known(format: u32) -> Result<u32, Refusal> {
+    if (FORMAT_2..=FORMAT_3).contains(&format) { Ok(format) } else { Err(Refusal::Format(format)) }
+}
+
+fn restore(Stored { format, colliders, free, reach, pivots }: Loaded) -> Result<RectIndex, Refusal> {
+    known(format)?;
     // Every id up to the highest is in use or free, so nothing is allocated for ids that the data does not list.
     let count = colliders.len() + free.len();
     let mut by_id: Vec<Option<Option<&Collider>>> = memory::collect(count, core::iter::repeat(None))?;
@@ -85,20 +140,25 @@ fn restore(Stored { format, colliders, free, reach }: Stored<Vec<Member>, Vec<u3
         index.store.prepare_to_vacate()?;
         index.store.vacate(id);
     }
-    for Member { id, collider, residue } in &colliders {
-        match *residue {
-            Some(residue) if is_rounding_of(collider, residue) => index.store.set_residue(*id, residue),
-            Some(_) => return Err(Refusal::Residue(*id)),
-            None => {}
+    for &Member { id, residue, .. } in &colliders {
+        if let Some(shape) = residue {
+            set_residue(&mut index, id, |residue| residue.shape = shape)?;
         }
+    }
+    for PivotResidue { id, residue: pivot } in pivots.into_iter().flatten() {
+        set_residue(&mut index, id, |residue| residue.pivot = pivot)?;
     }
     Ok(index.filed()?)
 }
 
-fn is_rounding_of(collider: &Collider, residue: Residue) -> bool {
-    let (Some(_), Shape::Rotated(rect)) = (collider.turning(), collider.shape()) else { return false };
-    let pose = rect.center().into_iter().chain(rect.axis());
-    pose.zip(residue).all(|(value, residue)| residue.abs() <= value.abs() * f32::EPSILON + f32::MIN_POSITIVE)
+fn set_residue(index: &mut RectIndex, id: u32, change: impl FnOnce(&mut Residue)) -> Result<(), Refusal> {
+    let collider = index.get(id).ok_or(Refusal::Residue(id))?;
+    let mut residue = index.store.residue(id);
+    change(&mut residue);
+    if !residue.is_rounding_of(&collider) {
+        return Err(Refusal::Residue(id));
+    }
+    Ok(index.store.set_residue(id, residue)?)
 }
 
 /// Why a stored index was refused.
@@ -119,13 +179,15 @@ impl From<Error> for Refusal {
 impl fmt::Display for Refusal {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Format(format) => write!(f, "the index has format {format}, but this release reads format {FORMAT}"),
+            Self::Format(format) => {
+                write!(f, "the index has format {format}, but this release reads formats {FORMAT_2} and {FORMAT_3}")
+            }
             Self::Gap { id, count } => {
                 write!(f, "id {id} leaves a gap: the colliders and the free list have only {count} ids")
             }
             Self::Repeated { id, free: false } => write!(f, "id {id} is repeated among the colliders"),
             Self::Repeated { id, free: true } => write!(f, "id {id} is in the free list twice, or is also in use"),
-            Self::Residue(id) => write!(f, "the residue of collider {id} is not a rounding error of a spinner"),
+            Self::Residue(id) => write!(f, "the residue of collider {id} is not a rounding error of its place"),
             Self::Invalid(error) => error.fmt(f),
         }
     }

@@ -11,3 +11,4 @@ mod float;
 mod index;
 mod response;
 mod shapes;
+mod tail;

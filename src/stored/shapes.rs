@@ -1,4 +1,4 @@
-//! Single shapes, which are the same in formats 1 and 2.
+//! Single shapes, which are the same in every format.
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
@@ -33,7 +33,7 @@ macro_rules! through_twin {
 through_twin!(Circle, Rect, RotatedRect, Shape);
 
 #[derive(Serialize, Deserialize)]
-#[serde(rename = "Circle")]
+#[serde(rename = "Circle", deny_unknown_fields)]
 struct StoredCircle {
     center: Point,
     radius: Float,
@@ -52,7 +52,7 @@ impl Twin for Circle {
 }
 
 #[derive(Serialize, Deserialize)]
-#[serde(rename = "Rect")]
+#[serde(rename = "Rect", deny_unknown_fields)]
 struct StoredRect {
     min: Point,
     max: Point,
@@ -71,7 +71,7 @@ impl Twin for Rect {
 }
 
 #[derive(Serialize, Deserialize)]
-#[serde(rename = "RotatedRect")]
+#[serde(rename = "RotatedRect", deny_unknown_fields)]
 struct StoredRotatedRect {
     center: Point,
     half: Point,

@@ -1,27 +1,11 @@
 //! Moving colliders by their velocity and spin.
 
-use super::{Column, Features, Record, Store};
+use super::{Column, Features, Record, Residue, Store};
 use crate::index::margins::{Region, VAST, union};
 use crate::lanes::Quad;
-use crate::shapes::{RotatedRect, Shape};
-
-/// What rounding to `f32` has cut from a spinner's offset from its pivot, and from its axis: `[x, y, cos, sin]`.
-///
-/// Each advance starts from the two parts together. Without that the errors would add up, a blade would wander from its
-/// pivot, and the walls of a drum from each other.
-pub(crate) type Residue = Quad;
+use crate::shapes::{Rect, RotatedRect, Shape};
 
 impl Store {
-    pub fn residue(&self, id: u32) -> Residue {
-        self.quad(Column::Residue, id)
-    }
-
-    /// For a collider that spins.
-    #[cfg(feature = "serde")]
-    pub fn set_residue(&mut self, id: u32, residue: Residue) {
-        self.columns[Column::Residue as usize][id as usize] = residue;
-    }
-
     /// A cheap test that colliders with these features, and with this overall bounds and speed, can all advance.
     pub fn all_can_advance((bounds, speed): (Quad, f32), features: Features, dt: f32) -> bool {
         !features.has(Features::HAS_PIVOT) && bounds.iter().all(|edge| edge.abs() + speed * dt < VAST)
@@ -49,9 +33,11 @@ impl Store {
             return self.features(id) != features;
         }
         // Any other has only its edges to move, and its bounds with them.
-        let edges = shifted(self.quad(Column::Edges, id), self.motion(id).0.map(|speed| speed * dt));
+        let exact = joined(self.quad(Column::Edges, id), self.quad(Column::Residue, id));
+        let (edges, residue) = split(shifted(exact, displacement(self.motion(id).0, dt)));
         let [rounding, ..] = self.quad(Column::Outline, id);
         self.columns[Column::Edges as usize][id as usize] = edges;
+        self.columns[Column::Residue as usize][id as usize] = residue;
         if let Some(bounds) = self.columns[Column::Bounds as usize].get_mut(id as usize) {
             *bounds = if rounding == 0.0 { edges } else { Region::around(edges, rounding).bounds };
         }
@@ -59,44 +45,79 @@ impl Store {
     }
 
     fn advanced(&self, id: u32, dt: f32) -> Record {
-        let (mut collider, mut residue) = (self.collider(id), self.residue(id));
-        let way = collider.velocity.map(|speed| speed * dt);
-        let moved = |[x, y]: [f32; 2]| [x + way[0], y + way[1]];
-        collider.shape = match (collider.turning().filter(|_| dt > 0.0), collider.shape) {
-            (None, Shape::Aligned(rect)) => crate::Rect::from_edges(shifted(rect.edges(), way)).into(),
-            (None, Shape::Rotated(rect)) => posed(rect, moved(rect.center()), rect.axis()),
-            (Some((rate, pivot)), shape) => {
-                let rect = match shape {
-                    Shape::Aligned(rect) => rect.rotated(0.0),
-                    Shape::Rotated(rect) => rect,
-                };
-                let (sin, cos) = libm::sincos(f64::from(rate) * f64::from(dt));
-                let turned = |whole: [f32; 2], from: [f32; 2], part: &[f32]| {
-                    let [x, y] = [0, 1].map(|k| f64::from(whole[k]) - f64::from(from[k]) + f64::from(part[k]));
-                    [x * cos - y * sin, x * sin + y * cos]
-                };
-                let ([x, y], [axis_x, axis_y]) =
-                    (turned(rect.center(), pivot, &residue[..2]), turned(rect.axis(), [0.0; 2], &residue[2..]));
-                // An axis that starts an ulp off unit length could round to two, and `from_axis` would then change it.
-                let (length, [pivot_x, pivot_y]) = (libm::sqrt(axis_x * axis_x + axis_y * axis_y), moved(pivot));
-                let exact = [f64::from(pivot_x) + x, f64::from(pivot_y) + y, axis_x / length, axis_y / length];
-                residue = exact.map(|value| (value - f64::from(value as f32)) as f32);
-                let [x, y, cos, sin] = exact.map(|value| value as f32);
-                posed(rect, [x, y], [cos, sin])
+        let mut collider = self.collider(id);
+        let before = self.residue(id);
+        let mut after = Residue::default();
+        let way = displacement(collider.velocity, dt);
+        let (rate, pivot) = collider.spin.unwrap_or_default();
+        let pivot = joined(pivot, before.pivot);
+        let turns = rate != 0.0 && dt > 0.0;
+
+        if let (Shape::Aligned(rect), false) = (collider.shape, turns) {
+            let edges;
+            (edges, after.shape) = split(shifted(joined(rect.edges(), before.shape), way));
+            collider.shape = Rect::from_edges(edges).into();
+        } else {
+            let (rect, mut pose) = exact_pose(collider.shape, before.shape);
+            if turns {
+                pose = turned(pose, pivot, f64::from(rate) * f64::from(dt));
             }
-        };
-        collider.spin = collider.spin.map(|(rate, pivot)| (rate, moved(pivot)));
-        let mut record = Record::new(&collider);
-        record.quads[Column::Residue as usize] = residue;
-        record
+            let [x, y, cos, sin];
+            ([x, y, cos, sin], after.shape) = split([pose[0] + way[0], pose[1] + way[1], pose[2], pose[3]]);
+            collider.shape = RotatedRect::from_fields([x, y, rect.half()[0], rect.half()[1], cos, sin]).into();
+        }
+        if let Some((_, moved)) = &mut collider.spin {
+            (*moved, after.pivot) = split(shifted(pivot, way));
+        }
+        Record::new(&collider).with_residue(after)
     }
 }
 
+/// Exact, as `f64` has room for the product of two `f32`s.
 #[inline]
-fn shifted([min_x, min_y, max_x, max_y]: Quad, [dx, dy]: [f32; 2]) -> Quad {
-    [min_x + dx, min_y + dy, max_x + dx, max_y + dy]
+fn displacement(velocity: [f32; 2], dt: f32) -> [f64; 2] {
+    velocity.map(|speed| f64::from(speed) * f64::from(dt))
 }
 
-fn posed(rect: RotatedRect, [x, y]: [f32; 2], [cos, sin]: [f32; 2]) -> Shape {
-    RotatedRect::from_fields([x, y, rect.half()[0], rect.half()[1], cos, sin]).into()
+/// For coordinates that take turns at x and y.
+#[inline]
+fn shifted<const N: usize>(coordinates: [f64; N], way: [f64; 2]) -> [f64; N] {
+    core::array::from_fn(|at| coordinates[at] + way[at % 2])
+}
+
+#[inline]
+pub(super) fn joined<const N: usize>(rounded: [f32; N], residue: [f32; N]) -> [f64; N] {
+    core::array::from_fn(|at| f64::from(rounded[at]) + f64::from(residue[at]))
+}
+
+/// The nearest `f32`s and their residues. An infinity has none.
+#[inline]
+fn split<const N: usize>(exact: [f64; N]) -> ([f32; N], [f32; N]) {
+    let rounded = exact.map(|value| value as f32);
+    let residue = |at: usize| if rounded[at].is_finite() { (exact[at] - f64::from(rounded[at])) as f32 } else { 0.0 };
+    (rounded, core::array::from_fn(residue))
+}
+
+/// A shape as a rotated rectangle, and its `[x, y, cos, sin]` before rounding.
+fn exact_pose(shape: Shape, residue: Quad) -> (RotatedRect, [f64; 4]) {
+    match shape {
+        Shape::Aligned(rect) => {
+            let [min_x, min_y, max_x, max_y] = joined(rect.edges(), residue);
+            (rect.rotated(0.0), [(min_x + max_x) / 2.0, (min_y + max_y) / 2.0, 1.0, 0.0])
+        }
+        Shape::Rotated(rect) => {
+            let [x, y, _, _, cos, sin] = rect.fields();
+            (rect, joined([x, y, cos, sin], residue))
+        }
+    }
+}
+
+fn turned([x, y, axis_x, axis_y]: [f64; 4], pivot: [f64; 2], angle: f64) -> [f64; 4] {
+    let (sin, cos) = libm::sincos(angle);
+    let turn = |x: f64, y: f64| [x * cos - y * sin, x * sin + y * cos];
+    let [arm_x, arm_y] = turn(x - pivot[0], y - pivot[1]);
+    let [axis_x, axis_y] = turn(axis_x, axis_y);
+    // An axis that starts an ulp off unit length could round to two, and `from_axis` would then change it.
+    let length = libm::sqrt(axis_x * axis_x + axis_y * axis_y);
+    [pivot[0] + arm_x, pivot[1] + arm_y, axis_x / length, axis_y / length]
 }

@@ -3,6 +3,7 @@
 
 mod advance;
 mod record;
+mod residue;
 mod table;
 
 use alloc::vec::Vec;
@@ -14,10 +15,9 @@ use crate::shapes::Collider;
 use crate::{Error, memory};
 use record::Column;
 
-#[cfg(feature = "serde")]
-pub(crate) use advance::Residue;
 pub(crate) use record::Features;
 pub(super) use record::Record;
+pub(crate) use residue::Residue;
 pub(crate) use table::Table;
 
 #[derive(Clone, Default)]
@@ -52,6 +52,13 @@ impl Store {
     #[cfg(feature = "serde")]
     pub fn vacant_ids(&self) -> &[u32] {
         &self.vacant
+    }
+
+    /// The free ids that change what [`add`](Self::add) gives. The highest id, if it is given out last, would come then
+    /// even if it had never been used.
+    pub fn ids_out_of_turn(&self) -> &[u32] {
+        let highest_first = (0..self.slots() as u32).rev();
+        &self.vacant[self.vacant.iter().zip(highest_first).take_while(|&(&id, highest)| id == highest).count()..]
     }
 
     #[inline]

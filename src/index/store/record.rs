@@ -82,9 +82,9 @@ pub(super) enum Column {
     Material,
     /// `[vx, vy, rate, speed]`. The speed is the greatest along an axis of any point.
     Motion,
-    /// `[x, y, 0, 0]`
+    /// `[x, y]`, and then the [`Residue`](super::Residue) of those.
     Pivot,
-    /// See [`Residue`](super::Residue).
+    /// The shape's [`Residue`](super::Residue).
     Residue,
 }
 
@@ -109,9 +109,8 @@ impl Column {
             Self::Bounds => Features::ROTATED | Features::ROUNDED | Features::SPINS,
             Self::Outline => Features::ROUNDED | Features::ONE_WAY,
             Self::Material => Features::MATERIAL,
-            Self::Motion => Features::MOVES,
+            Self::Motion | Self::Residue => Features::MOVES,
             Self::Pivot => Features::HAS_PIVOT,
-            Self::Residue => Features::SPINS,
         })
     }
 
