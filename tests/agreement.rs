@@ -171,7 +171,7 @@ fn a_long_mixed_simulation_has_a_pinned_hash() {
                 level.set_shape(id, common::shifted(mover.shape(), mover.velocity().map(|speed| speed * DT))).unwrap();
             }
         }
-        hash.assert_is(0x45BF_D4B4_D975_D7FF, backend.name());
+        hash.assert_is(0xBB49_563B_3FA7_BE79, backend.name());
     }
 }
 
@@ -199,7 +199,7 @@ fn gravity_and_every_property_of_a_collider_have_a_pinned_hash() {
                 hash.mix(bits(&impacts));
             }
         }
-        hash.assert_is(0xBE12_381E_280B_3201, backend.name());
+        hash.assert_is(0xA925_ECCE_397E_6E85, backend.name());
     }
 }
 

@@ -1,4 +1,4 @@
-//! Round and one-way colliders, and surfaces.
+//! Round colliders, and surfaces.
 
 mod common;
 
@@ -190,47 +190,6 @@ fn between_two_bumpers_a_particle_stays_finite_and_inside() {
             );
         }
         assert!(balls.vx.iter().all(|vx| vx.abs() == 1e18));
-    }
-}
-
-#[test]
-fn a_ledge_blocks_from_one_side_only() {
-    let ledge = Collider::new(edges(-50.0, 10.0, 50.0, 14.0)).with_one_way([0.0, 1.0]);
-    let (level, void) = (index([ledge]), RectIndex::default());
-    assert_near(after(90, spark([0.0; 2], [0.0, 300.0], 1.0), &level, SLIDING), [0.0, 15.0, 0.0, 0.0], 1e-3);
-    let (peaks_inside, from_the_side) = (spark([0.0; 2], [0.0, 160.0], 1.0), spark([-60.0, 12.0], [90.0, 0.0], 1.0));
-    for (ball, response) in [(peaks_inside, SLIDING), (from_the_side, Response::STOP)] {
-        assert_eq!(after(40, ball, &level, response), after(40, ball, &void, response));
-    }
-    assert!(contact([0.0, 9.5], 1.0, ledge).is_some());
-}
-
-#[test]
-fn a_one_way_lift_keeps_its_riders() {
-    let random = &mut Random::new(78);
-    for round in 0..30 {
-        let (origin, angle) = ([[0.0; 2], [0.0, 1000.0], [-5000.0, 300.0]][round % 3], random.pick(&[0.0, 0.0, 0.3]));
-        let deck = Rect::from_center_half(origin, [50.0, random.pick(&[0.0, 2.0])]);
-        let (up, velocity) = (turned([0.0, 1.0], angle), turned([0.0, random.range(-50.0, 300.0)], angle));
-        let lift = if angle == 0.0 { Collider::new(deck) } else { deck.rotated(angle).into() };
-        let mut level = index([lift.with_one_way(up).with_velocity(velocity)]);
-        let rider = |_| {
-            spark(
-                plus(origin, turned([random.range(-40.0, 40.0), 5.0], angle)),
-                [0.0; 2],
-                random.pick(&[0.0, 0.1, 2.0]),
-            )
-        };
-        let mut riders: Swarm = (0..40).map(rider).collect();
-        riders.run(600, &mut level, Response::new(0.2, 0.5).with_gravity(up.map(|part| part * -900.0)));
-        let deck = Polygon::new(level.get(0).unwrap().shape());
-        for rider in riders.sparks() {
-            assert!(
-                (deck.distance(wide(rider.position)) - f64::from(rider.radius)).abs() < 0.02,
-                "round {round}: {rider:?}"
-            );
-            assert_near(rider.velocity, velocity, 1e-2);
-        }
     }
 }
 

@@ -3,6 +3,7 @@
 mod common;
 
 use circle_rect::*;
+use common::arena::POSES;
 use common::swarm::{Swarm, after, spark};
 use common::{assert_near, edges, ground, index, turned};
 
@@ -46,10 +47,36 @@ fn elastic_balls_keep_their_energy_and_never_gain_any() {
     let (mut balls, height) =
         (drops(), |ball: common::swarm::Spark| ball.position[1] - 1.0 + ball.velocity[1].powi(2) / (2.0 * G));
     balls.run(3600, &mut floor(), falling(1.0, 0.0));
-    let mut kept = Vec::from_iter(balls.sparks().zip(drops().sparks()).map(|(now, start)| height(now) / height(start)));
-    kept.sort_by(f32::total_cmp);
-    // Each of 3,600 steps may round the energy by an epsilon.
-    assert!(kept[50] > 0.9 && kept[99] < 1.0 + 3600.0 * f32::EPSILON, "{kept:?}");
+    // Each of 3,600 steps may round the place and the speed by an epsilon.
+    let slack = 2.0 * 3600.0 * f32::EPSILON;
+    balls
+        .sparks()
+        .zip(drops().sparks())
+        .for_each(|(now, start)| assert_near([height(now) / height(start)], [1.0], slack));
+}
+
+#[test]
+fn the_skin_keeps_no_ball_bouncing_far_from_the_origin() {
+    for (x, restitution, rate) in [(1000.0, 0.95, 144), (-8000.0, 0.98, 240), (300.0, 0.9, 30)] {
+        let rubber = Response::new(restitution, 0.3).with_gravity([0.0, -9.8]);
+        let floor = [edges(x - 10.0, -1.0, x + 10.0, 0.0).into()];
+        let [.., vy] = POSES[0].play(([x, 1.0, 0.0, 0.0], 0.05), [60 * rate, rate], &floor, rubber);
+        assert_eq!(vy, 0.0, "at {x}");
+    }
+}
+
+#[test]
+fn a_particle_that_is_held_keeps_its_bits() {
+    let groove = POSES[0].chain(&[[-9.0, 9.0], [0.0; 2], [9.0, 9.0]], 0.0);
+    let beds = [index(ground(8, 1).map(|tile| common::shifted(tile.into(), [-40.0, 0.0]))), floor(), index(groove)];
+    for (mut level, rows) in beds.into_iter().flat_map(|bed| [(bed.clone(), 1), (bed, 2000)]) {
+        let [_, y, ..] = after(300, spark([0.0, 2.0], [0.0; 2], 0.5), &level, falling(0.4, 0.3));
+        let mut still: Swarm = (0..rows).map(|_| spark([-0.0, y], [0.0; 2], 0.5)).collect();
+        let before = still.motion_bits();
+        assert_eq!(still.run(3, &mut level, falling(0.4, 0.3)), 0);
+        assert!(still.motion_bits() == before);
+    }
+    assert_eq!(after(3, spark([5.0, 1.0], [0.0; 2], 1.0), &floor(), falling(0.4, 0.0)), [5.0, 1.0, 0.0, 0.0]);
 }
 
 #[test]

@@ -3,6 +3,7 @@
 mod common;
 
 use circle_rect::*;
+use common::arena::{POSES, Pose};
 use common::oracle::{Polygon, wide};
 use common::random::Random;
 use common::scenes::{DT, Kind, Scene};
@@ -11,44 +12,14 @@ use common::{assert_near, edges, ground, index, plus, turned};
 
 const SLIDING: Response = Response::new(0.0, 0.0);
 
-/// A way to put a scene elsewhere: turned, and then moved.
-#[derive(Clone, Copy, Debug)]
-struct Pose(f32, [f32; 2]);
+fn wall(pose: Pose, rect: Rect, velocity: [f32; 2]) -> Collider {
+    pose.block(rect).with_velocity(pose.vector(velocity))
+}
 
-const POSES: [Pose; 6] = [
-    Pose(0.0, [0.0; 2]),
-    Pose(0.0, [-3000.0, 700.0]),
-    Pose(std::f32::consts::FRAC_PI_2, [0.0; 2]),
-    Pose(std::f32::consts::PI, [90.0, 5.0]),
-    Pose(0.7, [0.0; 2]),
-    Pose(-2.3, [500.0, -1200.0]),
-];
-
-impl Pose {
-    fn point(self, point: [f32; 2]) -> [f32; 2] {
-        plus(turned(point, self.0), self.1)
-    }
-
-    fn wall(self, rect: Rect, velocity: [f32; 2]) -> Collider {
-        let placed = Rect::from_center_half(self.point(rect.center()), rect.half());
-        let collider = if self.0 == 0.0 { Collider::new(placed) } else { placed.rotated(self.0).into() };
-        collider.with_velocity(turned(velocity, self.0))
-    }
-
-    /// The state of one particle after some frames under a downward `gravity`, with all given in the scene's own frame.
-    fn after(
-        self,
-        frames: usize,
-        ([x, y, vx, vy], radius): ([f32; 4], f32),
-        walls: &[Collider],
-        response: Response,
-    ) -> [f32; 4] {
-        let level = index(walls.iter().map(|wall| self.wall(wall.bounds(), wall.velocity())));
-        let response = response.with_gravity(turned(response.gravity(), self.0));
-        let [x, y, vx, vy] =
-            after(frames, spark(self.point([x, y]), turned([vx, vy], self.0), radius), &level, response);
-        bytemuck::cast([turned([x - self.1[0], y - self.1[1]], -self.0), turned([vx, vy], -self.0)])
-    }
+/// The state of one particle after some frames, with all given in the scene's own frame.
+fn after_in(pose: Pose, frames: usize, start: ([f32; 4], f32), walls: &[Collider], response: Response) -> [f32; 4] {
+    let walls = Vec::from_iter(walls.iter().map(|own| wall(pose, own.bounds(), own.velocity())));
+    pose.play(start, [frames, 60], &walls, response.with_gravity(pose.vector(response.gravity())))
 }
 
 fn falling(response: Response) -> Response {
@@ -62,7 +33,7 @@ fn a_blade_pushes_a_ball_along_a_floor() {
             edges(-100.0, -10.0, 400.0, 0.0).into(),
             Collider::new(edges(-4.0, 0.0, 0.0, 50.0)).with_velocity([speed, 0.0]),
         ];
-        let ball = pose.after(60, ([3.0, 2.01, 0.0, 0.0], 2.0), &walls, falling(SLIDING));
+        let ball = after_in(pose, 60, ([3.0, 2.01, 0.0, 0.0], 2.0), &walls, falling(SLIDING));
         assert_near(ball, [speed + 2.0, 2.0, speed, 0.0], 0.05);
     }
 }
@@ -74,7 +45,7 @@ fn a_lift_keeps_a_ball_that_slides_into_the_wall_of_its_shaft() {
         Collider::new(edges(-50.0, -4.0, 50.0, 0.0)).with_velocity([0.0, 600.0]),
     ];
     for pose in POSES {
-        let ball = pose.after(4, ([47.0, 2.01, 50.0, 600.0], 2.0), &walls, falling(SLIDING));
+        let ball = after_in(pose, 4, ([47.0, 2.01, 50.0, 600.0], 2.0), &walls, falling(SLIDING));
         assert_near(ball, [48.0, 42.0, 0.0, 600.0], 0.05);
     }
 }
@@ -85,7 +56,7 @@ fn a_ball_that_has_used_up_its_bounces_rides_with_its_crate() {
         [[-2.0, -2.0, 2.0, 104.0], [100.0, -2.0, 2.0, 104.0], [0.0, -2.0, 100.0, 2.0], [0.0, 100.0, 100.0, 2.0]];
     let walls = sides.map(|[x, y, w, h]| Collider::new(Rect::from_xywh(x, y, w, h)).with_velocity([600.0, 0.0]));
     for pose in POSES {
-        let [x, ..] = pose.after(1, ([3.0, 50.0, 600.0, 3e5], 2.0), &walls, Response::new(0.9, 0.0));
+        let [x, ..] = after_in(pose, 1, ([3.0, 50.0, 600.0, 3e5], 2.0), &walls, Response::new(0.9, 0.0));
         assert_near([x], [13.0], 0.05);
     }
 }
@@ -101,7 +72,7 @@ fn a_moving_cup_keeps_all_that_it_holds() {
             edges(-21.0, -21.0, -20.0, 21.0),
             edges(20.0, -21.0, 21.0, 21.0),
         ];
-        let mut level = index(sides.map(|side| pose.wall(side, velocity)));
+        let mut level = index(sides.map(|side| wall(pose, side, velocity)));
         let ball = |_| {
             let speed = random.scale(10.0, 1e5);
             spark(pose.point(random.point(-15.0, 15.0)), random.vector(speed), random.range(0.2, 2.0))
@@ -118,9 +89,9 @@ fn a_moving_cup_keeps_all_that_it_holds() {
 fn paddles_among_fixed_walls_pass_over_nothing() {
     let random = &mut Random::new(71);
     for (round, pose) in POSES.into_iter().cycle().take(24).enumerate() {
-        let floor = ground(40, 1).map(|tile| pose.wall(tile, [0.0; 2]));
+        let floor = ground(40, 1).map(|tile| wall(pose, tile, [0.0; 2]));
         let speed = random.range(50.0, 400.0);
-        let blade = pose.wall(edges(18.0, 0.0, 20.0, 400.0), [speed, 0.0]);
+        let blade = wall(pose, edges(18.0, 0.0, 20.0, 400.0), [speed, 0.0]);
         let mut level = index(floor.chain([blade]));
         let ball = |_| {
             spark(
@@ -215,7 +186,7 @@ fn a_ball_enters_a_gap_of_exactly_its_width() {
     let roof = ground(20, 1).map(|tile| Rect::from_xywh(tile.min()[0], 16.0, 16.0, 16.0));
     let corridor = Vec::from_iter(ground(20, 1).chain(roof).map(Collider::new));
     for (pose, restitution) in POSES.into_iter().flat_map(|pose| [(pose, 0.0), (pose, 1.0)]) {
-        let ball = pose.after(120, ([-20.0, 8.0, 100.0, 0.0], 8.0), &corridor, Response::new(restitution, 0.0));
+        let ball = after_in(pose, 120, ([-20.0, 8.0, 100.0, 0.0], 8.0), &corridor, Response::new(restitution, 0.0));
         assert_near(ball, [180.0, 8.0, 100.0, 0.0], 0.5);
     }
 }
@@ -227,11 +198,11 @@ fn a_spark_born_in_a_wall_comes_out_by_the_shortest_way() {
     let ground = Vec::from_iter(ground(8, 3).map(Collider::new));
     for pose in POSES {
         for [x, y] in [[16.0, -0.01], [16.2, -0.5], [15.5, 0.2]] {
-            let out = pose.after(120, ([x, y, 0.0, 0.0], 1.0), &nook, falling(Response::new(0.0, 0.5)));
+            let out = after_in(pose, 120, ([x, y, 0.0, 0.0], 1.0), &nook, falling(Response::new(0.0, 0.5)));
             assert_near(out, [17.0, 1.0, 0.0, 0.0], 0.5);
         }
         for [x, y] in [[63.5, -1.0], [64.0, -3.0], [70.0, -12.0]] {
-            assert_near(pose.after(1, ([x, y, 0.0, 0.0], 1.0), &ground, SLIDING), [x, 1.0, 0.0, 0.0], 0.05);
+            assert_near(after_in(pose, 1, ([x, y, 0.0, 0.0], 1.0), &ground, SLIDING), [x, 1.0, 0.0, 0.0], 0.05);
         }
     }
 }
@@ -248,6 +219,40 @@ fn every_spark_born_at_an_impact_is_clear_after_one_step() {
     sparks.step(DT, &level, SLIDING);
     batch_intersect(&sparks.circles(), &level, &mut hits).unwrap();
     assert!(sparks.len() > 1500 && !hits.any(), "{} of {} are still in a wall", hits.count(), sparks.len());
+}
+
+#[test]
+fn a_spark_born_on_a_thin_wall_leaves_on_the_side_that_it_heads_for() {
+    let random = &mut Random::new(75);
+    for (pose, radius) in POSES.into_iter().flat_map(|pose| [0.0, 1e-3, 0.5].map(|radius| (pose, radius))) {
+        // Some shots strike the joint itself.
+        let wall = index(pose.chain(&[[-60.0, -9.0], [0.0; 2], [60.0, -9.0]], 0.0));
+        let shot = |_| {
+            let (aim, side) = (random.range(-50.0, 50.0) * random.pick(&[1.0, 1e-3]), random.pick(&[-1.0, 1.0]));
+            pose.spark(([aim, 20.0 * side, 0.0, -3e3 * side], 1.0))
+        };
+        let impacts = Swarm::from_iter((0..400).map(shot)).step(DT, &wall, Response::STOP);
+        assert_eq!(impacts.len(), 400);
+        let born = |impact: &Impact| {
+            let velocity = turned(impact.normal.map(|part| part * 100.0), random.range(-1.0, 1.0));
+            spark(impact.point, if random.one_in(4) { velocity.map(|speed| -speed) } else { velocity }, radius)
+        };
+        let start: Swarm = impacts.iter().map(born).collect();
+        let mut sparks = start.clone();
+        assert!(sparks.step(DT, &wall, Response::new(0.5, 0.0)).is_empty(), "{pose:?}, {radius}");
+        for row in 0..400 {
+            let ([.., heading], [x, y, ..]) = (pose.undo(start.state(row)), pose.undo(sparks.state(row)));
+            assert!((y + 0.15 * x.abs()) * heading > 0.0, "{pose:?}, {radius}: {:?}", start.state(row));
+        }
+    }
+}
+
+#[test]
+fn a_spark_with_no_velocity_that_is_born_on_a_thin_floor_stays_on_top() {
+    for pose in POSES {
+        let floor = [pose.capsule([-9.0, 0.0], [9.0, 0.0], 0.0)];
+        assert_near(pose.play(([0.0; 4], 0.5), [9, 60], &floor, pose.falling(0.0, 0.5)), [0.0, 0.5, 0.0, 0.0], 0.01);
+    }
 }
 
 #[test]

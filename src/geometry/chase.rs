@@ -9,7 +9,8 @@
 //! - No point of the core moves faster than the rate times its longest arm. This serves a wheel, whose core is still.
 //! - No point of it leaves the square around its longest arm. This serves a blade that turns very fast.
 
-use super::{Cast, Hit, Obstacle, Separation, Skin, Turn, rounding_speed};
+use super::one_way::OneWay;
+use super::{Cast, Hit, Obstacle, OrientedBox, Separation, Skin, Turn, rounding_speed};
 use crate::lanes::{Lanes, inlined};
 
 /// A hit takes about 5 advances, and a slide at the width of the skin about 40. The limit ends the chase of an obstacle
@@ -19,7 +20,9 @@ const MOST_ADVANCES: usize = 256;
 pub(super) struct Chase<L: Lanes> {
     pub cast: Cast<L>,
     pub obstacle: Obstacle<L>,
-    /// The circle's radius plus the obstacle's rounding.
+    pub one_way: Option<OneWay<L>>,
+    /// As a [`Meeting`](super::Meeting) has them.
+    pub core: OrientedBox<L>,
     pub radius: L,
     pub skin: Skin<L>,
     pub duration: L,
@@ -35,8 +38,8 @@ impl<L: Lanes> Chase<L> {
 
     #[inline(always)]
     fn advance(&self, trapped: L::Mask, clearance: L) -> Hit<L> {
-        let Self { cast, obstacle, radius, skin, duration } = *self;
-        let (Some(spin), Some(carried), core) = (obstacle.spin, obstacle.velocity, &obstacle.core) else {
+        let Self { cast, obstacle, one_way, ref core, radius, skin, duration } = *self;
+        let (Some(spin), Some(carried)) = (obstacle.spin, obstacle.velocity) else {
             return Hit::nothing();
         };
         let (start, velocity) = (cast.disc.center - carried * cast.elapsed - spin.pivot, cast.velocity - carried);
@@ -55,14 +58,22 @@ impl<L: Lanes> Chase<L> {
             let local = core.local_point(turn.reversed().apply(arm) + spin.pivot);
             let separation = Separation::of(local, core);
             let (normal, gap) = (turn.apply(core.world_vector(separation.normal)), separation.distance - radius);
-            let closing = (arm.perp() * spin.rate - velocity).dot(normal);
-            let blocks = obstacle.blocks(normal, -gap, skin);
+            let relative = velocity - arm.perp() * spin.rate;
+            let closing = -relative.dot(normal);
+            let (mut blocks, mut local_normal, mut hit_normal) = (L::everywhere(true), separation.normal, normal);
+            if let Some(one_way) = &one_way {
+                let local_velocity = core.local_vector(turn.reversed().apply(relative));
+                blocks = one_way.blocks(core, local, local_velocity, separation.normal, noise);
+                local_normal = one_way.normal(separation.normal);
+                hit_normal = turn.apply(core.world_vector(local_normal));
+            }
+            let approach = -relative.dot(hit_normal);
 
             // A place that has overflowed is no place to hit anything.
             (chasing, advances) = (chasing & local.finite(), advances + 1);
             let off_square = arm.max_norm() - square;
             let gives_up = L::everywhere(advances == MOST_ADVANCES) & blocks & off_square.le(L::zero());
-            let arrived = (gap.le(clearance + skin.0) & closing.gt(noise) & blocks) | trapped;
+            let arrived = (gap.le(clearance + skin.0) & approach.gt(noise) & blocks) | trapped;
             found = found | (chasing & (arrived | gives_up));
             chasing = chasing & !found & L::everywhere(advances < MOST_ADVANCES);
 
@@ -80,14 +91,14 @@ impl<L: Lanes> Chase<L> {
             chasing = chasing & next.le(duration);
 
             if !L::any(chasing) {
-                let on_arm = turn.apply(obstacle.surface_point(separation.normal, local) - spin.pivot);
+                let on_arm = turn.apply(obstacle.surface_point(local_normal, local) - spin.pivot);
                 let point = on_arm + spin.pivot + carried * (cast.elapsed + time);
-                let (speed, stands_clear) = (closing.larger(L::zero()), L::everywhere(true));
+                let (speed, stands_clear) = (approach.larger(L::zero()), L::everywhere(true));
                 return Hit {
                     found: found & point.finite(),
                     time,
                     order: time,
-                    normal,
+                    normal: hit_normal,
                     point,
                     speed,
                     skin,

@@ -1,14 +1,7 @@
 //! A collider as the formulas see it. Rounding is added to the radius, and motion is a change of frame.
 
-use super::{Disc, OrientedBox, Separation, Skin, Spin, Turn, Vec2};
+use super::{Disc, OrientedBox, Separation, Spin, Turn, Vec2};
 use crate::lanes::Lanes;
-
-/// The least cosine between a normal and a one-way direction that counts as positive. The normal of a side face is at
-/// right angles to the direction only to within a few epsilons.
-const LEAST_FACING: f32 = 16.0 * f32::EPSILON;
-/// How many units of skin a particle may have sunk into a one-way collider and still rest on it. A frame's rounding of
-/// the two, and of a caller who places the collider, is a few units at most.
-const ONE_WAY_SLACK_UNITS: f32 = 16.0;
 
 /// A collider a lane, where it is at time 0. A property is `None` if no lane has it.
 #[derive(Clone, Copy)]
@@ -93,12 +86,10 @@ impl<L: Lanes> Obstacle<L> {
         self.one_way.unwrap_or(Vec2::zero()).nonzero()
     }
 
-    /// Whether a particle that is `depth` deep in the obstacle, and meets it at a world `normal`, is held up by it.
+    /// The obstacle as it is at time 0, for ever.
     #[inline(always)]
-    pub fn blocks(&self, normal: Vec2<L>, depth: L, skin: Skin<L>) -> L::Mask {
-        let Some(direction) = self.one_way else { return L::everywhere(true) };
-        let faces = normal.dot(direction.over(direction.max_norm())).gt(L::splat(LEAST_FACING));
-        !direction.nonzero() | (faces & depth.le(skin.units(ONE_WAY_SLACK_UNITS)))
+    pub fn frozen(&self) -> Self {
+        Self { velocity: None, spin: None, ..*self }
     }
 
     /// The velocity of the obstacle's own point that is at `point` at `time`.

@@ -63,6 +63,13 @@ impl<L: Lanes> OrientedBox<L> {
         frame.axis.y.abs().positive()
     }
 
+    /// Whether taking a point into the frame may round it.
+    #[inline(always)]
+    pub fn has_own_frame(&self) -> L::Mask {
+        let Some(frame) = self.frame else { return L::everywhere(false) };
+        self.is_turned() | frame.origin.nonzero()
+    }
+
     /// The size of the subtraction that takes a point into the frame. The identity rounds nothing, and must give the same as
     /// no frame.
     #[inline(always)]

@@ -29,6 +29,9 @@ const LONGEST_STRIDE: f32 = 64.0;
 /// the rounding of the gap.
 const SQUEEZE_UNITS: f32 = 8.0;
 
+/// A circle with a radius of fewer units is a *point*: only its skin keeps its centre off a wall.
+const POINT_UNITS: f32 = 32.0;
+
 /// One unit of clearance.
 #[derive(Clone, Copy)]
 pub(crate) struct Skin<L>(pub L);
@@ -67,6 +70,32 @@ impl<L: Lanes> Skin<L> {
         }
         let slide = L::select(core.is_turned(), stride.smaller(core.max.x + core.max.y), L::zero());
         self.at_least(core.offset_from_frame(center).larger(slide))
+    }
+
+    #[inline(always)]
+    pub fn is_point(self, radius: L) -> L::Mask {
+        radius.lt(self.units(POINT_UNITS))
+    }
+
+    /// A point keeps twice as far from a rectangle with a frame of its own. That leaves room to tell it from one that was
+    /// [born](Self::birth_distance) there.
+    #[inline(always)]
+    pub fn doubled_for_points(self, radius: L, core: &OrientedBox<L>) -> Self {
+        if core.frame.is_none() {
+            return self;
+        }
+        Self(L::select(core.has_own_frame() & self.is_point(radius), self.0 + self.0, self.0))
+    }
+
+    /// How close to a rectangle a centre is only if it was born there, since no step brings it so close.
+    ///
+    /// A step leaves a point a whole unit away, but the next step's unit may be larger. In a frame it at most doubles, as
+    /// [`against`](Self::against) counts the stride. With no frame it may grow by any factor, but there a place on a
+    /// face is exact.
+    #[inline(always)]
+    pub fn birth_distance(self, radius: L, core: &OrientedBox<L>) -> L {
+        let of_point = L::select(core.has_own_frame(), self.units(0.25), L::zero());
+        L::select(self.is_point(radius), of_point, self.outer_radius(L::zero()))
     }
 
     #[inline(always)]
@@ -136,10 +165,9 @@ impl<L: Lanes> Skin<L> {
     /// along that face, and would clear it but for a few units. A ball enters a gap of exactly its width like this.
     #[cfg_attr(optimised, inline(always))]
     pub fn slips(self, toi: &TimeOfImpact<L>, approach: &Approach<L>, radius: L, noise: L) -> (L::Mask, Vec2<L>) {
-        let squeeze = self.units(SQUEEZE_UNITS);
-        let (runs_along, face) = approach.runs_along_face(radius - squeeze, noise, toi.normal);
-        // A circle that is not much larger than the squeeze could slip into the rectangle itself.
-        (runs_along & (toi.on_corner | tilt(toi.normal).positive()) & radius.gt(squeeze.times(4.0)), face)
+        let (runs_along, face) = approach.runs_along_face(radius - self.units(SQUEEZE_UNITS), noise, toi.normal);
+        // A point could slip into the rectangle itself.
+        (runs_along & (toi.on_corner | tilt(toi.normal).positive()) & !self.is_point(radius), face)
     }
 
     /// How far to look ahead, so that a flight of `duration` with no impact cannot round into a wall.

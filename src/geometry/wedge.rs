@@ -1,52 +1,100 @@
 //! A particle that touches two surfaces and bounces off neither.
 //!
 //! Of all velocities, only one slides along both: that of the point where the two planes cross. Between fixed walls it
-//! is zero. If the planes are parallel and close in, there is none, and that is a *squeeze*.
+//! is zero. If the planes close in, and are parallel or locked by friction, there is none, and that is a *squeeze*.
 
-use super::{Surface, Vec2};
+use super::{Side, Vec2};
 use crate::lanes::Lanes;
 
 /// Normals whose sine differs by less than this count as parallel. Rounding alone sets those of one surface a few
 /// epsilons apart, and those of neighbouring corners some hundreds.
 const PARALLEL: f32 = 1e-3;
+/// Friction locks only a wedge that would shoot its particle out this many times as fast as its sides meet. In a blunter
+/// one the particle just goes with the side that pushes it, as before a blade.
+const LEAST_SHOOTING_GAIN: f32 = 1.5;
 
 /// The surface that a particle slid along, and the one that it then met.
 #[derive(Clone, Copy)]
-pub(crate) struct Wedge<L> {
-    pub first: Surface<L>,
-    pub second: Surface<L>,
+pub(crate) struct Wedge<L: Lanes> {
+    pub first: Side<L>,
+    pub second: Side<L>,
 }
 
 impl<L: Lanes> Wedge<L> {
-    /// Whether a particle that met the first with the velocity `arriving`, and is `leaving` the second, is caught.
+    /// Whether a particle that came to the first with the velocity `arriving`, and is `leaving` the second, is caught.
     ///
     /// That is so if it is sent back into the first. It is also so in a shallow groove, if meeting the second alone
     /// would have sent it into the first: without that rule a particle at the bottom would be handed from side to side
     /// for ever.
     #[inline(always)]
     pub fn catches(&self, arriving: Vec2<L>, leaving: Vec2<L>) -> L::Mask {
-        let Self { first, second } = *self;
-        let (facing, distinct) = (first.normal.dot(second.normal).negative(), !self.is_parallel());
+        let first = self.first.surface;
+        let distinct = !self.is_parallel();
+        let off_second = self.second.stop_closing(arriving);
         let in_groove =
-            first.closing_speed(second.slide(arriving)).positive() & first.closing_speed(arriving).positive();
-        ((facing | distinct) & first.closing_speed(leaving).positive()) | (distinct & in_groove)
+            distinct & first.closing_speed(arriving).positive() & first.closing_speed(off_second).positive();
+        in_groove | ((distinct | self.is_acute()) & first.closing_speed(leaving).positive())
     }
 
     /// The velocity that slides along both, and where there is none.
     #[inline(always)]
     pub fn shared_velocity(&self) -> (Vec2<L>, L::Mask) {
-        let (closing, parallel) = (self.second.closing_speed(self.first.velocity), self.is_parallel());
-        let along_first = L::select(parallel, L::zero(), closing / self.sine());
-        (self.first.velocity + self.first.normal.perp() * along_first, parallel & closing.positive())
+        let (first, second) = (self.first.surface, self.second.surface);
+        let parallel = self.is_parallel();
+        let along_first = L::select(parallel, L::zero(), second.closing_speed(first.velocity) / self.sine());
+        let shared = first.velocity + first.normal.perp() * along_first;
+
+        let closes = second.is_approached_at(first.velocity) & self.is_acute();
+        let meeting = (second.velocity - first.velocity) * L::splat(LEAST_SHOOTING_GAIN);
+        let shoots = (along_first * along_first).gt(meeting.dot(meeting));
+        (shared, (closes & (parallel | (shoots & self.can_lock(shared)))) | !shared.turnable())
+    }
+
+    /// Whether the sides part, so that their `shared` velocity would draw a particle in faster than its own `velocity`.
+    #[inline(always)]
+    pub fn opens_faster_than(&self, velocity: Vec2<L>, shared: Vec2<L>) -> L::Mask {
+        let (first, second) = (self.first.surface, self.second.surface);
+        let own = (velocity - first.velocity).taxicab_norm() + (second.velocity - first.velocity).taxicab_norm();
+        second.closing_speed(first.velocity).negative()
+            & (shared - first.velocity).max_norm().gt(own.times(LEAST_SHOOTING_GAIN))
+    }
+
+    /// Whether the sides are parallel and face each other.
+    #[inline(always)]
+    pub fn is_corridor(&self) -> L::Mask {
+        self.is_parallel() & self.is_acute()
+    }
+
+    #[inline(always)]
+    fn is_acute(&self) -> L::Mask {
+        self.first.surface.normal.dot(self.second.surface.normal).negative()
+    }
+
+    #[inline(always)]
+    pub fn is_parallel(&self) -> L::Mask {
+        self.sine().abs().le(L::splat(PARALLEL))
+    }
+
+    /// Whether the angle between the sides is at most the sum of their angles of friction, for a particle that leaves at
+    /// the `shared` velocity. A belt that runs outward faster than that helps it out instead.
+    #[inline(always)]
+    fn can_lock(&self, shared: Vec2<L>) -> L::Mask {
+        let outward = self.sine().sign();
+        let first = friction_against(&self.first, shared, outward);
+        let second = friction_against(&self.second, shared, -outward);
+        let cosine = -self.first.surface.normal.dot(self.second.surface.normal);
+        (first + second).positive()
+            & (self.sine().abs() * (L::splat(1.0) - first * second)).le(cosine * (first + second))
     }
 
     #[inline(always)]
     fn sine(&self) -> L {
-        self.first.normal.perp().dot(self.second.normal)
+        self.first.surface.normal.perp().dot(self.second.surface.normal)
     }
+}
 
-    #[inline(always)]
-    fn is_parallel(&self) -> L::Mask {
-        self.sine().abs().le(L::splat(PARALLEL))
-    }
+/// A side's coefficient of friction, negative if it drags a particle at `velocity` toward the `sign` of its x axis.
+#[inline(always)]
+fn friction_against<L: Lanes>(side: &Side<L>, velocity: Vec2<L>, sign: L) -> L {
+    side.material.friction * (side.slip(velocity) * sign).sign()
 }

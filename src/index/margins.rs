@@ -142,8 +142,9 @@ impl Region {
         };
         let [half_x, half_y] = [max.x, max.y].map(|half| generous(half, max.x + max.y).smaller(f32::MAX));
         let edges = RotatedRect::from_fields([x, y, half_x, half_y, cos, sin]).bounds().edges();
-        // The skin of a rotated rectangle also counts the distance of its centre from the origin, on both axes.
-        let reach = reach + x.abs().larger(y.abs()) * POSITION_SLACK;
+        // The skin of a rotated rectangle also counts the distance of its centre from the origin, on both axes, and is
+        // doubled for a point.
+        let reach = reach + x.abs().larger(y.abs()) * (3.0 * POSITION_SLACK);
         let margin = generous(reach, reach * 2.0) * (cos.abs() + sin.abs());
         Self { slanted: Some([x, y, half_x + margin, half_y + margin, cos, sin]), ..Self::around(edges, reach) }
     }

@@ -97,7 +97,7 @@ impl Backend {
     }
 
     /// The same instructions on the current rayon pool: the global one, or the one whose `install` the call is in.
-    /// The calling thread takes part.
+    /// The calling thread takes part, and waits for the others. So give a frame a pool that runs no long jobs.
     ///
     /// The bits and their order are those of one thread. Small batches stay on the calling thread. A call that does use
     /// threads allocates a little. Some of that is rayon's own, which aborts where this crate would give

@@ -7,7 +7,7 @@ use super::lowest::{Lowest, Rank};
 use crate::geometry::{Cast, Disc, Obstacle, Skin, Vec2};
 use crate::index::{Collector, Extent, Path, Scene, Search, Table};
 use crate::lanes::{Indices, Lanes, Quad, inlined};
-use crate::pipeline::{BLOCK, Boxes, Candidates};
+use crate::pipeline::{BLOCK, Boxes, Candidates, Group};
 
 /// The most casts in a block. They take far more room than circles do, which a small call has to clear.
 pub(crate) const CASTS: usize = BLOCK / 4;
@@ -95,7 +95,8 @@ impl Casts {
 
 /// Says which of a cast's colliders comes first.
 pub(crate) trait Judge: Copy {
-    fn rank<L: Lanes>(self, cast: &Cast<L>, obstacle: &Obstacle<L>) -> Rank<L::Ints>;
+    /// The `pairs` have the slot of the cast, and the id of the obstacle.
+    fn rank<L: Lanes>(self, pairs: Group<'_, L::Ints>, cast: &Cast<L>, obstacle: &Obstacle<L>) -> Rank<L::Ints>;
 
     /// For how long a cast has to be followed to beat a rank.
     fn time_to_beat(rank: Rank<u32>) -> f32;
@@ -141,8 +142,10 @@ impl<J: Judge, L: Lanes> Collector for Judging<'_, J, L> {
         casts.keep_near::<L>(scene, candidates);
         scene.table.enter::<L, _>(inlined!(|table: &Table<'_>| {
             candidates.for_each::<L>(inlined!(|group, _| {
-                self.leaders
-                    .offer::<L>(group, judge.rank::<L>(&casts.gather(group.rows), &table.obstacles(group.items)));
+                self.leaders.offer::<L>(
+                    group,
+                    judge.rank::<L>(group, &casts.gather(group.rows), &table.obstacles(group.items)),
+                );
             }));
         }));
         candidates.len = 0;

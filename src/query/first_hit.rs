@@ -11,7 +11,7 @@ use crate::geometry::{Cast, Disc, Hit, Meeting, Obstacle, Skin, Vec2};
 use crate::index::{Clearance, Rooms, Scene, Uncharted};
 use crate::lanes::{Indices, Ints, Kernel, Lanes, Listed, inlined};
 use crate::pipeline::work::{self, Work};
-use crate::pipeline::{Candidates, Log, RowList, STRIP, runs};
+use crate::pipeline::{Candidates, Group, Log, RowList, STRIP, runs};
 use crate::{CircleSlices, Error, Impact};
 
 /// The most rooms that a circle walks through. That is some hundreds of tiles, over which the padding of the colliders
@@ -210,7 +210,7 @@ struct Earliest {
 
 impl Judge for Earliest {
     #[inline(always)]
-    fn rank<L: Lanes>(self, cast: &Cast<L>, obstacle: &Obstacle<L>) -> Rank<L::Ints> {
+    fn rank<L: Lanes>(self, _: Group<'_, L::Ints>, cast: &Cast<L>, obstacle: &Obstacle<L>) -> Rank<L::Ints> {
         let hit = sweep(cast, obstacle, self.dt);
         Rank::by_time(hit.time, hit.found, !hit.speed.positive())
     }

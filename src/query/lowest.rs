@@ -77,11 +77,20 @@ impl<const N: usize> Lowest<N> {
         (self.0[row] < NOTHING).then_some(Rank((self.0[row] >> 32) as u32))
     }
 
-    /// Whether any of some `rows` has the rank [of](Rank::by) this value.
+    /// The id that has a row's rank.
     #[inline]
-    pub fn has_any(&self, rows: core::ops::Range<usize>, value: f32) -> bool {
-        let Rank(Wrapping(rank)) = Rank::by(value, true);
-        self.0[rows].iter().fold(false, |any, key| any | ((key >> 32) as u32 == rank))
+    pub fn id(&self, row: usize) -> u32 {
+        self.0[row] as u32
+    }
+
+    /// Whether any of some `rows` has the rank [of](Rank::by) one of these values.
+    #[inline]
+    pub fn has_any(&self, rows: core::ops::Range<usize>, values: [f32; 2]) -> bool {
+        let [Rank(Wrapping(first)), Rank(Wrapping(second))] = values.map(|value| Rank::by(value, true));
+        self.0[rows]
+            .iter()
+            .map(|key| (key >> 32) as u32)
+            .fold(false, |any, rank| any | (rank == first) | (rank == second))
     }
 
     /// Lists those of the first `rows` rows that have a winner, each with its id.

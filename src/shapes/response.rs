@@ -46,8 +46,11 @@ impl Response {
         Self { rest_speed: speed, ..self }
     }
 
-    /// The most impacts that a particle has in one step, counting those below the rest speed. After the last it keeps
-    /// the velocity that it left with, and rides with that collider for the time left. At least 1; the default is 8.
+    /// The most bounces that a particle has in one step. After the last it keeps the velocity that it left with, and rides
+    /// with that collider for the time left. At least 1; the default is 8.
+    ///
+    /// A contact does not count if it is not reported, if it only glances, or if the particle starts the step on that
+    /// surface. So a slide over the joints of a chain uses up none.
     #[must_use]
     pub const fn with_max_bounces(self, bounces: u8) -> Self {
         Self { max_bounces: bounces, ..self }
@@ -55,7 +58,7 @@ impl Response {
 
     /// A finite acceleration that the step applies, so that the caller does not. The default is zero.
     ///
-    /// In free flight a step ends on the parabola. Bounces gain no energy from it, and particles come to rest at any
+    /// In free flight a step ends on the parabola. An elastic bounce keeps its energy, and particles come to rest at any
     /// restitution below 1.
     ///
     /// ```
@@ -95,7 +98,7 @@ impl Response {
         self.rest_speed
     }
 
-    /// The most impacts that a particle has in one step.
+    /// The most bounces that a particle has in one step.
     pub const fn max_bounces(&self) -> u8 {
         self.max_bounces
     }

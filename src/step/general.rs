@@ -6,22 +6,35 @@
 
 use core::num::Wrapping;
 
-use super::flight::{Bounce, Contact, Flight, Rules};
+use super::Rules;
+use super::bounce::{Bounce, Contact};
+use super::flight::Flight;
+use super::history::History;
 use super::in_lane::Context;
-use super::particles::{Columns, Motion, Rows, State};
-use super::push_out::{Pushed, push_out};
+use super::particles::{Columns, Motion, Rows};
+use super::push_out::{mend_skin, push_out};
 use super::ride::ride;
-use crate::geometry::{Cast, Disc, Hit, Meeting, Obstacle, Surface, Turn, Vec2};
+use super::two_contacts::Touched;
+use crate::geometry::{Cast, Disc, Hit, Meeting, Obstacle, Surface, Vec2};
 use crate::index::{Features, Scene, Table};
-use crate::lanes::{Indices, Ints, Lanes, Quad, inlined, set_bits};
+use crate::lanes::{Indices, Ints, Lanes, inlined, set_bits};
 use crate::pipeline::{Candidates, Group, Log};
 use crate::query::{CASTS, Casts, Judge, Race, Rank, Sealed};
 
-/// The order of an overlap that calls for a push: before every impact, and after being trapped.
-const PUSH: f32 = -1.0;
-/// A particle still touches its last collider within this many radii and units of skin. Sliding off a round corner gains
-/// a little height, and the skin is up to four units on each side of a wedge.
-const TOUCHING: [f32; 2] = [1.0625, 8.0];
+/// What comes before every impact at the start of a step, as an order. Only being trapped comes earlier still.
+const PUSH_OUT_OF_OVERLAP: f32 = -3.0;
+const HOLD: f32 = -2.0;
+const PUSH_FOR_SKIN: f32 = -1.0;
+const PUSHES: [f32; 2] = [PUSH_OUT_OF_OVERLAP, PUSH_FOR_SKIN];
+
+/// The most contacts in a step that use up no bounce. It is enough for two turns of a loop of 256 segments.
+const MAX_FREE_CONTACTS: usize = 512;
+/// After so many of those in a row at one place, a particle is jammed between more surfaces than two, and stops.
+const MAX_STALLS: u32 = 16;
+
+/// Each contact rounds a particle's place by up to half an ulp, perhaps always toward a wall that it runs along. From so many
+/// on, its skin is mended between them.
+const CONTACTS_ON_ONE_SKIN: usize = 4;
 
 /// Steps the particles that are left.
 #[inline(never)]
@@ -31,14 +44,15 @@ pub(super) fn step<L: Lanes>(context: &mut Context<'_, '_, '_>) {
     let mut race = Race::new(rules.dt);
     let mut history = History::new();
     let mut winners = Candidates::new();
+    let judge = FirstStrike { rules, table: &scene.table, moment: Moment::InFlight };
     for rows in left.take().chunks(CASTS) {
-        history.launch::<L>(&mut race.casts, rules, particles, rows);
-        race.run::<L>(scene, FirstStrike { rules, at_start: true });
-        if race.leaders.has_any(0..rows.len(), PUSH) {
-            history.push_out(&mut race, scene, rules, particles, sealed.get_or_insert_with(Sealed::new));
-            race.resume::<L>(scene, FirstStrike { rules, at_start: false });
+        launch::<L>(&mut history, &mut race.casts, rules, particles, rows);
+        race.run::<L>(scene, FirstStrike { moment: Moment::Start(&history), ..judge });
+        let mut push = |flight, _| push_out(scene, rules, flight, sealed.get_or_insert_with(Sealed::new));
+        if relaunch_pushed(&mut history, &mut race, particles, rules.dt, &mut push) {
+            race.resume::<L>(scene, judge);
         }
-        for number in 1..=rules.rounds() {
+        for number in 1..=rules.max_bounces() + MAX_FREE_CONTACTS {
             race.leaders.list_winners(race.casts.len, &mut winners);
             race.casts.len = winners.len;
             let mut round =
@@ -48,42 +62,113 @@ pub(super) fn step<L: Lanes>(context: &mut Context<'_, '_, '_>) {
             if !any_flying {
                 break;
             }
-            race.run::<L>(scene, FirstStrike { rules, at_start: false });
+            if number < CONTACTS_ON_ONE_SKIN {
+                race.run::<L>(scene, judge);
+                continue;
+            }
+            race.run::<L>(scene, FirstStrike { moment: Moment::Late, ..judge });
+            if relaunch_pushed(&mut history, &mut race, particles, rules.dt, &mut |flight, id| {
+                mend_skin(scene, flight, id)
+            }) {
+                race.resume::<L>(scene, judge);
+            }
         }
     }
+}
+
+/// Starts a flight for each row, and moves its particle as if that met nothing.
+fn launch<L: Lanes>(
+    history: &mut History,
+    casts: &mut Casts,
+    rules: &Rules,
+    particles: &mut Columns<'_>,
+    rows: &[u32],
+) {
+    let padded = rows.len().next_multiple_of(L::WIDTH);
+    history.rows[..rows.len()].copy_from_slice(rows);
+    history.rows[rows.len()..padded].fill(rows[rows.len() - 1]);
+    casts.len = rows.len();
+    L::enter(inlined!(|| {
+        for at in (0..padded).step_by(L::WIDTH) {
+            let rows = Rows::<L>::ascending(&history.rows[at..]);
+            let flight = Flight::start(particles.gather(rows), rules);
+            history.set_flight(at, &flight, casts);
+            particles.scatter(rows, flight.end(rules.dt));
+        }
+    }));
+}
+
+/// Replaces each flight that needs a push with what `push` makes of it and of the collider's id, and passes over the others.
+/// Returns whether there was any.
+#[inline(never)]
+fn relaunch_pushed(
+    history: &mut History,
+    race: &mut Race,
+    particles: &mut Columns<'_>,
+    dt: f32,
+    push: &mut dyn FnMut(Flight<f32>, u32) -> Flight<f32>,
+) -> bool {
+    if !race.leaders.has_any(0..race.casts.len, PUSHES) {
+        return false;
+    }
+    for slot in 0..race.casts.len {
+        if race.leaders.rank(slot).is_none_or(|rank| !PUSHES.contains(&rank.value())) {
+            race.casts.pass_over(slot);
+            continue;
+        }
+        let flight = push(history.flight(&race.casts, Wrapping(slot as u32)), race.leaders.id(slot));
+        history.set_flight(slot, &flight, &mut race.casts);
+        particles.scatter(Rows::any(Wrapping(history.rows[slot])), flight.end(dt));
+        race.leaders.forget(slot..slot + 1);
+    }
+    true
 }
 
 /// Puts first what a flight meets first.
 #[derive(Clone, Copy)]
 struct FirstStrike<'a> {
     rules: &'a Rules,
-    /// Whether the step has only begun, so that an overlap traps a particle or has it pushed out.
-    at_start: bool,
+    table: &'a Table<'a>,
+    moment: Moment<'a>,
 }
 
-impl FirstStrike<'_> {
-    #[inline(always)]
-    fn hit<L: Lanes>(self, meeting: &Meeting<'_, L>) -> Hit<L> {
-        let trapped =
-            if self.at_start { meeting.is_trapped(self.rules.response.stops()) } else { L::everywhere(false) };
-        meeting.strike(self.rules.rests(), trapped)
-    }
+/// What can happen to a flight beside an impact.
+#[derive(Clone, Copy)]
+enum Moment<'a> {
+    /// The step has only begun. A particle may be trapped or pushed out by an overlap, or be held still.
+    Start(&'a History),
+    InFlight,
+    /// After many contacts, its skin may need mending.
+    Late,
 }
 
 impl Judge for FirstStrike<'_> {
     #[inline(always)]
-    fn rank<L: Lanes>(self, cast: &Cast<L>, obstacle: &Obstacle<L>) -> Rank<L::Ints> {
-        let meeting = Meeting::in_step(cast, obstacle, self.rules.dt);
+    fn rank<L: Lanes>(self, pairs: Group<'_, L::Ints>, cast: &Cast<L>, obstacle: &Obstacle<L>) -> Rank<L::Ints> {
+        let Self { rules, table, moment } = self;
+        let meeting = Meeting::in_step(cast, obstacle, rules.dt);
         if !L::any(meeting.is_near()) {
             return Rank::by(L::zero(), L::everywhere(false));
         }
-        let Hit { found, order, .. } = self.hit(&meeting);
-        let pushes = if self.at_start && self.rules.rests() {
-            meeting.needs_push() & !order.negative()
-        } else {
-            L::everywhere(false)
-        };
-        Rank::by(L::select(pushes, L::splat(PUSH), order), found | pushes)
+        let Hit { mut found, mut order, .. } = strike(&meeting, rules, matches!(moment, Moment::Start(_)));
+        if !rules.rests() || matches!(moment, Moment::InFlight) {
+            return Rank::by(order, found);
+        }
+
+        let is_only_skin = !(meeting.overlaps() | obstacle.moves());
+        let may_push = if let Moment::Late = moment { is_only_skin } else { !order.negative() };
+        let pushes = meeting.needs_push() & may_push;
+        let push = L::select(is_only_skin, L::splat(PUSH_FOR_SKIN), L::splat(PUSH_OUT_OF_OVERLAP));
+        (found, order) = (found | pushes, L::select(pushes, push, order));
+        if let Moment::Start(history) = moment {
+            let [launch, _] = history.velocities::<L>(pairs.rows);
+            let still = rules.may_be_held(launch);
+            if L::any(still) {
+                let held = still & meeting.holds(&table.materials(pairs.items, rules.material()), rules.gravity()).0;
+                (found, order) = (found | held, L::select(held, L::splat(HOLD), order));
+            }
+        }
+        Rank::by(order, found)
     }
 
     fn time_to_beat(rank: Rank<u32>) -> f32 {
@@ -91,117 +176,13 @@ impl Judge for FirstStrike<'_> {
     }
 }
 
-/// What each flight has beside its cast, by slot.
-#[repr(C, align(64))]
-struct History {
-    rows: [u32; CASTS],
-    /// `[launch, landing]`
-    velocities: [Quad; CASTS],
-    /// Of the last impact: the collider, `[normal, velocity]` of its surface, and `[arriving, time, 1 if it clung]`.
-    last_ids: [u32; CASTS],
-    surfaces: [Quad; CASTS],
-    arrivals: [Quad; CASTS],
+#[inline(always)]
+fn strike<L: Lanes>(meeting: &Meeting<'_, L>, rules: &Rules, at_start: bool) -> Hit<L> {
+    let trapped = if at_start { meeting.is_trapped(rules.response.stops()) } else { L::everywhere(false) };
+    meeting.strike(rules.rests(), trapped)
 }
 
-impl History {
-    #[inline]
-    const fn new() -> Self {
-        Self {
-            rows: [0; _],
-            velocities: [[0.0; 4]; _],
-            last_ids: [0; _],
-            surfaces: [[0.0; 4]; _],
-            arrivals: [[0.0; 4]; _],
-        }
-    }
-
-    /// Starts a flight for each row, and moves its particle as if that met nothing.
-    fn launch<L: Lanes>(&mut self, casts: &mut Casts, rules: &Rules, particles: &mut Columns<'_>, rows: &[u32]) {
-        let padded = rows.len().next_multiple_of(L::WIDTH);
-        self.rows[..rows.len()].copy_from_slice(rows);
-        self.rows[rows.len()..padded].fill(rows[rows.len() - 1]);
-        casts.len = rows.len();
-        L::enter(inlined!(|| {
-            for at in (0..padded).step_by(L::WIDTH) {
-                let rows = Rows::<L>::ascending(&self.rows[at..]);
-                let flight = Flight::start(particles.gather(rows), rules);
-                self.set_flight(at, &flight, casts);
-                particles.scatter(rows, flight.end(rules.dt));
-            }
-        }));
-    }
-
-    /// Makes `flight` that of the slots from `at` on.
-    #[inline(always)]
-    fn set_flight<L: Lanes>(&mut self, at: usize, Flight { cast, launch, landing }: &Flight<L>, casts: &mut Casts) {
-        casts.set(at, cast);
-        L::store_quads([launch.x, launch.y, landing.x, landing.y], &mut self.velocities[at..]);
-    }
-
-    /// Starts the flights that need a push again from where that leaves them, and passes over the others.
-    #[inline(never)]
-    fn push_out(
-        &mut self,
-        race: &mut Race,
-        scene: &Scene<'_>,
-        rules: &Rules,
-        particles: &mut Columns<'_>,
-        sealed: &mut Sealed,
-    ) {
-        for slot in 0..race.casts.len {
-            if race.leaders.rank(slot).is_none_or(|rank| rank.value() != PUSH) {
-                race.casts.pass_over(slot);
-                continue;
-            }
-            let flight = self.flight::<f32>(&race.casts, Wrapping(slot as u32));
-            let flight = match push_out(scene, flight.cast, sealed) {
-                Pushed::To(disc) => Flight::start(State { disc, velocity: flight.launch }, rules),
-                Pushed::Buried => flight.at(Vec2::zero()).grounded(),
-            };
-            self.set_flight(slot, &flight, &mut race.casts);
-            particles.scatter(Rows::any(Wrapping(self.rows[slot])), flight.end(rules.dt));
-            race.leaders.forget(slot..slot + 1);
-        }
-    }
-
-    #[inline(always)]
-    fn flight<L: Lanes>(&self, casts: &Casts, slots: impl Indices<L::Ints>) -> Flight<L> {
-        let [launch_x, launch_y, landing_x, landing_y] = L::gather_quads(&self.velocities, slots);
-        Flight {
-            cast: casts.gather(slots),
-            launch: Vec2::new(launch_x, launch_y),
-            landing: Vec2::new(landing_x, landing_y),
-        }
-    }
-
-    #[inline(always)]
-    fn contact<L: Lanes>(&self, slots: impl Indices<L::Ints>) -> Contact<L> {
-        let [normal_x, normal_y, vx, vy] = L::gather_quads(&self.surfaces, slots);
-        let [arriving_x, arriving_y, time, clung] = L::gather_quads(&self.arrivals, slots);
-        let surface = Surface { normal: Vec2::new(normal_x, normal_y), velocity: Vec2::new(vx, vy) };
-        Contact { surface, clung: clung.positive(), arriving: Vec2::new(arriving_x, arriving_y), time }
-    }
-
-    #[inline(always)]
-    fn set_contact<L: Lanes>(
-        &mut self,
-        at: usize,
-        ids: L::Ints,
-        &Contact { surface, clung, arriving, time }: &Contact<L>,
-    ) {
-        ids.store(&mut self.last_ids[at..]);
-        L::store_quads(
-            [surface.normal.x, surface.normal.y, surface.velocity.x, surface.velocity.y],
-            &mut self.surfaces[at..],
-        );
-        L::store_quads(
-            [arriving.x, arriving.y, time, L::select(clung, L::splat(1.0), L::zero())],
-            &mut self.arrivals[at..],
-        );
-    }
-}
-
-/// One impact for each flight that has one.
+/// One contact for each flight that has one.
 struct Round<'a, 'log, 'columns> {
     scene: &'a Scene<'a>,
     rules: &'a Rules,
@@ -218,104 +199,131 @@ impl Round<'_, '_, '_> {
     /// whether any flies on.
     fn play<L: Lanes>(&mut self, winners: &mut Candidates) -> bool {
         let mut any_flying = false;
-        let table = &self.scene.table;
         L::enter(inlined!(|| {
-            winners.for_each::<L>(inlined!(
-                |group, count| any_flying |= self.bounce::<L>(table, group, L::first_lanes(count))
-            ));
+            winners
+                .for_each::<L>(inlined!(|group, count| any_flying |= self.contact::<L>(group, L::first_lanes(count))));
         }));
         any_flying
     }
 
     #[inline(always)]
-    fn bounce<L: Lanes>(
-        &mut self,
-        table: &Table<'_>,
-        Group { at, rows: slots, items: ids }: Group<'_, L::Ints>,
-        present: u32,
-    ) -> bool {
-        let (rules, among_movers) = (self.rules, table.has(Features::MOVES));
-        let (flight, obstacle) = (self.history.flight::<L>(self.casts, slots), table.obstacles::<L>(ids));
-        let hit =
-            FirstStrike { rules, at_start: self.number == 1 }.hit(&Meeting::in_step(&flight.cast, &obstacle, rules.dt));
-        debug_assert_eq!(L::bits(hit.found) & present, present, "a winner has no hit");
-        let (carried, material) =
-            (obstacle.velocity_at(hit.point, flight.cast.elapsed + hit.time), table.materials(ids, rules.material()));
-        let mut bounce = flight.bounce(&hit, carried, material, rules, rules.falls || table.has(Features::SPINS));
-        bounce.flight = bounce.flight.following(&obstacle, &hit, material, rules.dt);
+    fn contact<L: Lanes>(&mut self, Group { at, rows: slots, items: ids }: Group<'_, L::Ints>, present: u32) -> bool {
+        let (rules, table) = (self.rules, &self.scene.table);
+        let flight = self.history.flight::<L>(self.casts, slots);
+        let touched =
+            Touched { obstacle: &table.obstacles::<L>(ids), material: table.materials(ids, rules.material()) };
+        let last = if self.number > 1 { Some(self.history.contact::<L>(slots)) } else { None };
+        let mut bounce = self.bounce(&flight, &touched, last.as_ref(), present);
 
-        let mut spent = L::everywhere(self.number == rules.rounds());
-        if self.number > 1 {
-            spent = spent | self.wedge(table, slots, &obstacle, &hit, &mut bounce);
+        let (mut spent, jammed) = self.count(at, slots, &bounce);
+        if let Some(last) = last {
+            let suspects = bounce.follows(&last);
+            if L::any(suspects) {
+                let last_ids = slots.gather(&self.history.last_ids);
+                let first = Touched {
+                    obstacle: &table.obstacles(last_ids),
+                    material: table.materials(last_ids, rules.material()),
+                };
+                spent = spent | bounce.resolve_two_contacts([first, touched], &last, suspects, spent, rules);
+            }
+        }
+        if L::any(jammed) {
+            bounce.flight = Flight::select(jammed, &bounce.flight.at(bounce.contact.surface.velocity), &bounce.flight);
+            spent = spent | jammed;
         }
         let rides = L::bits(spent & bounce.flight.goes_on(true)) & present;
-        let next = Flight::select(spent, &bounce.flight.grounded(), &bounce.flight);
+        let mut next = Flight::select(spent, &bounce.flight.grounded(), &bounce.flight);
+        let end = keeping_bits(&flight, &mut next, rules.may_be_held(flight.launch) & bounce.at_once, rules.dt);
 
         let rows = slots.gather(&self.history.rows);
         rows.store(&mut self.history.rows[at..]);
         self.history.set_contact(at, ids.vector(), &bounce.contact);
         self.history.set_flight(at, &next, self.casts);
-        self.particles.scatter(Rows::any(rows), next.end(rules.dt));
+        self.particles.scatter(Rows::any(rows), end);
         self.log.record(L::bits(bounce.impact.found) & present, rows, ids.vector(), &bounce.impact);
+        let among_movers = table.has(Features::MOVES);
         if among_movers && rides != 0 {
             self.ride(at, rides, &bounce.flight.cast.disc.radius.spill());
         }
         L::any(next.goes_on(among_movers))
     }
 
-    /// Gives the particles that are caught between this collider and their last the velocity that neither blocks. Returns
-    /// those that have nothing left to do but ride.
-    #[cfg_attr(optimised, inline(always))]
-    fn wedge<L: Lanes>(
+    /// What the collider that has won makes of a flight by itself.
+    #[inline(always)]
+    fn bounce<L: Lanes>(
         &self,
-        table: &Table<'_>,
-        slots: impl Indices<L::Ints>,
-        obstacle: &Obstacle<L>,
-        hit: &Hit<L>,
-        bounce: &mut Bounce<L>,
-    ) -> L::Mask {
-        let (mut last, Cast { disc, elapsed, .. }) = (self.history.contact::<L>(slots), bounce.flight.cast);
-        let last_obstacle = table.obstacles::<L>(slots.gather(&self.history.last_ids));
-        if let Some(spin) = last_obstacle.spin {
-            let turned = Turn::by(spin.rate * (elapsed - last.time)).apply(last.surface.normal);
-            last.surface = Surface {
-                normal: Vec2::select(spin.turns(), turned, last.surface.normal),
-                velocity: last_obstacle.velocity_at(disc.center, elapsed),
-            };
-        }
-        let (wedge, caught) = bounce.after(&last);
-        if !L::any(caught) {
-            return caught;
-        }
-        let center = disc.center + last_obstacle.displacement(disc.center, elapsed, -elapsed);
-        let radius =
-            disc.radius + last_obstacle.grown(disc.radius).times(TOUCHING[0] - 1.0) + hit.skin.units(TOUCHING[1]);
-        let caught = caught & last_obstacle.touches(Disc { center, radius });
-        let (shared, squeezed) = wedge.shared_velocity();
-        let (squeezed, both_move) = (squeezed | !shared.turnable(), last_obstacle.moves() & obstacle.moves());
+        flight: &Flight<L>,
+        touched: &Touched<'_, L>,
+        last: Option<&Contact<L>>,
+        present: u32,
+    ) -> Bounce<L> {
+        let (rules, is_first, Touched { obstacle, mut material }) = (self.rules, last.is_none(), *touched);
+        let meeting = Meeting::in_step(&flight.cast, obstacle, rules.dt);
+        let hit = strike(&meeting, rules, is_first);
 
-        // A fixed wall wins a squeeze, and the other collider passes over the particle.
-        let stopped = bounce.flight.at(Vec2::zero()).grounded();
-        let wedged = Flight::select(
-            squeezed & !both_move,
-            &stopped,
-            &bounce.flight.at(Vec2::select(squeezed, wedge.second.velocity, shared)),
-        );
-        bounce.flight = Flight::select(caught, &wedged, &bounce.flight);
-        // The corner of a drum moves in an arc, which only a ride can follow.
-        caught & both_move & (squeezed | (last_obstacle.spins() & obstacle.spins()))
+        // A particle that no push could free lies in the collider. It does not strike that anew in every step, nor the wall
+        // that it is pressed against.
+        let mut is_sunk = meeting.overlaps();
+        if let Some(last) = last {
+            is_sunk = is_sunk | (last.is_sunk & !flight.cast.time_until(&hit).positive());
+        }
+        is_sunk = is_sunk & !material.halts;
+        material.restitution = L::select(is_sunk, L::zero(), material.restitution);
+        let carried = obstacle.velocity_at(hit.point, flight.cast.elapsed + hit.time);
+        let mut bounce = flight.bounce(&hit, carried, material, rules, is_first);
+        bounce.flight = bounce.flight.following(obstacle, &hit, material, rules.dt);
+        bounce.contact.is_sunk = is_sunk;
+        bounce.impact.found = bounce.impact.found & !is_sunk;
+        bounce.counts = bounce.counts & !is_sunk;
+
+        let mut held = rules.may_be_held(flight.launch) & L::everywhere(is_first);
+        if L::any(held) {
+            let (holds, normal) = meeting.holds(&material, rules.gravity());
+            held = held & holds;
+            bounce.hold(held, flight, Surface { normal, velocity: Vec2::zero() });
+        }
+        debug_assert_eq!(L::bits(hit.found | held) & present, present, "a winner has no hit");
+        bounce
+    }
+
+    /// Counts a contact. Returns where the particle may have no more, and where it is jammed.
+    #[inline(always)]
+    fn count<L: Lanes>(&mut self, at: usize, slots: impl Indices<L::Ints>, bounce: &Bounce<L>) -> (L::Mask, L::Mask) {
+        let [zero, one] = [L::Ints::splat(0), L::Ints::splat(1)];
+        let (mut bounces, mut stalls) = (zero, zero);
+        if self.number > 1 {
+            (bounces, stalls) = (slots.gather(&self.history.bounces), slots.gather(&self.history.stalls));
+        }
+        bounces = L::select_ints(bounce.counts, bounces + one, bounces);
+        stalls = L::select_ints(bounce.at_once & !bounce.counts, stalls + one, zero);
+        bounces.store(&mut self.history.bounces[at..]);
+        stalls.store(&mut self.history.stalls[at..]);
+
+        let is_last_round = self.number == self.rules.max_bounces() + MAX_FREE_CONTACTS;
+        let has_bounces_left = L::ints_lt(bounces, L::Ints::splat(self.rules.max_bounces() as u32));
+        let flies = bounce.flight.cast.disc.radius.ge(L::zero());
+        (!has_bounces_left | L::everywhere(is_last_round), flies & !L::ints_lt(stalls, L::Ints::splat(MAX_STALLS)))
     }
 
     /// Moves the particles in some `lanes` of the slots from `at` on with their last colliders.
     #[inline(never)]
     fn ride(&mut self, at: usize, lanes: u32, radii: &[f32]) {
         for (slot, radius) in set_bits(lanes).map(|lane| (Wrapping((at + lane) as u32), radii[lane])) {
-            let Flight { cast, launch: velocity, .. } = self.history.flight::<f32>(self.casts, slot);
-            let (cast, surface) =
-                (Cast { disc: Disc { radius, ..cast.disc }, ..cast }, self.history.contact::<f32>(slot).surface);
-            let motion: Motion<f32> =
-                ride(self.scene, cast, velocity, slot.gather(&self.history.last_ids).0, surface.normal);
-            self.particles.scatter(Rows::any(slot.gather(&self.history.rows)), motion);
+            let Flight { cast, landing: velocity, .. } = self.history.flight::<f32>(self.casts, slot);
+            let cast = Cast { disc: Disc { radius, ..cast.disc }, ..cast };
+            let (carrier, normal) = (slot.gather(&self.history.last_ids).0, self.history.contact(slot).surface.normal);
+            if let Some(motion) = ride(self.scene, self.rules, cast, velocity, carrier, normal) {
+                self.particles.scatter(Rows::any(slot.gather(&self.history.rows)), motion);
+            }
         }
     }
+}
+
+/// Where the `next` flight ends. The particles that `stay` had no velocity `before` it and have not moved. Adding zero to their
+/// coordinates would turn -0 into 0, so they are given back their own.
+#[inline(always)]
+fn keeping_bits<L: Lanes>(before: &Flight<L>, next: &mut Flight<L>, stay: L::Mask, dt: f32) -> Motion<L> {
+    next.cast.disc.center = Vec2::select(stay, before.cast.disc.center, next.cast.disc.center);
+    let is_still = stay & !(next.cast.velocity.nonzero() | next.landing.nonzero());
+    Motion::select(is_still, Motion { position: before.cast.disc.center, velocity: before.launch }, next.end(dt))
 }

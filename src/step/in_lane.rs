@@ -1,7 +1,9 @@
 //! What the passes that keep a particle in its lane have in common: each finds its impact, bounces, and proves the rest
 //! of its way free.
 
-use super::flight::{Bounce, Flight, Rules};
+use super::Rules;
+use super::bounce::Bounce;
+use super::flight::Flight;
 use super::particles::{Columns, Motion, Rows, State};
 use crate::geometry::{Cast, Hit, Vec2};
 use crate::index::{Scene, Table, Uncharted};
@@ -14,16 +16,19 @@ pub(super) trait Finder<L: Lanes> {
     /// Looks up what it needs for some `vectors` of particles, the first of which is pick number `first`.
     fn prepare(&mut self, first: usize, states: &Stage<State<L>>, vectors: usize);
 
-    fn find(&self, vector: usize, cast: &Cast<L>) -> Finding<L>;
+    /// The `still` lanes are those that a surface may hold.
+    fn find(&self, vector: usize, cast: &Cast<L>, still: L::Mask) -> Finding<L>;
 
     /// Where the cast that follows the impact surely meets nothing.
     fn is_free(&self, vector: usize, cast: &Cast<L>, active: L::Mask) -> L::Mask;
 }
 
-/// Some lanes are `free`, some have found a hit, and of the others nothing is known.
+/// Some lanes are `free`, some have found a hit, and of the others nothing is known. For a particle with no velocity only
+/// `held` counts: whether a fixed surface holds it.
 #[derive(Clone, Copy)]
 pub(super) struct Finding<L: Lanes> {
     pub free: L::Mask,
+    pub held: L::Mask,
     pub hit: Hit<L>,
     pub ids: L::Ints,
     /// The velocity of the surface that is hit.
@@ -31,8 +36,15 @@ pub(super) struct Finding<L: Lanes> {
 }
 
 impl<L: Lanes> Finding<L> {
-    /// Bounces the lanes that hit, as their impact `number`. Where that is their last and they would go on to ride, the
-    /// hit no longer counts as found.
+    /// Leaves the `still` particles that are not held to the general path, where two surfaces may hold them together.
+    #[inline(always)]
+    pub fn without(mut self, still: L::Mask) -> Self {
+        (self.free, self.hit.found) = (self.free & !still, self.hit.found & !still);
+        self
+    }
+
+    /// Bounces the lanes that hit, as their contact `number`. Where that may use up their bounces, the hit no longer counts
+    /// as found, unless it is the first and they have nothing to ride with.
     #[inline(always)]
     pub fn bounce(
         &mut self,
@@ -43,23 +55,13 @@ impl<L: Lanes> Finding<L> {
         among_movers: bool,
     ) -> Bounce<L> {
         let material = table.materials(self.ids, rules.material());
-        let mut bounce = flight.bounce(&self.hit, self.carried, material, rules, rules.falls);
-        if number == rules.rounds() {
-            self.hit.found = self.hit.found & !(bounce.flight.goes_on(true) & L::everywhere(among_movers));
-            bounce.flight = bounce.flight.grounded();
+        let mut bounce = flight.bounce(&self.hit, self.carried, material, rules, number == 1);
+        if number >= rules.max_bounces() {
+            let spent = bounce.counts & bounce.flight.goes_on(true);
+            self.hit.found = self.hit.found & !(spent & L::everywhere(among_movers || number > 1));
+            bounce.flight = Flight::select(spent, &bounce.flight.grounded(), &bounce.flight);
         }
         bounce
-    }
-
-    /// For hits at time 0 on fixed colliders: where they leave the particle lying still, with nothing to report.
-    #[inline(always)]
-    pub fn leaves_still(&self, flight: &Flight<L>, table: &Table<'_>, rules: &Rules, reports: bool) -> L::Mask {
-        let material = table.materials(self.ids, rules.material());
-        let Bounce { flight, impact, .. } =
-            flight.bounce_after(L::zero(), &self.hit, self.carried, material, rules, rules.falls);
-        let moves =
-            if rules.falls { flight.launch.nonzero() | flight.landing.nonzero() } else { flight.landing.nonzero() };
-        self.hit.found & !moves & !(impact.found & L::everywhere(reports))
     }
 }
 
@@ -109,36 +111,39 @@ impl Context<'_, '_, '_> {
                 vectors,
                 inlined!(|vector| {
                     let (flight, at) = (Flight::start(states[vector], &rules), vector * L::WIDTH);
-                    let mut finding = finder.find(vector, &flight.cast);
+                    let still = rules.may_be_held(flight.launch);
+                    let mut finding = finder.find(vector, &flight.cast, still).without(still);
                     // Those that do not hit are done with first, which frees their registers.
                     let unhit = Motion::select(finding.free, flight.end(rules.dt), states[vector].motion());
-                    let done_unhit = L::bits(finding.free | !flight.cast.disc.radius.ge(L::zero()));
                     let (rows, present) = (picks[vector].numbers, L::first_lanes(places.len() - at));
-                    if !L::any(finding.hit.found) {
+                    // A mover may yet come for one that is held.
+                    let held = finding.held;
+                    let held_for_good = L::bits(held & L::everywhere(!among_movers));
+                    let done_unhit = L::bits(finding.free | !flight.cast.disc.radius.ge(L::zero())) | held_for_good;
+                    tally.still += (L::bits(held) & present).count_ones() as usize;
+                    if !(L::any(finding.hit.found) || (among_movers && L::any(held))) {
                         self.left.push_lanes(present & !done_unhit, rows);
                         return unhit;
                     }
 
                     let bounce = finding.bounce(&flight, 1, table, &rules, among_movers);
                     let hit = finding.hit.found;
-                    let (goes_on, mut bounced) = (hit & bounce.flight.goes_on(among_movers), hit);
+                    let (mut next, mut goes_on) = (bounce.flight.cast, hit & bounce.flight.goes_on(among_movers));
+                    if among_movers && L::any(held) {
+                        next = Flight::select(held, &flight.at(Vec2::zero()), &bounce.flight).cast;
+                        goes_on = goes_on | held;
+                    }
+                    let mut done = hit & !goes_on;
                     if L::any(goes_on) {
-                        bounced = (hit & !goes_on) | finder.is_free(vector, &bounce.flight.cast, goes_on);
+                        done = done | finder.is_free(vector, &next, goes_on);
                     }
-                    let still =
-                        L::bits(hit & !(finding.hit.time.positive() | bounce.flight.landing.nonzero())) & present;
-                    tally.still += still.count_ones() as usize;
-                    tally.bounced += (L::bits(hit) & present & !still).count_ones() as usize;
+                    tally.bounced += (L::bits(hit) & present).count_ones() as usize;
                     if self.log.is_wanted() {
-                        self.log.record(
-                            L::bits(bounced & bounce.impact.found) & present,
-                            rows,
-                            finding.ids,
-                            &bounce.impact,
-                        );
+                        let reported = L::bits(done & hit & bounce.impact.found) & present;
+                        self.log.record(reported, rows, finding.ids, &bounce.impact);
                     }
-                    self.left.push_lanes(present & !(done_unhit | L::bits(bounced)), rows);
-                    Motion::select(bounced, bounce.flight.end(rules.dt), unhit)
+                    self.left.push_lanes(present & !(done_unhit | L::bits(done)), rows);
+                    Motion::select(done & hit, bounce.flight.end(rules.dt), unhit)
                 }),
             );
             for vector in 0..vectors {

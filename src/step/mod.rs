@@ -3,21 +3,27 @@
 //! [`general`] is the definition of the result, and can step any particle. But it moves each through lists, so most
 //! never get there: [`passes`] first tries those that keep a particle in its lane.
 //!
-//! A pass that cannot prove its result leaves the particle untouched, and all use the formulas of [`flight`], so the bits
+//! A pass that cannot prove its result leaves the particle untouched, and all use the formulas of [`bounce`], so the bits
 //! never depend on the path.
 
+mod arrival;
+mod bounce;
 mod buried;
+mod first_strike;
 mod flight;
 mod general;
+mod history;
 mod in_lane;
 mod nearby;
 mod particles;
 mod passes;
 mod push_out;
 mod ride;
+mod rules;
 mod scattered;
 mod strip;
 mod tiles;
+mod two_contacts;
 
 use alloc::vec::Vec;
 
@@ -28,9 +34,9 @@ use crate::{Error, Impact};
 use in_lane::Context;
 use passes::Mood;
 
-pub(crate) use flight::Rules;
 pub use particles::Columns;
 pub(crate) use particles::{MOST_INTERLEAVED, Motions};
+pub(crate) use rules::Rules;
 
 /// Something to do to each run of a batch's particles, in order.
 pub(crate) type EachRun<'a> = &'a mut dyn FnMut(Columns<'_>);

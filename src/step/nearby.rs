@@ -1,6 +1,7 @@
 //! The step among the few colliders that each particle comes near, whatever their shape.
 
-use super::flight::{Flight, Rules};
+use super::Rules;
+use super::flight::Flight;
 use super::in_lane::{Context, Finder, Finding, Tally};
 use super::particles::State;
 use crate::geometry::{Cast, Hit, Meeting, Vec2};
@@ -56,10 +57,10 @@ impl<L: Lanes> Finder<L> for Among<'_, L> {
     }
 
     #[inline(always)]
-    fn find(&self, vector: usize, cast: &Cast<L>) -> Finding<L> {
+    fn find(&self, vector: usize, cast: &Cast<L>, still: L::Mask) -> Finding<L> {
         let (mut best, mut best_ids, mut carried) = (Hit::nothing(), L::Ints::splat(0), Vec2::zero());
         let near = &self.lists[vector];
-        let mut known = near.known;
+        let (mut known, mut held) = (near.known, L::everywhere(false));
         for place in 0.. {
             let Some((ids, present)) = near.get(place, known) else { break };
             let obstacle = self.table.obstacles::<L>(ids);
@@ -69,6 +70,10 @@ impl<L: Lanes> Finder<L> for Among<'_, L> {
                 continue;
             }
             known = known & !meeting.has_lost_skin();
+            if L::any(still & present) {
+                let material = self.table.materials(ids, self.rules.material());
+                held = held | (still & present & meeting.holds(&material, self.rules.gravity()).0);
+            }
             let hit = meeting.strike(self.rules.rests(), L::everywhere(false));
             let comes_first = hit.order.lt(best.order) | (hit.order.le(best.order) & L::ints_lt(ids, best_ids));
             let wins = present & hit.found & (!best.found | comes_first);
@@ -81,7 +86,8 @@ impl<L: Lanes> Finder<L> for Among<'_, L> {
                 carried = Vec2::select(wins, obstacle.velocity_at(hit.point, L::zero()), carried);
             }
         }
-        Finding { free: known & !best.found, hit: Hit { found: known & best.found, ..best }, ids: best_ids, carried }
+        let hit = Hit { found: known & best.found, ..best };
+        Finding { free: known & !best.found, held: known & held, hit, ids: best_ids, carried }
     }
 
     #[inline(always)]

@@ -172,7 +172,7 @@ fn each_strip<L: Lanes, P: FirstPass>(
         if rows.end == all.end || context.picks().len() > RowList::BACKLOG {
             let tally = pass.finish::<L>(context);
             *mood = match [tally.still + still, tally.bounced].map(|count| count as f32 / seen as f32) {
-                [still, _] if still > P::SETTLED_AT && context.rules.rests() => Mood::Settled,
+                [still, _] if still > P::SETTLED_AT => Mood::Settled,
                 [_, bounced] if bounced > BUSY_AT => Mood::Busy,
                 _ => Mood::Flying,
             };

@@ -1,51 +1,115 @@
-//! The rest of the step for a particle that has used up its bounces: it keeps its place on its last collider, and only
-//! fixed walls stop it.
+//! The rest of the step for a particle that has used up its bounces: it keeps its place on its last collider.
+//!
+//! Each further collider that it meets is one more that its velocity must not lead into. If no velocity is left, the
+//! colliders squeeze it, and the one that loses passes over it.
 
+use super::Rules;
+use super::first_strike::{Touch, first_strike, strike_one};
 use super::particles::Motion;
-use super::push_out::first_strike;
-use crate::geometry::{Cast, Surface, Turn, Vec2, Wedge};
+use crate::geometry::{Cast, Obstacle, Surface, Turn, Vec2, Wedge};
 use crate::index::Scene;
+use crate::memory::ShortList;
 
-/// A ride slides along one wall, and ends at a second.
-const STRETCHES: usize = 2;
+/// The most colliders that a ride takes account of. At one more the particle stops where it is.
+const MAX_TOUCHES: usize = 6;
 
-/// Where a particle ends that stands at the start of `cast`, off the collider `carrier` along `normal`.
+/// Where a particle ends that stands at the start of `cast`, off the collider `carrier` along `normal`. `None` if that is
+/// fixed and nothing comes for the particle, or if no time is left.
 pub(super) fn ride(
     scene: &Scene<'_>,
+    rules: &Rules,
     mut cast: Cast<f32>,
     velocity: Vec2<f32>,
     carrier: u32,
-    mut normal: Vec2<f32>,
-) -> Motion<f32> {
-    let (dt, mut carrier) = (scene.dt, scene.table.obstacle(carrier));
-    if !carrier.moves() {
-        // It waits at a fixed wall, until perhaps a moving one comes for it.
-        cast.velocity = Vec2::zero();
-        let Some((id, hit)) = first_strike(scene, &cast, dt, true) else {
-            return Motion { position: cast.disc.center, velocity };
+    normal: Vec2<f32>,
+) -> Option<Motion<f32>> {
+    let (obstacle, left) = (scene.table.obstacle(carrier), cast.time_left(rules.dt));
+    let first = touch(scene, rules, &cast, carrier, normal);
+    let carried = Some(first.side.surface.velocity).filter(|carried| left > 0.0 && carried.turnable())?;
+    let turned = obstacle.spin.filter(|spin| spin.turns()).map(|spin| Turn::by(spin.rate * left).apply(velocity));
+    let mut velocity = turned.filter(|turned| turned.turnable()).unwrap_or(velocity);
+
+    let mut touches = Touches { all: ShortList::empty(first), passing: [false; _] };
+    touches.all.push(first);
+    cast.velocity = carried;
+    loop {
+        // A particle that keeps its place on one wall of a drum keeps it beside the others, though its chord cuts the arc.
+        let is_known = |id, other: &Obstacle<f32>| {
+            touches.all.iter().any(|touch| touch.id == id) || (cast.velocity == carried && move_alike(&obstacle, other))
         };
-        (cast, carrier, normal) = (cast.advanced(cast.time_until(&hit), dt), scene.table.obstacle(id), hit.normal);
-    }
-    let left = dt - cast.elapsed;
-    let turned = carrier.spin.map_or(velocity, |spin| Turn::by(spin.rate * left).apply(velocity));
-    let (first, velocity) = (
-        Surface { normal, velocity: carrier.displacement(cast.disc.center, cast.elapsed, left).over(left) },
-        if turned.turnable() { turned } else { velocity },
-    );
-    cast.velocity = first.velocity;
-    for _ in 0..STRETCHES {
-        if !cast.velocity.turnable() {
-            break;
-        }
-        let Some((_, hit)) = first_strike(scene, &cast, dt, false) else {
-            return Motion { position: cast.after(dt - cast.elapsed), velocity };
+        let strike = |id, other: &Obstacle<f32>| {
+            if other.moves() && is_known(id, other) { None } else { strike_one(&cast, other, rules.dt, true) }
         };
-        let (shared, squeezed) =
-            Wedge { first, second: Surface { normal: hit.normal, velocity: Vec2::zero() } }.shared_velocity();
-        cast = Cast { velocity: shared, ..cast.advanced(cast.time_until(&hit), dt) };
-        if squeezed {
-            break;
+        let Some((id, hit)) = first_strike(scene, &cast, rules.dt, &strike) else {
+            let has_moved = first.moves || touches.all.len() > 1;
+            return has_moved.then(|| Motion { position: cast.after(cast.time_left(rules.dt)), velocity });
+        };
+        cast = cast.advanced(cast.time_until(&hit), rules.dt);
+        let next = touch(scene, rules, &cast, id, hit.normal);
+        if touches.all.len() == MAX_TOUCHES || !next.side.surface.velocity.turnable() {
+            return Some(Motion { position: cast.disc.center, velocity: Vec2::zero() });
+        }
+        touches.all.push(next);
+        cast.velocity = touches.free_velocity(carried, rules);
+        // One that only waited at a fixed wall, and is taken away from it, keeps the velocity that it left with.
+        if first.moves || touches.all.len() > 2 || cast.velocity != next.side.surface.velocity {
+            velocity = cast.velocity;
         }
     }
-    Motion { position: cast.disc.center, velocity }
+}
+
+/// A collider beside the start of a cast, with the mean velocity that it has there for the time left.
+fn touch(scene: &Scene<'_>, rules: &Rules, cast: &Cast<f32>, id: u32, normal: Vec2<f32>) -> Touch {
+    let (obstacle, left) = (scene.table.obstacle(id), cast.time_left(rules.dt));
+    let velocity = if obstacle.spins() && left > 0.0 {
+        obstacle.displacement(cast.disc.center, cast.elapsed, left).over(left)
+    } else {
+        obstacle.velocity_at(cast.disc.center, cast.elapsed)
+    };
+    Touch::new(scene, rules, id, Surface { normal, velocity })
+}
+
+fn move_alike(first: &Obstacle<f32>, second: &Obstacle<f32>) -> bool {
+    let spin = |obstacle: &Obstacle<f32>| obstacle.spin.filter(|spin| spin.turns()).map(|spin| (spin.rate, spin.pivot));
+    first.velocity == second.velocity && spin(first) == spin(second)
+}
+
+/// The colliders that a ride has met.
+struct Touches {
+    all: ShortList<Touch, MAX_TOUCHES>,
+    /// For each, whether it has lost a squeeze.
+    passing: [bool; MAX_TOUCHES],
+}
+
+impl Touches {
+    /// The velocity nearest to `wanted` that goes with one collider or between two, and leads into none.
+    fn free_velocity(&mut self, wanted: Vec2<f32>, rules: &Rules) -> Vec2<f32> {
+        loop {
+            let active = (0..self.all.len()).filter(|&place| !self.passing[place]);
+            let mut best = None::<Vec2<f32>>;
+            for (a, b) in active.clone().flat_map(|a| active.clone().filter(move |&b| a <= b).map(move |b| (a, b))) {
+                let wedge = Wedge { first: self.all[a].side, second: self.all[b].side };
+                let (velocity, squeezed) = wedge.shared_velocity();
+                // It slides along both by its making, whatever rounding says, unless they are parallel.
+                let is_free = |place: usize| {
+                    place == a
+                        || (place == b && !wedge.is_parallel())
+                        || !self.all[place].side.surface.is_approached_at(velocity)
+                };
+                let change = |velocity: Vec2<f32>| (velocity - wanted).taxicab_norm();
+                if !squeezed && active.clone().all(is_free) && best.is_none_or(|best| change(velocity) < change(best)) {
+                    best = Some(velocity);
+                }
+            }
+            if let Some(velocity) = best {
+                return velocity;
+            }
+            let key = |place: usize| self.all[place].squeeze_key(rules);
+            let movers = active.filter(|&place| self.all[place].moves);
+            match movers.reduce(|loser, other| if key(other) > key(loser) { other } else { loser }) {
+                Some(loser) => self.passing[loser] = true,
+                None => return Vec2::zero(),
+            }
+        }
+    }
 }

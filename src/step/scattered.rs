@@ -1,13 +1,13 @@
 //! The sieves of a level that has no rooms. What they pick is finished among the colliders [`nearby`].
 
-use super::flight::Rules;
-use super::in_lane::{Context, Finding, Tally};
+use super::Rules;
+use super::in_lane::{Context, Tally};
 use super::nearby;
 use super::passes::FirstPass;
 use super::strip::{Strip, Unfinished, Verdict};
-use crate::geometry::{Hit, Meeting, Vec2};
+use crate::geometry::Meeting;
 use crate::index::{Buckets, Extent, Features, NearList, NearLists, Probe, Scene, Uncharted};
-use crate::lanes::{Indices, Ints, Lanes, Listed, inlined, splats};
+use crate::lanes::{Ints, Lanes, Listed, inlined, splats};
 use crate::pipeline::STRIP;
 use crate::query::Others;
 
@@ -15,7 +15,6 @@ pub(super) struct Scattered<'a> {
     scene: &'a Scene<'a>,
     uncharted: &'a Uncharted,
     rules: Rules,
-    reports: bool,
     others: Others<'a>,
     /// For the buckets, if the scene has them.
     probes: Probe<[u32; STRIP]>,
@@ -28,7 +27,7 @@ pub(super) struct Scattered<'a> {
 impl<'a> Scattered<'a> {
     #[inline(always)]
     pub fn new(
-        &Context { scene, uncharted, rules, ref log, .. }: &Context<'a, '_, '_>,
+        &Context { scene, uncharted, rules, .. }: &Context<'a, '_, '_>,
         others: Others<'a>,
         lists: Option<&'a mut NearLists>,
     ) -> Self {
@@ -38,7 +37,6 @@ impl<'a> Scattered<'a> {
             scene,
             uncharted,
             rules: *rules,
-            reports: log.is_wanted(),
             others,
             probes: Probe { bucket: [0; _], edges: [0; _] },
         }
@@ -76,9 +74,9 @@ impl<'a> Scattered<'a> {
         }));
     }
 
-    /// A sieve that also finishes the particles that lie still on a face of the only collider near them.
+    /// A sieve that also finishes the particles that lie still on the only collider near them.
     fn sieve_settled<L: Lanes>(&self, strip: &mut Strip<'_>, unfinished: &mut Unfinished) {
-        let Self { scene, uncharted, rules, reports, .. } = *self;
+        let Self { scene, uncharted, rules, .. } = *self;
         // For each particle, that collider if it has one, and 0, 1 or 2 for none, one or perhaps more.
         let (mut ids, mut counts) = ([0; STRIP], [0; STRIP]);
         L::enter(inlined!(|| {
@@ -101,10 +99,11 @@ impl<'a> Scattered<'a> {
                 unfinished,
                 inlined!(|at, flight, _| {
                     let (ids, counts) = (Listed::new(&ids[at..]), L::Ints::load(&counts[at..]));
-                    let hit = Meeting::in_step(&flight.cast, &table.obstacles::<L>(ids), rules.dt).rest();
-                    let (free, hit) = (L::is_zero(counts), Hit { found: hit.found & L::has_any(counts, 1), ..hit });
-                    let finding = Finding { free, hit, ids: ids.vector(), carried: Vec2::zero() };
-                    Verdict { free, still: Some(finding.leaves_still(flight, table, &rules, reports)) }
+                    let (obstacle, material) = (table.obstacles::<L>(ids), table.materials(ids, rules.material()));
+                    let (held, _) =
+                        Meeting::in_step(&flight.cast, &obstacle, rules.dt).holds(&material, rules.gravity());
+                    let still = held & L::has_any(counts, 1) & rules.may_be_held(flight.launch);
+                    Verdict { free: L::is_zero(counts), still: Some(still) }
                 }),
             );
         }));

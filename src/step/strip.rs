@@ -2,7 +2,8 @@
 
 use core::ops::Range;
 
-use super::flight::{Flight, Rules};
+use super::Rules;
+use super::flight::Flight;
 use super::particles::{Columns, Motions, State};
 use crate::geometry::{Disc, Vec2};
 use crate::index::Scene;
@@ -31,7 +32,7 @@ pub(super) struct Staging([[f32; STRIP]; 4]);
 pub(super) struct Verdict<L: Lanes> {
     /// They meet nothing, and neither their place nor their velocity overflows.
     pub free: L::Mask,
-    /// They stay where they are, with no velocity. `None` if the sieve does not look for that.
+    /// They are held still, and keep their bits. `None` if the sieve does not look for that.
     pub still: Option<L::Mask>,
 }
 
@@ -133,14 +134,14 @@ impl Strip<'_> {
                 let Verdict { free, still } = judge(at, flight, end);
                 end.x.store_where(free, x);
                 end.y.store_where(free, y);
-                let (mut done, mut landing) = (free, flight.landing);
-                if let Some(still) = still {
-                    (done, landing) = (free | still, Vec2::select(still, Vec2::zero(), landing));
-                    lying_still += L::bits(still).count_ones() as usize;
+                if rules.falls {
+                    flight.landing.x.store_where(free, vx);
+                    flight.landing.y.store_where(free, vy);
                 }
-                if still.is_some() || rules.falls {
-                    landing.x.store_where(done, vx);
-                    landing.y.store_where(done, vy);
+                let mut done = free;
+                if let Some(still) = still {
+                    done = free | still;
+                    lying_still += L::bits(still).count_ones() as usize;
                 }
                 unfinished.lanes[at / L::WIDTH] = L::bits(!done) as u16;
             }),

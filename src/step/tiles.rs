@@ -2,7 +2,9 @@
 
 use core::num::Wrapping;
 
-use super::flight::{Contact, Flight, Rules};
+use super::Rules;
+use super::bounce::Contact;
+use super::flight::Flight;
 use super::in_lane::{Context, Finder, Finding, Tally};
 use super::particles::{Motion, Rows, State};
 use super::passes::FirstPass;
@@ -66,12 +68,8 @@ impl FirstPass for InTiles<'_> {
                         (Listed::new(&cells[at..]), among_tiles(flight, end, others, at));
                     let (free, room) = sieve.look(cell, cast.disc, end);
                     let (hit, ids) = rooms.resting(&tiles.clearance(&cast), &room, cell);
-                    let still = Finding { free, hit, ids, carried: Vec2::zero() }.leaves_still(
-                        &flight,
-                        &table,
-                        &rules,
-                        tiles.reports,
-                    );
+                    let holds = table.materials(ids, rules.material()).holds(hit.normal, rules.gravity());
+                    let still = hit.found & holds & rules.may_be_held(flight.launch);
                     Verdict { free, still: Some(still & cast.disc.can_move(cast.velocity)) }
                 }),
             );
@@ -123,8 +121,9 @@ pub(super) fn step_listed<L: Lanes>(context: &mut Context<'_, '_, '_>, tiles: Ti
             let (mut done, mut last) = (!active, None::<Contact<L>>);
             for number in 1..=ROUNDS + 1 {
                 let (center, circle) = (flight.cast.disc.center, tiles.clearance(&flight.cast));
-                let wall =
-                    rooms.first_wall(&circle, rooms.room_of(center), tiles.clear_of_others(&flight.cast, active), HOPS);
+                // One with no velocity may be held by two surfaces together, which only the general path knows.
+                let moving = tiles.clear_of_others(&flight.cast, active & !rules.may_be_held(flight.launch));
+                let wall = rooms.first_wall(&circle, rooms.room_of(center), moving, HOPS);
                 done = done | wall.free;
                 if number > ROUNDS || !L::any(wall.found) {
                     break;
@@ -133,7 +132,7 @@ pub(super) fn step_listed<L: Lanes>(context: &mut Context<'_, '_, '_>, tiles: Ti
                 let mut bounce = finding.bounce(&flight, number, &scene.table, rules, scene.has_movers());
                 active = finding.hit.found;
                 if let Some(last) = &last {
-                    active = active & !bounce.after(last).1;
+                    active = active & !bounce.follows(last);
                 }
                 (flight, last) = (Flight::select(active, &bounce.flight, &flight), Some(bounce.contact));
                 impacts[number - 1] = Some((bounce.impact, finding.ids));
@@ -161,7 +160,6 @@ pub(super) struct Tiles<'a> {
     rooms: &'a Rooms,
     rules: Rules,
     uncharted: &'a Uncharted,
-    reports: bool,
     /// Whether anything asks which collider was hit.
     needs_ids: bool,
 }
@@ -169,9 +167,8 @@ pub(super) struct Tiles<'a> {
 impl<'a> Tiles<'a> {
     #[inline(always)]
     pub fn new(&Context { scene, uncharted, rules, ref log, .. }: &Context<'a, '_, '_>) -> Option<Self> {
-        let (rooms, reports) = (scene.rooms()?, log.is_wanted());
-        let needs_ids = reports || scene.table.has(Features::MATERIAL);
-        Some(Self { scene, rooms, rules: *rules, uncharted, reports, needs_ids })
+        let needs_ids = log.is_wanted() || scene.table.has(Features::MATERIAL);
+        Some(Self { scene, rooms: scene.rooms()?, rules: *rules, uncharted, needs_ids })
     }
 
     /// Those of some `lanes` whose stretch comes near nothing that the rooms do not know of.
@@ -198,7 +195,7 @@ impl<'a> Tiles<'a> {
     #[inline(always)]
     fn finding<L: Lanes>(&self, wall: &Wall<L>, skin: Skin<L>) -> Finding<L> {
         let ids = if self.needs_ids { self.rooms.owners::<L>(wall.cell) } else { L::Ints::splat(0) };
-        Finding { free: wall.free, hit: wall.hit(skin), ids, carried: Vec2::zero() }
+        Finding { free: wall.free, held: L::everywhere(false), hit: wall.hit(skin), ids, carried: Vec2::zero() }
     }
 }
 
@@ -239,8 +236,14 @@ impl<L: Lanes> Finder<L> for InRoom<'_, L> {
     }
 
     #[inline(always)]
-    fn find(&self, vector: usize, cast: &Cast<L>) -> Finding<L> {
-        self.tiles.finding(&self.legs[vector].wall(&self.tiles.clearance(cast), &self.beyond[vector]), cast.skin)
+    fn find(&self, vector: usize, cast: &Cast<L>, still: L::Mask) -> Finding<L> {
+        let (Tiles { scene, rules, .. }, leg) = (&self.tiles, &self.legs[vector]);
+        let mut finding = self.tiles.finding(&leg.wall(&self.tiles.clearance(cast), &self.beyond[vector]), cast.skin);
+        if L::any(still) {
+            let holds = scene.table.materials(finding.ids, rules.material()).holds(finding.hit.normal, rules.gravity());
+            finding.held = still & finding.hit.found & leg.pressing & holds;
+        }
+        finding
     }
 
     #[inline(always)]

@@ -2,12 +2,13 @@
 
 use core::ops::Range;
 
+use super::common::arena::{Arena, Furniture};
 use super::common::brute_force::{assert_same, assert_same_step};
 use super::common::frames::{Frame, Phase};
 use super::common::random::Random;
 use super::common::scenes::{DT, KINDS, Kind, Scene, TILE};
 use super::common::swarm::{Spark, Swarm};
-use super::common::{edges, index, plus};
+use super::common::{edges, index, plus, turned};
 use crate::index::{self, Level};
 use crate::pipeline::runs;
 use crate::pipeline::work::{self, Work};
@@ -15,14 +16,17 @@ use crate::shapes::Radii;
 use crate::step::{Columns, Motions, Rules, Step};
 use crate::{Backend, Collider, Impact, Rect, RectIndex, Response};
 
-const RESPONSES: [Response; 6] = [
-    Response::new(1.0, 0.0),
-    Response::new(0.4, 0.3).with_gravity([0.0, -900.0]),
-    Response::new(0.0, 0.0).with_gravity([700.0, 500.0]),
-    Response::new(0.6, 0.1).with_rest_speed(30.0).with_max_bounces(2),
-    Response::new(0.2, 0.9).with_gravity([-2e3, 0.0]).with_max_bounces(1),
-    Response::STOP.with_gravity([0.0, 300.0]),
-];
+/// Every setting is drawn at random. Gravity is mostly along an axis, where particles settle.
+fn any_response(random: &mut Random) -> Response {
+    let (response, slant) = (random.response(), random.angle());
+    let gravity = match (response.gravity(), random.below(6)) {
+        ([_, pull], 0) => [pull, 0.0],
+        ([_, pull], 1) => [0.0, -pull],
+        (gravity, 2 | 3) => turned(gravity, slant),
+        (gravity, _) => gravity,
+    };
+    if random.one_in(8) { Response::STOP } else { response }.with_gravity(gravity)
+}
 
 fn step_generally(swarm: &mut Swarm, level: &RectIndex, layers: u32, response: Response) -> Vec<Impact> {
     let (rules, mut impacts) = (&Rules { fast_paths: false, ..Rules::new(DT, response) }, Vec::new());
@@ -37,10 +41,12 @@ fn step_generally(swarm: &mut Swarm, level: &RectIndex, layers: u32, response: R
     impacts
 }
 
-/// Runs each response for long enough that many particles settle, on the backends in turn.
+/// Runs some responses for long enough that many particles settle, on the backends in turn.
 fn compare(start: &Swarm, level: &RectIndex, layers: u32, label: &str) {
     let mut backends = Backend::available().cycle();
-    for response in RESPONSES {
+    let random =
+        &mut Random::new(label.bytes().fold(start.len() as u64, |seed, byte| seed.rotate_left(7) ^ u64::from(byte)));
+    for response in [(); 6].map(|()| any_response(random)) {
         let (mut swarm, mut level) = (start.clone(), level.clone());
         for frame in 0..90 {
             if frame % 18 < 2 {
@@ -73,6 +79,29 @@ fn on_every_kind_of_level_with_bad_particles_among_the_good() {
     for (seed, kind) in (300..).zip(KINDS).filter(|&(_, kind)| kind != Kind::Identical) {
         compare_scene(Scene::new(kind, 150, 700, seed).hastened(3.0).with_outliers(seed), &format!("{kind:?}"));
     }
+}
+
+#[test]
+fn in_arenas_with_every_feature() {
+    for seed in 0..12 {
+        let Arena { level, swarm, .. } =
+            Arena::new(seed, [Furniture::BumpersAndBelts, Furniture::Movers][seed as usize % 2], 300);
+        compare(&swarm, &level, u32::MAX, &format!("arena {seed}"));
+    }
+}
+
+#[test]
+fn in_the_corners_of_tiles_with_few_bounces_and_signed_zeros() {
+    let random = &mut Random::new(311);
+    let tile = |i: i16, j: i16| Rect::from_xywh(f32::from(i) * TILE, f32::from(j) * TILE, TILE, TILE);
+    let level = index((-4..4).map(|i| tile(i, -1)).chain((0..8).flat_map(|j| [tile(-2, j), tile(1, j)])));
+    let particle = |_| {
+        let velocity = [(); 2].map(|()| random.pick(&[0.0, -0.0, -0.0, -600.0, 600.0, 2e3]));
+        let position = [random.pick(&[-0.0, -0.0, -14.0, 14.0, 5.0]), random.pick(&[1.0, 1.000_001_4, 2.0, 4.0])];
+        Spark { position, velocity, radius: 1.0 }
+    };
+    let swarm: Swarm = (0..1500).map(particle).collect();
+    (0..6).for_each(|round| compare(&swarm, &level, u32::MAX, &format!("corners {round}")));
 }
 
 #[test]
@@ -207,7 +236,7 @@ fn among_movers_that_are_marked_on_a_map() {
         index::Scene::with(&Level::Index { index: level, layers: None }, DT, swarm.len(), |scene| {
             assert!(index::Uncharted::of(scene, swarm.len(), &mut None).map.is_some(), "{label}");
         });
-        for (backend, response) in Backend::available().cycle().zip(RESPONSES) {
+        for (backend, response) in Backend::available().cycle().zip([(); 6].map(|()| any_response(random))) {
             let (mut fast, mut general) = (swarm.clone(), swarm.clone());
             let expected = step_generally(&mut general, level, u32::MAX, response);
             let impacts = fast.step_on(backend, DT, level, response);
@@ -262,7 +291,8 @@ fn few_particles_leave_the_rooms_of_a_tiled_level() {
     for (label, scene, bounds) in [
         ("tiles", tiles.clone(), [0.005; 4]),
         ("odd tiles", tiles.clone().stretched([1.37, 0.81], [-703.3, 90.1]), [0.005; 4]),
-        ("surfaces", tiles.clone().with_surfaces(340), [0.03; 4]),
+        // A tile that absorbs holds nothing still, so what it has halted and a game would remove takes the slow way.
+        ("surfaces", tiles.clone().with_surfaces(340), [0.03, 0.03, 0.2, 0.3]),
         ("crates", tiles.clone().with_crates(40).in_flight(), [0.15; 4]),
         ("a few movers", tiles.clone().with_crates(4).in_flight().with_spinners(1, 3.0).with_movers(3, 1.0), [0.03; 4]),
     ] {
@@ -331,6 +361,6 @@ fn few_rays_leave_the_rooms_and_few_buried_particles_reach_the_general_path() {
 
     let mut buried = Scene::new(Kind::Scatter, 100, 3000, 343).stretched([1.0; 2], [100.0, -420.0]).swarm;
     let ground = index(super::common::ground(40, 40));
-    let general = work::measure(|| _ = buried.step(DT, &ground, RESPONSES[1]))[Work::General];
+    let general = work::measure(|| _ = buried.step(DT, &ground, Phase::Falling.setting().2))[Work::General];
     assert!(general < 30, "{general} particles");
 }

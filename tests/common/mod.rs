@@ -3,6 +3,7 @@
 // Each test uses its own part.
 #![allow(dead_code)]
 
+pub mod arena;
 pub mod brute_force;
 pub mod frames;
 pub mod model;

@@ -105,6 +105,20 @@ impl Random {
         level
     }
 
+    /// A bouncing response with every setting drawn at random. Its gravity, if any, is toward -y.
+    pub fn response(&mut self) -> Response {
+        let [bouncy, rough] = self.point(0.0, 1.0);
+        let (rest_speed, max_bounces) = (self.scale(1.0, 100.0), 1 + self.below(4) as u8);
+        Response::new(self.pick(&[0.0, bouncy, bouncy, 1.0]), self.pick(&[0.0, rough, rough, 3.0]))
+            .with_rest_speed(self.pick(&[0.0, 0.0, rest_speed]))
+            .with_max_bounces(self.pick(&[8, 8, max_bounces, 255]))
+            .with_gravity([0.0, self.pick(&[0.0, -90.0, -900.0, -900.0])])
+    }
+
+    pub fn frame_time(&mut self) -> f32 {
+        1.0 / self.pick(&[30.0, 60.0, 60.0, 144.0, 240.0])
+    }
+
     pub fn hostile_response(&mut self) -> Response {
         let response =
             self.pick(&[Response::STOP, Response::new(1.0, 1e30), Response::new(0.0, 0.0), Response::new(0.5, 0.5)]);

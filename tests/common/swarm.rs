@@ -2,8 +2,6 @@
 
 use circle_rect::{Backend, Circle, CircleSlices, Impact, Particle, Particles, RectIndex, Response, StepTarget};
 
-use super::scenes::DT;
-
 #[derive(Clone, Debug, Default)]
 pub struct Swarm {
     pub x: Vec<f32>,
@@ -87,9 +85,15 @@ impl Swarm {
 
     /// Steps for some frames, and moves the level's colliders after each. Returns how many impacts there were.
     pub fn run(&mut self, frames: usize, level: &mut RectIndex, response: Response) -> usize {
+        self.run_at(60, frames, level, response)
+    }
+
+    /// The same at some `rate` of frames a second.
+    pub fn run_at(&mut self, rate: usize, frames: usize, level: &mut RectIndex, response: Response) -> usize {
+        let dt = 1.0 / rate as f32;
         let frame = |_| {
-            let impacts = self.step(DT, level, response).len();
-            level.advance(DT).unwrap();
+            let impacts = self.step(dt, level, response).len();
+            level.advance(dt).unwrap();
             impacts
         };
         (0..frames).map(frame).sum()

@@ -83,7 +83,7 @@ pub(crate) struct Leg<L: Lanes> {
     free: L::Mask,
     ends: L::Mask,
     /// Where it ends at once, because the circle rests on the side.
-    pressing: L::Mask,
+    pub pressing: L::Mask,
     /// Whether the side is one at a constant x.
     by_x: L::Mask,
     /// When it reaches that side, and when it would reach the other one that it heads for.

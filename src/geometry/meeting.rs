@@ -1,0 +1,281 @@
+//! One moving circle against one obstacle: what a sweep makes of the two, and what a step does.
+
+use super::chase::Chase;
+use super::one_way::OneWay;
+use super::{
+    Approach, Cast, Disc, Hit, Material, Obstacle, OrientedBox, Separation, Skin, TimeOfImpact, Vec2, rounding_speed,
+    tilt,
+};
+use crate::lanes::{Lanes, inlined};
+
+/// The sine of an angle to a surface that is far more than rounding can make of running along it.
+const LEAST_LEAVING: f32 = 1.0 / 1024.0;
+/// Two lengths that differ by more than this have different squares, even where those are subnormal.
+const UNDERFLOW: f32 = 1e-22;
+
+/// A cast and an obstacle a lane, seen from the obstacle.
+#[derive(Clone, Copy)]
+pub(crate) struct Meeting<'a, L: Lanes> {
+    cast: &'a Cast<L>,
+    obstacle: &'a Obstacle<L>,
+    one_way: Option<OneWay<L>>,
+    /// The obstacle's core, and the circle's radius plus its rounding, as a one-way obstacle has them [`OneWay::raised`].
+    core: OrientedBox<L>,
+    radius: L,
+    approach: Approach<L>,
+    /// A little more than the rounding of the centre in the obstacle's frame.
+    pub skin: Skin<L>,
+}
+
+impl<'a, L: Lanes> Meeting<'a, L> {
+    /// For a step, or a part of one, that ends at the time `end`.
+    #[inline(always)]
+    pub fn in_step(cast: &'a Cast<L>, obstacle: &'a Obstacle<L>, end: f32) -> Self {
+        Self::new(cast, obstacle, cast.skin, Skin::look_ahead(cast.time_left(end)), true)
+    }
+
+    /// For a sweep of `dt`. It keeps no clearance, and uses the skin only to tell what rounding could have caused.
+    #[inline(always)]
+    pub fn in_sweep(cast: &'a Cast<L>, obstacle: &'a Obstacle<L>, dt: f32) -> Self {
+        Self::new(cast, obstacle, Skin::at(cast.disc.center.max_norm() + cast.disc.radius), L::splat(dt), false)
+    }
+
+    #[cfg_attr(optimised, inline(always))]
+    fn new(cast: &'a Cast<L>, obstacle: &'a Obstacle<L>, skin: Skin<L>, duration: L, keeps_clear: bool) -> Self {
+        let (center, velocity) = match obstacle.velocity {
+            Some(carried) => (cast.disc.center - carried * cast.elapsed, relative(cast.velocity, carried)),
+            None => (cast.disc.center, cast.velocity),
+        };
+        let radius = obstacle.grown(cast.disc.radius);
+        let mut skin = skin.against(&obstacle.core, center, cast.stride);
+        if keeps_clear {
+            skin = skin.doubled_for_points(radius, &obstacle.core);
+        }
+        if let Some(rounding) = obstacle.rounding {
+            skin = skin.at_least(rounding + rounding);
+        }
+        if let Some(spin) = obstacle.spin {
+            // The turn and the way back from the pivot round once more each.
+            let magnitude = (spin.pivot.max_norm() + (center - spin.pivot).taxicab_norm()).times(2.0);
+            skin = skin.at_least(L::select(spin.turns(), magnitude, L::zero()));
+        }
+        let one_way = OneWay::of(obstacle, radius, skin);
+        let (core, radius) = match &one_way {
+            Some(one_way) => one_way.raised(&obstacle.core, radius),
+            None => (obstacle.core, radius),
+        };
+        Self { cast, obstacle, one_way, core, radius, approach: Approach::new(center, velocity, duration, &core), skin }
+    }
+
+    /// A cheap test that is true wherever a step has anything to find.
+    #[cfg_attr(optimised, inline(always))]
+    pub fn is_near(&self) -> L::Mask {
+        let radius = self.radius + L::splat(UNDERFLOW);
+        self.approach.may_touch(self.skin.outer_radius(radius), self.skin.push_radius(radius)) | self.obstacle.spins()
+    }
+
+    /// A closer test for a particle that has just bounced: false where it runs along a face, or leaves.
+    #[cfg_attr(optimised, inline(always))]
+    pub fn may_strike(&self) -> L::Mask {
+        let (impact_radius, outer_radius) = (self.skin.impact_radius(self.radius), self.skin.outer_radius(self.radius));
+        let may_press =
+            self.starts_within(outer_radius) & self.approach.is_within_or_closing(impact_radius, self.noise());
+        let may_touch = may_press | self.approach.may_touch(impact_radius, impact_radius);
+        let may_strike = (may_touch & !self.is_leaving()) | self.obstacle.spins();
+        let Some(one_way) = &self.one_way else { return may_strike };
+        may_strike | (one_way.is_sharp & self.starts_within(impact_radius))
+    }
+
+    /// Where the distance clearly grows from the start. It is convex in time, so it then never stops growing. The two units
+    /// are for a corner that is taken as a face.
+    #[inline(always)]
+    fn is_leaving(&self) -> L::Mask {
+        let Approach { start, velocity, .. } = self.approach;
+        let gap = start - self.core.clamp(start);
+        let least = velocity.taxicab_norm() * (self.skin.units(2.0) + gap.max_norm().times(LEAST_LEAVING));
+        gap.dot(velocity).gt(least.larger(L::splat(f32::MIN_POSITIVE))) & gap.dot(gap).finite()
+    }
+
+    /// Whether the particle starts within two units of the obstacle.
+    #[inline(always)]
+    pub fn has_lost_skin(&self) -> L::Mask {
+        self.starts_within(self.skin.push_radius(self.radius))
+    }
+
+    /// At time 0: where the particle overlaps an obstacle that halts it on the spot. All do if it `stops`.
+    #[inline(always)]
+    pub fn is_trapped(&self, stops: bool) -> L::Mask {
+        if !stops && self.obstacle.absorbs.is_none() {
+            return L::everywhere(false);
+        }
+        let halts = L::everywhere(stops) | self.obstacle.absorbs.unwrap_or(L::everywhere(false));
+        halts & !self.obstacle.is_one_way() & self.starts_within(self.radius)
+    }
+
+    /// Whether the particle starts inside the obstacle, or touches it.
+    #[inline(always)]
+    pub fn overlaps(&self) -> L::Mask {
+        self.starts_within(self.radius)
+    }
+
+    /// At time 0: where the particle has lost its skin, and must be pushed out. The whole plane has no way out.
+    #[cfg_attr(optimised, inline(always))]
+    pub fn needs_push(&self) -> L::Mask {
+        let close = self.has_lost_skin();
+        if !L::any(close) {
+            return close;
+        }
+        let close = close & self.core.has_boundary();
+        let (Some(one_way), start) = (&self.one_way, self.approach.start) else { return close };
+        // Beyond the end of a face a particle would be lifted, and then not be blocked.
+        let is_over_face = one_way.past_end(&self.core, start).le(self.skin.units(0.5));
+        close & is_over_face & self.blocks(start, Separation::of(start, &self.core).normal)
+    }
+
+    /// At time 0: the direction of the push in the world, and the gap along it, which is negative in an overlap.
+    #[cfg_attr(optimised, inline(always))]
+    pub fn way_out(&self) -> (Vec2<L>, L) {
+        let Separation { mut normal, mut distance } = Separation::of(self.approach.start, &self.core);
+        if let Some(one_way) = &self.one_way {
+            normal = one_way.normal(normal);
+            let height = (self.approach.start - self.core.boundary_point(normal, self.approach.start)).dot(normal);
+            distance = L::select(one_way.is_sharp, height, distance);
+        }
+        (self.core.world_vector(normal), distance - self.radius)
+    }
+
+    /// At time 0: where the obstacle is fixed, and holds a particle with no velocity against `gravity`. That is so within
+    /// the skin, and within the friction cone of the closest point. Also returns the normal there.
+    #[cfg_attr(optimised, inline(always))]
+    pub fn holds(&self, material: &Material<L>, gravity: Vec2<L>) -> (L::Mask, Vec2<L>) {
+        let Separation { distance, normal } = Separation::of(self.approach.start, &self.core);
+        let normal = self.one_way.as_ref().map_or(normal, inlined!(|one_way| one_way.normal(normal)));
+        // A centre within a unit may be on the wrong side, and is left to the push.
+        let is_outside = distance.ge(self.radius) & distance.gt(self.skin.0);
+        let in_skin = is_outside & self.starts_within(self.skin.outer_radius(self.radius)) & self.is_near();
+        let world = self.core.world_vector(normal);
+        let bears = !self.obstacle.moves() & self.blocks(self.approach.start, normal) & material.holds(world, gravity);
+        (in_skin & bears, world)
+    }
+
+    /// The hit of a sweep. That of a graze has speed 0.
+    #[cfg_attr(optimised, inline(always))]
+    pub fn sweep(&self) -> Hit<L> {
+        L::long(inlined!(|| {
+            let (core, mut radius) = (&self.core, self.radius);
+            if let Some(frame) = core.frame {
+                // Turned rectangles meet only to within rounding, and a point must not find the crack.
+                let half = self.obstacle.core.max;
+                let crack = self.skin.at_least(frame.origin.max_norm() + half.x + half.y).0;
+                radius = L::select(core.is_turned(), crack.larger(radius), radius);
+            }
+            let mut toi = self.approach.time_of_impact(radius, L::everywhere(false), core);
+            let slips = self.slip(&mut toi);
+            let mut hit = self.hit(&self.on_blocking_side(toi, radius));
+            let grazes = slips | (core.is_turned() & hit.speed.le(self.noise()));
+            hit.speed = L::select(grazes, L::zero(), hit.speed);
+            self.or_chase(hit, L::everywhere(false), L::zero())
+        }))
+    }
+
+    /// The hit of a step: see [`Skin`]. A graze is none, as it would only use up a bounce. A particle that `rests` has
+    /// a hit at once on what it presses against, and so has one that is `trapped`, which comes first.
+    #[cfg_attr(optimised, inline(always))]
+    pub fn strike(&self, rests: bool, trapped: L::Mask) -> Hit<L> {
+        L::long(inlined!(|| {
+            let Self { skin, radius, approach, ref core, .. } = *self;
+            let mut toi = approach.time_of_impact(skin.impact_radius(radius), trapped, core);
+            if rests {
+                toi = skin.pressing(toi, &approach, core, radius, self.noise());
+            }
+            let at_corner = L::any(toi.found & (toi.on_corner | tilt(toi.normal).positive()));
+            if at_corner {
+                toi.found = toi.found & (trapped | !self.slip(&mut { toi }));
+                toi.normal = skin.bridge(toi.normal, radius, core);
+            }
+            toi = self.on_blocking_side(toi, skin.impact_radius(radius));
+            let mut hit = self.hit(&toi);
+            if at_corner {
+                hit.order = skin.precedence(&toi, hit.speed, radius);
+            }
+            if let Some(one_way) = &self.one_way {
+                // One that runs along a face comes in by its end.
+                hit.found = hit.found & (!one_way.is_sharp | hit.speed.gt(self.noise()));
+            }
+            hit = self.or_chase(hit, trapped, skin.rest_radius(L::zero()));
+            let order = L::select(trapped, L::splat(f32::NEG_INFINITY), hit.order);
+            Hit { found: hit.found & (hit.speed.positive() | trapped), order, ..hit }
+        }))
+    }
+
+    /// Gives the touches that only slip past a corner the normal of the face, and returns where those are.
+    #[inline(always)]
+    fn slip(&self, toi: &mut TimeOfImpact<L>) -> L::Mask {
+        let (slips, face) = self.skin.slips(toi, &self.approach, self.radius, self.noise());
+        // A point would slip into the rounding itself, and so between two pegs that touch.
+        let slips = slips & !self.skin.is_point(self.cast.disc.radius);
+        toi.normal = Vec2::select(slips, face, toi.normal);
+        slips
+    }
+
+    /// Keeps those touches on one-way obstacles that block. A particle that starts within `radius` of a sharp one and
+    /// moves inward touches it at once, whichever of its faces is nearest.
+    #[cfg_attr(optimised, inline(always))]
+    fn on_blocking_side(&self, toi: TimeOfImpact<L>, radius: L) -> TimeOfImpact<L> {
+        let Some(one_way) = &self.one_way else { return toi };
+        let Approach { start, velocity, .. } = self.approach;
+        let normal = one_way.normal(toi.normal);
+        let at_once = one_way.is_sharp & self.starts_within(radius) & (-normal.dot(velocity)).gt(self.noise());
+        let time = L::select(at_once, L::zero(), toi.time);
+        let found = (toi.found | at_once) & self.blocks(start + velocity * time, normal);
+        TimeOfImpact { found, on_corner: toi.on_corner & !one_way.is_sharp, time, normal }
+    }
+
+    /// Whether the particle is blocked when its centre is at a local point, where the core has this `normal`.
+    #[inline(always)]
+    fn blocks(&self, center: Vec2<L>, normal: Vec2<L>) -> L::Mask {
+        let Some(one_way) = &self.one_way else { return L::everywhere(true) };
+        one_way.blocks(&self.core, center, self.approach.velocity, normal, self.noise())
+    }
+
+    #[cfg_attr(optimised, inline(always))]
+    fn hit(&self, &TimeOfImpact { found, time, normal, .. }: &TimeOfImpact<L>) -> Hit<L> {
+        let Self { obstacle, approach, skin, .. } = *self;
+        let mut point = obstacle.surface_point(normal, approach.start + approach.velocity * time);
+        if let Some(carried) = obstacle.velocity {
+            point = Vec2::select(carried.nonzero(), point + carried * (self.cast.elapsed + time), point);
+        }
+        let speed = (-normal.dot(approach.velocity)).larger(L::zero());
+        let normal = obstacle.core.world_vector(normal);
+        Hit { found, time, order: time, normal, point, speed, skin, stands_clear: L::everywhere(false) }
+    }
+
+    /// Replaces the hits on spinning obstacles, which have no closed form. They stop at `clearance`.
+    #[inline(always)]
+    fn or_chase(&self, hit: Hit<L>, trapped: L::Mask, clearance: L) -> Hit<L> {
+        if !L::any(self.obstacle.spins()) {
+            return hit;
+        }
+        let Self { cast, obstacle, one_way, core, radius, skin, .. } = *self;
+        let chase =
+            Chase { cast: *cast, obstacle: *obstacle, one_way, core, radius, skin, duration: self.approach.duration };
+        Hit::select(obstacle.spins(), &chase.run(trapped, clearance), &hit)
+    }
+
+    #[inline(always)]
+    fn noise(&self) -> L {
+        rounding_speed(self.cast.velocity.max_norm() + self.approach.velocity.max_norm())
+    }
+
+    #[inline(always)]
+    fn starts_within(&self, radius: L) -> L::Mask {
+        Disc { center: self.approach.start, radius }.touches_locally(&self.core)
+    }
+}
+
+/// One velocity as seen from another. If that would overflow, it keeps only its direction.
+#[inline(always)]
+fn relative<L: Lanes>(velocity: Vec2<L>, carried: Vec2<L>) -> Vec2<L> {
+    let (difference, quarter) = (velocity - carried, L::splat(0.25));
+    Vec2::select(difference.turnable(), difference, velocity * quarter - carried * quarter)
+}

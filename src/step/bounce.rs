@@ -1,0 +1,162 @@
+//! What an impact makes of a flight. These are plain functions of lanes, which every path of the step calls.
+//!
+//! A bounce too slow to keep the particle off the surface for a step is a *rest*. The surface then takes the part of
+//! gravity that presses on it for the time left, and friction acts with that force.
+
+use super::Rules;
+use super::arrival::Arrival;
+use super::flight::Flight;
+use crate::geometry::{Cast, Hit, Material, Side, Skin, Surface, Vec2};
+use crate::lanes::Lanes;
+
+/// Under gravity, an impact slower than this share of a step's pull is only rounding, and counts as no bounce.
+const LEAST_IMPACT: f32 = 1.0 / 1024.0;
+/// An impact only glances if its impulse is at most this share of the speed along the surface. It then turns the path by 14
+/// degrees or less, as a joint of a circle of 26 segments does.
+const MAX_GLANCING_IMPULSE: f32 = 0.25;
+
+/// What an impact has made of a flight.
+#[derive(Clone, Copy)]
+pub(super) struct Bounce<L: Lanes> {
+    pub flight: Flight<L>,
+    pub contact: Contact<L>,
+    /// The hit as it is reported, and where it is.
+    pub impact: Hit<L>,
+    /// Where it uses up a bounce: it is reported, does more than glance, and is not on the surface that the step began on.
+    pub counts: L::Mask,
+    /// Where the particle has not moved since the flight before began.
+    pub at_once: L::Mask,
+}
+
+/// What a particle remembers of its last impact.
+#[derive(Clone, Copy)]
+pub(super) struct Contact<L: Lanes> {
+    pub surface: Surface<L>,
+    /// Where it did not bounce off.
+    pub clung: L::Mask,
+    /// Where it lies in this collider, or has been pressed against this one by such a collider.
+    pub is_sunk: L::Mask,
+    /// The velocity that it had if it began the step on this surface, and else that of the surface.
+    pub arriving: Vec2<L>,
+    /// As reported.
+    pub time: L,
+}
+
+impl<L: Lanes> Flight<L> {
+    /// The flight after a `hit` on a surface that moves at `carried`. `is_first` says that this one is that of a whole step.
+    #[cfg_attr(optimised, inline(always))]
+    pub fn bounce(
+        &self,
+        hit: &Hit<L>,
+        carried: Vec2<L>,
+        material: Material<L>,
+        rules: &Rules,
+        is_first: bool,
+    ) -> Bounce<L> {
+        // One that halts needs no room to slide on.
+        let flown = L::select(material.halts, Skin::surely_before(hit.time), self.cast.time_until(hit));
+        let there = self.cast.advanced(flown, rules.dt);
+        let surface = Surface { normal: hit.normal, velocity: carried };
+        let side = &Side { surface, material };
+        let arrival = self.arrival(hit, side, flown, rules, is_first);
+        let speed = arrival.speed;
+
+        let mut felt = speed.ge(L::splat(rules.response.rest_speed()));
+        let mut rebound = L::select(felt, material.rebound(speed), L::zero());
+        let mut flight;
+        if rules.falls {
+            let pressing = (-rules.pull().dot(hit.normal)).larger(arrival.pressing).larger(L::zero());
+            let is_rounding = speed.le(rules.pull::<L>().max_norm().times(LEAST_IMPACT));
+            let rests = is_rounding | (rebound + rebound).le(pressing);
+            felt = felt & !is_rounding & !(rests & speed.le(pressing));
+            rebound = L::select(rests, L::zero(), rebound);
+
+            let pull = surface.local(rules.gravity()) * (there.time_left(rules.dt) * arrival.share);
+            let travel = material.travel(material.bounce(arrival.sliding, speed, rebound), pull, rests);
+            let chord = Vec2::new(arrival.chord_for(travel.mean.x), (travel.mean.y * arrival.share).larger(L::zero()));
+            flight = Self {
+                cast: Cast { velocity: side.world_velocity(chord), ..there },
+                launch: side.world_velocity(material.bounce(arrival.sliding_here, speed, rebound)),
+                landing: side.world_velocity(travel.end),
+            };
+        } else {
+            flight =
+                Self { cast: there, ..*self }.at(side.world_velocity(material.bounce(arrival.sliding, speed, rebound)));
+        }
+
+        let is_over = material.halts | !(flight.cast.velocity.turnable() & flight.landing.turnable());
+        if L::any(is_over) {
+            // A velocity that would overflow is left as it was.
+            let kept = Vec2::select(material.halts, Vec2::zero(), self.grounded().landing);
+            flight = Self::select(is_over, &flight.at(kept).grounded(), &flight);
+        }
+
+        let (at_once, clung) = (!flown.positive(), !rebound.positive());
+        let starts_on = at_once & L::everywhere(is_first);
+        let arriving = Vec2::select(starts_on, self.launch, carried);
+        let glances = (speed + rebound).le(surface.sliding_speed(self.cast.velocity).abs().times(MAX_GLANCING_IMPULSE));
+        let time = (self.cast.elapsed + hit.time).smaller(L::splat(rules.dt));
+        Bounce {
+            flight,
+            contact: Contact { surface, clung, is_sunk: L::everywhere(false), arriving, time },
+            impact: Hit { found: hit.found & (felt | material.halts), time, speed, ..*hit },
+            counts: felt & !glances & !starts_on,
+            at_once,
+        }
+    }
+
+    #[inline(always)]
+    fn arrival(&self, hit: &Hit<L>, side: &Side<L>, flown: L, rules: &Rules, is_first: bool) -> Arrival<L> {
+        if is_first {
+            if rules.falls {
+                return Arrival::on_parabola(self, hit, side, flown, rules);
+            }
+            return Arrival::straight(self, hit, side);
+        }
+        let curved = Arrival::on_chord(self, hit, side, flown, rules);
+        if rules.falls {
+            return curved;
+        }
+        // With no gravity, only a flight that follows a spinning surface has more than one velocity.
+        let follows = (self.landing - self.launch).nonzero() | (self.cast.velocity - self.launch).nonzero();
+        Arrival::select(follows, &curved, &Arrival::straight(self, hit, side))
+    }
+}
+
+impl<L: Lanes> Bounce<L> {
+    /// In some `lanes`, replaces this with being held by a `surface` where a `flight` starts.
+    #[inline(always)]
+    pub fn hold(&mut self, lanes: L::Mask, flight: &Flight<L>, surface: Surface<L>) {
+        let Contact { surface: hit, clung, is_sunk, arriving, time } = self.contact;
+        self.flight = Flight::select(lanes, &flight.at(Vec2::zero()), &self.flight);
+        self.contact = Contact {
+            surface: Surface {
+                normal: Vec2::select(lanes, surface.normal, hit.normal),
+                velocity: Vec2::select(lanes, surface.velocity, hit.velocity),
+            },
+            clung: clung | lanes,
+            is_sunk: is_sunk & !lanes,
+            arriving: Vec2::select(lanes, surface.velocity, arriving),
+            time: L::select(lanes, L::zero(), time),
+        };
+        self.impact.found = self.impact.found & !lanes;
+        self.counts = self.counts & !lanes;
+        self.at_once = self.at_once | lanes;
+    }
+
+    /// Takes account of the impact before this one. Returns where the particle may be caught between the two surfaces: it
+    /// has bounced off neither, or has had no room to.
+    #[cfg_attr(optimised, inline(always))]
+    pub fn follows(&mut self, last: &Contact<L>) -> L::Mask {
+        // A particle stops short of each impact, so the next may seem to come before it.
+        self.contact.time = self.contact.time.larger(last.time);
+        self.impact.time = self.contact.time;
+        self.flight.cast.disc.radius.ge(L::zero()) & ((last.clung & self.contact.clung) | self.has_no_room(last))
+    }
+
+    /// Where the particle has come from the `last` surface to this one without moving, and is sent back.
+    #[inline(always)]
+    pub fn has_no_room(&self, last: &Contact<L>) -> L::Mask {
+        self.at_once & last.surface.is_approached_at(self.flight.launch)
+    }
+}

@@ -1,0 +1,54 @@
+//! Sweeping a push, and which colliders give way to it.
+
+use super::overlap::{Overlap, SNUG_UNITS};
+use crate::geometry::{Cast, Meeting, Obstacle, Surface, Vec2};
+use crate::index::Scene;
+use crate::lanes::Lanes;
+use crate::step::Rules;
+use crate::step::first_strike::{Touch, first_strike, strike_one};
+
+/// A push along some `way`, as a cast that takes a time of 1.
+pub(super) fn along(cast: &Cast<f32>, way: Vec2<f32>) -> Cast<f32> {
+    Cast { velocity: way, stride: cast.stride.larger(way.max_norm()), ..*cast }
+}
+
+/// Where a `push` out of an overlap ends, and the wall that stops it, if any does.
+pub(super) fn sweep_push(
+    scene: &Scene<'_>,
+    rules: &Rules,
+    overlap: &Overlap,
+    push: &Cast<f32>,
+) -> (Vec2<f32>, Option<Touch>) {
+    let touch = |id, other: &Obstacle<f32>, normal| {
+        Touch::new(scene, rules, id, Surface { normal, velocity: other.velocity_at(push.disc.center, 0.0) })
+    };
+    let strike = |id, other: &Obstacle<f32>| {
+        let hit = strike_one(push, &other.frozen(), 1.0, false).filter(|_| id != overlap.touch.id)?;
+        let gives_way = if other.moves() {
+            let other = touch(id, other, hit.normal);
+            let closes_in = other.side.surface.is_approached_at(overlap.touch.side.surface.velocity);
+            !overlap.touch.moves || (closes_in && overlap.touch.squeeze_key(rules) < other.squeeze_key(rules))
+        } else {
+            // A ledge that the particle has sunk into must not keep it in a solid wall.
+            overlap.is_solid() && other.is_one_way() && Meeting::in_step(push, other, 0.0).overlaps()
+        };
+        (!gives_way).then_some(hit)
+    };
+    match first_strike(scene, push, 1.0, &strike) {
+        Some((id, hit)) => (push.after(push.time_until(&hit)), Some(touch(id, &scene.table.obstacle(id), hit.normal))),
+        None => (push.after(1.0), None),
+    }
+}
+
+/// Whether a mover has the centre, and still presses it against a wall that wins. The particle then waits until the mover has
+/// passed, and does not jump out of its far side.
+pub(super) fn is_run_over(scene: &Scene<'_>, rules: &Rules, overlap: &Overlap, cast: &Cast<f32>) -> bool {
+    let carried = overlap.touch.side.surface.velocity;
+    overlap.is_deep_in_mover(cast.disc.radius) && carried.nonzero() && carried.turnable() && {
+        let probe = along(cast, carried.direction().0 * overlap.skin.units(SNUG_UNITS));
+        sweep_push(scene, rules, overlap, &probe).1.is_some_and(|wall| {
+            // The other walls of a cart do not close in.
+            wall.side.surface.is_approached_at(carried)
+        })
+    }
+}
