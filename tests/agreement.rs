@@ -199,7 +199,7 @@ fn gravity_and_every_property_of_a_collider_have_a_pinned_hash() {
                 hash.mix(bits(&impacts));
             }
         }
-        hash.assert_is(0xA925_ECCE_397E_6E85, backend.name());
+        hash.assert_is(0x9A8E_CFE3_4B0F_1275, backend.name());
     }
 }
 

@@ -101,6 +101,20 @@ fn jumps_end_on_a_row_of_pieces_as_on_one_plank() {
 }
 
 #[test]
+fn a_ball_that_a_ceiling_keeps_sunk_in_a_ledge_passes_its_seams() {
+    for (pose, kind) in poses_and_kinds() {
+        let level = [ledge(pose, 40, kind), vec![pose.block(edges(-320.0, 3.5, 320.0, 9.0))]].concat();
+        for response in [Response::default(), pose.falling(0.5, 0.0)] {
+            assert_near(
+                pose.play(([-10.0, 1.4, 100.0, 0.0], 2.0), [60, 60], &level, response),
+                [90.0, 1.5, 100.0, 0.0],
+                0.1,
+            );
+        }
+    }
+}
+
+#[test]
 fn a_ball_that_has_grown_or_was_born_there_stays_on_top() {
     for (pose, kind) in poses_and_kinds() {
         for (start, radius) in

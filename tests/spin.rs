@@ -91,6 +91,22 @@ fn a_turning_drum_keeps_its_load() {
 }
 
 #[test]
+fn a_smooth_ball_slides_on_along_a_turning_plank_far_from_the_origin() {
+    let speed_after = |x: f32, rate: usize| {
+        let mut plank = index([Collider::new(edges(x - 200.0, -4.0, x + 200.0, 0.0)).with_spin(-0.2, [x, 0.0])]);
+        let mut ball = Swarm::from_iter([spark([x + 10.0, 2.0], [150.0, 0.0], 2.0)]);
+        ball.run_at(rate, rate / 2, &mut plank, Response::default().with_gravity([0.0, -900.0]));
+        ball.vx[0]
+    };
+    // Along the plank, gravity adds 900 * 0.1 t² and the turning 1, which makes 173.5. The ball is then 89 from the pivot, at
+    // an angle of 0.1, so the speed along x is 173.5 cos(0.1) - 0.2 * 89 sin(0.1). Each step keeps its first slope, which at
+    // 60 Hz loses 0.75.
+    for (x, rate) in [(0.0, 60), (5000.0, 60), (5000.0, 240), (20_000.0, 240)] {
+        assert_near([speed_after(x, rate)], [170.85], 1.0);
+    }
+}
+
+#[test]
 fn a_fan_beats_nothing_through_a_fixed_wall() {
     let (random, mut hits) = (&mut Random::new(81), HitMask::new());
     let room = index([

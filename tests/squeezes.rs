@@ -3,10 +3,10 @@
 mod common;
 
 use circle_rect::*;
-use common::arena::POSES;
+use common::arena::{POSES, Pose};
 use common::random::Random;
 use common::scenes::DT;
-use common::swarm::Swarm;
+use common::swarm::{Swarm, spark};
 use common::{assert_near, edges, index};
 
 #[test]
@@ -82,6 +82,65 @@ fn of_two_movers_the_slower_along_the_normal_keeps_the_ball() {
             }
         }
     }
+}
+
+/// The normal of a round press turns as it passes, until it is the slower along it.
+#[test]
+fn a_round_press_that_has_lost_never_wins_against_a_moving_floor() {
+    for (pose, rise) in POSES.into_iter().flat_map(|pose| [(pose, 2.0), (pose, 8.0), (pose, -3.0)]) {
+        let floor = pose.block(edges(-100.0, -2.0, 100.0, 0.0)).with_velocity(pose.vector([0.0, rise]));
+        let press = Collider::circle(pose.point([0.0, 32.0]), 20.0).with_velocity(pose.vector([0.0, -10.0]));
+        let [x, y, ..] = pose.play(([3.0, 2.01, 0.0, rise], 2.0), [540, 60], &[floor, press], pose.falling(0.0, 1.0));
+        assert!(x.abs() < 25.0 && (y - 2.0 - 9.0 * rise).abs() < 0.02, "{pose:?}, {rise}: {x}, {y}");
+    }
+}
+
+#[test]
+fn a_press_that_stops_or_goes_back_leaves_the_ball_above_the_floor() {
+    for pose in POSES {
+        let presses = [pose.block(edges(-30.0, 12.0, 30.0, 52.0)), Collider::circle(pose.point([0.0, 32.0]), 20.0)];
+        // One that all but stops is still a mover, and the ball stays under it.
+        for (press, speed) in presses.into_iter().flat_map(|press| [0.0, -1e-6, 10.0].map(|speed| (press, speed))) {
+            let floor = pose.block(edges(-100.0, -2.0, 100.0, 0.0));
+            let mut level = index([floor, press.with_velocity(pose.vector([0.0, -10.0]))]);
+            let mut ball = Swarm::from_iter([pose.spark(([1.0, 2.01, 0.0, 0.0], 2.0))]);
+            ball.run(66, &mut level, pose.falling(0.0, 0.5));
+            level.set(1, level.get(1).unwrap().with_velocity(pose.vector([0.0, speed]))).unwrap();
+            ball.run(60, &mut level, pose.falling(0.0, 0.5));
+            let [x, y, ..] = pose.undo(ball.state(0));
+            assert!((y - 2.0).abs() < 0.02 && (speed == 0.0 || (x - 1.0).abs() < 0.05), "{pose:?}, {speed}: {x}, {y}");
+        }
+    }
+}
+
+#[test]
+fn a_point_rides_a_thin_lift_through_the_origin() {
+    let home = POSES[0];
+    for (start, speed) in [(-10.0, 10.0), (-3.0, 90.0), (-1.0, 0.75)] {
+        let lift = home.capsule([-20.0, start], [20.0, start], 0.0).with_velocity([0.0, speed]);
+        let [_, y, ..] = home.play(([0.0, start + 0.01, 0.0, speed], 0.0), [60, 30], &[lift], home.falling(0.0, 0.3));
+        assert_near([y], [start + 2.0 * speed], 1e-3);
+    }
+}
+
+#[test]
+fn a_chain_with_some_rounding_stays_tight_from_far_out_to_the_origin() {
+    let pose = Pose(0.4, [8000.3, -8000.7]);
+    let cart = pose.chain(&[[-30.0, 30.0], [0.0; 2], [30.0, 30.0]], 0.01);
+    let mut cart = index(cart.into_iter().map(|wall| wall.with_velocity([-1600.0, 1600.0])));
+    let mut load: Swarm =
+        (0..30).map(|at| spark(pose.point([0.0, 1.0 + at as f32 / 2.0]), [-1600.0, 1600.0], 0.0)).collect();
+    load.run(300, &mut cart, pose.falling(0.0, 0.0));
+    load.sparks().for_each(|point| assert_near(point.position, [0.3, -0.7], 0.05));
+}
+
+#[test]
+fn the_rider_of_a_slow_distant_lift_reports_nothing() {
+    let mut lift = index([Collider::new(edges(-100.0, 19_996.0, 100.0, 20_000.0)).with_velocity([0.0, -0.1])]);
+    let (mut rider, debris) = (Swarm::from_iter([spark([0.0, 20_001.0], [0.0; 2], 0.5)]), POSES[0].falling(0.3, 0.6));
+    rider.run_at(240, 240, &mut lift, debris);
+    assert_eq!(rider.run_at(240, 1200, &mut lift, debris), 0);
+    assert_near([rider.y[0]], [19_999.9], 0.03);
 }
 
 #[test]

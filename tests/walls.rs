@@ -248,6 +248,29 @@ fn a_spark_born_on_a_thin_wall_leaves_on_the_side_that_it_heads_for() {
 }
 
 #[test]
+fn a_spark_born_near_a_sharp_corner_stays_on_its_side_of_the_wall() {
+    for (pose, angle) in POSES.into_iter().flat_map(|pose| [(pose, 0.5), (pose, 1.05)]) {
+        let corner = pose.chain(&[[100.0, 0.0], [0.0; 2], turned([100.0, 0.0], angle)], 0.5);
+        for x in [2.1, 3.0, 5.0] {
+            let [x, y, ..] = pose.play(([x, 0.5, 0.0, 100.0], 2.0), [1, 60], &corner, Response::new(0.4, 0.2));
+            assert!(y > 2.49 && turned([x, y], -angle)[1] < -2.49, "{pose:?}: {x}, {y}");
+        }
+    }
+}
+
+#[test]
+fn a_point_near_the_origin_goes_from_a_floor_up_a_long_ramp() {
+    let home = POSES[0];
+    for (joint, length, rise) in [(0.0, 100.0, 0.1), (0.0, 2000.0, 0.002), (100.0, 2000.0, 0.75), (0.0, 400.0, -0.1)] {
+        let road = home.chain(&[[joint - 100.0, 0.0], [joint, 0.0], [joint + length, length * rise]], 0.0);
+        for response in [SLIDING, home.falling(0.0, 0.0), home.falling(0.5, 0.0)] {
+            let [x, y, vx, _] = home.play(([joint - 10.0, 1e-7, 150.0, 0.0], 0.0), [6, 60], &road, response);
+            assert!(x > joint + 2.0 && y >= (x - joint) * rise && vx > 60.0, "{joint}, {rise}: {x}, {y}, {vx}");
+        }
+    }
+}
+
+#[test]
 fn a_spark_with_no_velocity_that_is_born_on_a_thin_floor_stays_on_top() {
     for pose in POSES {
         let floor = [pose.capsule([-9.0, 0.0], [9.0, 0.0], 0.0)];

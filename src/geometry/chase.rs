@@ -10,7 +10,7 @@
 //! - No point of it leaves the square around its longest arm. This serves a blade that turns very fast.
 
 use super::one_way::OneWay;
-use super::{Cast, Hit, Obstacle, OrientedBox, Separation, Skin, Turn, rounding_speed};
+use super::{Cast, Hit, Obstacle, OrientedBox, Separation, Skin, Turn, Vec2, rounding_speed};
 use crate::lanes::{Lanes, inlined};
 
 /// A hit takes about 5 advances, and a slide at the width of the skin about 40. The limit ends the chase of an obstacle
@@ -49,7 +49,8 @@ impl<L: Lanes> Chase<L> {
         let longest_arm = (core.min - hub).abs().larger((core.max - hub).abs());
         let (core_speed, square) =
             (rate * longest_arm.taxicab_norm(), longest_arm.dot(longest_arm).sqrt() + radius + clearance);
-        let noise = rounding_speed(speed + carried.taxicab_norm() + rate * start.taxicab_norm());
+        // A bounce takes the surface's velocity at a point in the world, which is right only to within the skin.
+        let noise = rounding_speed(speed + carried.taxicab_norm() + rate * start.taxicab_norm()) + rate * skin.0;
 
         let (mut time, mut found) = (L::zero(), L::everywhere(false));
         let (mut chasing, mut advances) = (spin.turns() & radius.ge(L::zero()), 0);
@@ -64,7 +65,8 @@ impl<L: Lanes> Chase<L> {
             if let Some(one_way) = &one_way {
                 let local_velocity = core.local_vector(turn.reversed().apply(relative));
                 blocks = one_way.blocks(core, local, local_velocity, separation.normal, noise);
-                local_normal = one_way.normal(separation.normal);
+                let is_in_face = one_way.has_face() & gap.le(L::zero());
+                local_normal = Vec2::select(is_in_face, one_way.outward, one_way.normal(separation.normal));
                 hit_normal = turn.apply(core.world_vector(local_normal));
             }
             let approach = -relative.dot(hit_normal);

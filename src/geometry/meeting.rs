@@ -9,7 +9,7 @@ use super::{
 use crate::lanes::{Lanes, inlined};
 
 /// The sine of an angle to a surface that is far more than rounding can make of running along it.
-const LEAST_LEAVING: f32 = 1.0 / 1024.0;
+const LEAST_ANGLE: f32 = 1.0 / 1024.0;
 /// Two lengths that differ by more than this have different squares, even where those are subnormal.
 const UNDERFLOW: f32 = 1e-22;
 
@@ -49,7 +49,11 @@ impl<'a, L: Lanes> Meeting<'a, L> {
         let radius = obstacle.grown(cast.disc.radius);
         let mut skin = skin.against(&obstacle.core, center, cast.stride);
         if keeps_clear {
-            skin = skin.doubled_for_points(radius, &obstacle.core);
+            skin = skin.doubled_for_points(radius, &obstacle.core, center, cast.stride);
+            if let Some(carried) = obstacle.velocity {
+                // A mover rounds where it ends the step, which may be much further from the origin.
+                skin = skin.at_least((carried.max_norm() * (cast.elapsed + duration)).times(2.0));
+            }
         }
         if let Some(rounding) = obstacle.rounding {
             skin = skin.at_least(rounding + rounding);
@@ -83,7 +87,7 @@ impl<'a, L: Lanes> Meeting<'a, L> {
         let may_touch = may_press | self.approach.may_touch(impact_radius, impact_radius);
         let may_strike = (may_touch & !self.is_leaving()) | self.obstacle.spins();
         let Some(one_way) = &self.one_way else { return may_strike };
-        may_strike | (one_way.is_sharp & self.starts_within(impact_radius))
+        may_strike | (one_way.has_face() & self.starts_within(impact_radius))
     }
 
     /// Where the distance clearly grows from the start. It is convex in time, so it then never stops growing. The two units
@@ -92,7 +96,7 @@ impl<'a, L: Lanes> Meeting<'a, L> {
     fn is_leaving(&self) -> L::Mask {
         let Approach { start, velocity, .. } = self.approach;
         let gap = start - self.core.clamp(start);
-        let least = velocity.taxicab_norm() * (self.skin.units(2.0) + gap.max_norm().times(LEAST_LEAVING));
+        let least = velocity.taxicab_norm() * (self.skin.units(2.0) + gap.max_norm().times(LEAST_ANGLE));
         gap.dot(velocity).gt(least.larger(L::splat(f32::MIN_POSITIVE))) & gap.dot(gap).finite()
     }
 
@@ -199,13 +203,28 @@ impl<'a, L: Lanes> Meeting<'a, L> {
                 hit.order = skin.precedence(&toi, hit.speed, radius);
             }
             if let Some(one_way) = &self.one_way {
-                // One that runs along a face comes in by its end.
-                hit.found = hit.found & (!one_way.is_sharp | hit.speed.gt(self.noise()));
+                // One that runs along a face comes in by its end, so that it passes from piece to piece even if it is sunk.
+                // The pieces' own angles differ by rounding, which must not bring an arc into its way.
+                let along_arc = approach.velocity.max_norm().times(LEAST_ANGLE);
+                let least = L::select(toi.normal.dot(one_way.outward.perp()).abs().positive(), along_arc, self.noise());
+                hit.found = hit.found & (!one_way.has_face() | one_way.inward_speed(approach.velocity).gt(least));
             }
             hit = self.or_chase(hit, trapped, skin.rest_radius(L::zero()));
             let order = L::select(trapped, L::splat(f32::NEG_INFINITY), hit.order);
             Hit { found: hit.found & (hit.speed.positive() | trapped), order, ..hit }
         }))
+    }
+
+    /// Where a `hit` is that of a point, within its skin of a corner of a rectangle that has a frame of its own.
+    #[inline(always)]
+    pub fn stubs(&self, hit: &Hit<L>) -> L::Mask {
+        let is_point = hit.found & self.core.has_own_frame() & self.skin.is_point(self.radius);
+        if self.core.frame.is_none() || !L::any(is_point) {
+            return is_point;
+        }
+        let touching = self.approach.start + self.approach.velocity * hit.time;
+        let from_edges = (touching - self.core.min).smaller(self.core.max - touching);
+        is_point & from_edges.le(Vec2::both(self.skin.0)) & !self.obstacle.spins()
     }
 
     /// Gives the touches that only slip past a corner the normal of the face, and returns where those are.
@@ -218,17 +237,18 @@ impl<'a, L: Lanes> Meeting<'a, L> {
         slips
     }
 
-    /// Keeps those touches on one-way obstacles that block. A particle that starts within `radius` of a sharp one and
-    /// moves inward touches it at once, whichever of its faces is nearest.
+    /// Keeps those touches on one-way obstacles that block. A particle that moves inward touches the face at once, whatever
+    /// else is nearer, if it is sunk in the obstacle or starts within `radius` of a sharp one.
     #[cfg_attr(optimised, inline(always))]
     fn on_blocking_side(&self, toi: TimeOfImpact<L>, radius: L) -> TimeOfImpact<L> {
         let Some(one_way) = &self.one_way else { return toi };
         let Approach { start, velocity, .. } = self.approach;
-        let normal = one_way.normal(toi.normal);
-        let at_once = one_way.is_sharp & self.starts_within(radius) & (-normal.dot(velocity)).gt(self.noise());
+        let is_in_face = one_way.has_face() & self.starts_within(L::select(one_way.is_sharp, radius, self.radius));
+        let at_once = is_in_face & one_way.inward_speed(velocity).gt(self.noise());
+        let normal = Vec2::select(at_once, one_way.outward, one_way.normal(toi.normal));
         let time = L::select(at_once, L::zero(), toi.time);
         let found = (toi.found | at_once) & self.blocks(start + velocity * time, normal);
-        TimeOfImpact { found, on_corner: toi.on_corner & !one_way.is_sharp, time, normal }
+        TimeOfImpact { found, on_corner: toi.on_corner & !(one_way.is_sharp | at_once), time, normal }
     }
 
     /// Whether the particle is blocked when its centre is at a local point, where the core has this `normal`.

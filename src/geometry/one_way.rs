@@ -29,11 +29,11 @@ const LEAST_FACING: f32 = 16.0 * f32::EPSILON;
 #[derive(Clone, Copy)]
 pub(super) struct OneWay<L: Lanes> {
     /// The lanes that are one-way at all, and those of them that are sharp, or a disc.
-    pub lanes: L::Mask,
+    lanes: L::Mask,
     pub is_sharp: L::Mask,
     is_disc: L::Mask,
     /// The outward normal of the face, or for a disc the direction.
-    outward: Vec2<L>,
+    pub outward: Vec2<L>,
     /// The least that a centre which is blocked has along `outward`. For a disc, its least distance from the middle.
     threshold: L,
 }
@@ -86,6 +86,16 @@ impl<L: Lanes> OneWay<L> {
             L::select(raise.y.positive(), core.max.y + raise.y, core.max.y),
         );
         (OrientedBox { min, max, ..*core }, radius - rise)
+    }
+
+    #[inline(always)]
+    pub fn has_face(&self) -> L::Mask {
+        self.lanes & !self.is_disc
+    }
+
+    #[inline(always)]
+    pub fn inward_speed(&self, velocity: Vec2<L>) -> L {
+        -velocity.dot(self.outward)
     }
 
     /// The normal of a contact that has the `normal` of the [raised](Self::raised) core.

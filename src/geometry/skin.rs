@@ -80,11 +80,17 @@ impl<L: Lanes> Skin<L> {
     /// A point keeps twice as far from a rectangle with a frame of its own. That leaves room to tell it from one that was
     /// [born](Self::birth_distance) there.
     #[inline(always)]
-    pub fn doubled_for_points(self, radius: L, core: &OrientedBox<L>) -> Self {
+    pub fn doubled_for_points(self, radius: L, core: &OrientedBox<L>, center: Vec2<L>, stride: L) -> Self {
         if core.frame.is_none() {
             return self;
         }
-        Self(L::select(core.has_own_frame() & self.is_point(radius), self.0 + self.0, self.0))
+        let is_point = core.has_own_frame() & self.is_point(radius);
+        if !L::any(is_point) {
+            return self;
+        }
+        // This unit may stem from a place far away, which the margins of the rectangle's bounds do not allow for.
+        let Self(here) = Self::at(center.max_norm()).against(core, center, stride);
+        Self(L::select(is_point, self.0.larger(here + here), self.0))
     }
 
     /// How close to a rectangle a centre is only if it was born there, since no step brings it so close.

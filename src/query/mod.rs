@@ -32,7 +32,7 @@ pub(crate) use overlaps::{Overlaps, PlainOverlaps, PlainTarget};
 pub use row_by_row::RectRows;
 pub(crate) use row_by_row::{Pairing, RowQuestion, RowRecords};
 pub(crate) use seams::join_seams;
-pub(crate) use solid::{Sealed, Solid};
+pub(crate) use solid::{Route, Sealed, Solid};
 
 /// Some `rows` of a batch of circles, against a level.
 pub(crate) struct Query<'a> {

@@ -6,7 +6,7 @@
 
 use alloc::vec::Vec;
 
-use super::Solid;
+use super::{Route, Solid};
 use crate::geometry::{Disc, Obstacle, Separation, Skin, Vec2, tilt};
 use crate::index::Scene;
 use crate::lanes::Lanes;
@@ -67,7 +67,7 @@ fn tolerance(disc: Disc<f32>, obstacle: &Obstacle<f32>) -> f32 {
 
 /// The contact of a centre in the union. One that has no way out keeps its deepest.
 fn leading_out(solid: Solid<'_>, disc: Disc<f32>, deepest: Contact) -> Contact {
-    let Some(exit) = solid.exit(disc.center, 0.0, deepest.rect, true) else { return deepest };
+    let Some(exit) = solid.exit(disc.center, 0.0, deepest.rect, Route::Any) else { return deepest };
     if exit.id == deepest.rect && exit.normal == deepest.normal.into() && is_along(exit.way, exit.normal, exit.place) {
         return deepest;
     }

@@ -5,7 +5,7 @@
 //! followed both ways from the point opposite the centre, jumping over the colliders that cover it. Faces are moved out
 //! by a few units of skin first, which closes the cracks between tiles.
 
-use crate::geometry::{Disc, Obstacle, OrientedBox, Skin, Vec2};
+use crate::geometry::{Cast, Disc, Meeting, Obstacle, OrientedBox, Skin, Vec2};
 use crate::index::Scene;
 use crate::lanes::Lanes;
 
@@ -50,12 +50,22 @@ pub(crate) struct Solid<'a> {
     pub with_one_way: bool,
 }
 
+/// Where a way out may lead.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Route {
+    /// To any distance, and through anything.
+    Any,
+    /// Only as far as the faces of the centre's own collider lead, and not from one side of a collider to the other.
+    Near,
+}
+
 /// A search for the point nearest to `center` that is `clearance` clear of the union.
 struct Escape<'a> {
     solid: Solid<'a>,
     center: Vec2<f32>,
     clearance: f32,
     offset: f32,
+    route: Route,
     best: Option<Exit>,
 }
 
@@ -83,25 +93,25 @@ impl Solid<'_> {
         let obstacle = self.scene.table.obstacle(id);
         let OrientedBox { min, max, .. } = obstacle.core;
         let size = min.max_norm().larger(max.max_norm()) + obstacle.grown(0.0);
-        let mut escape = Escape::new(self, obstacle.core.world_point(min), 0.0, size);
+        let mut escape = Escape::new(self, obstacle.core.world_point(min), 0.0, size, Route::Any);
         let sealed = size.is_finite() && (0..4).all(|side| !escape.follow_face(id, &obstacle, side));
         *slot = id * 2 + u32::from(sealed);
         sealed
     }
 
-    /// The nearest point that is `clearance` clear of the union, for a `center` in the collider `id`. It looks only as far
-    /// as that collider's own faces lead, unless it is to go `any_distance`.
-    pub fn exit(self, center: Vec2<f32>, clearance: f32, id: u32, any_distance: bool) -> Option<Exit> {
+    /// The nearest point that is `clearance` clear of the union, for a `center` in the collider `id`.
+    pub fn exit(self, center: Vec2<f32>, clearance: f32, id: u32, route: Route) -> Option<Exit> {
         let own = self.scene.table.obstacle(id);
         let nearest = own.proximity(Disc { center, radius: clearance });
-        let mut escape = Escape::new(self, center, clearance, nearest.depth + own.core.offset_from_frame(center));
+        let mut escape =
+            Escape::new(self, center, clearance, nearest.depth + own.core.offset_from_frame(center), route);
         // No way out of the union is shorter than that out of one collider.
         escape.follow(center + nearest.normal * (nearest.depth + escape.offset), nearest.normal, None, (id, 0));
         if escape.best.is_some() {
             return escape.best;
         }
         (0..4).for_each(|side| _ = escape.follow_face(id, &own, side));
-        if escape.best.is_none() && any_distance {
+        if escape.best.is_none() && route == Route::Any {
             let normal = nearest.normal;
             for (turn, direction) in (0..).zip([normal, -normal, normal.perp(), -normal.perp()]) {
                 escape.follow(center, Vec2::zero(), Some((direction, f32::INFINITY)), (id, turn));
@@ -128,8 +138,9 @@ impl Solid<'_> {
 
 impl<'a> Escape<'a> {
     /// `size` bounds the lengths that go into the points of the search.
-    fn new(solid: Solid<'a>, center: Vec2<f32>, clearance: f32, size: f32) -> Self {
-        Self { solid, center, clearance, offset: Skin::at(center.max_norm() + size).units(OFFSET_UNITS), best: None }
+    fn new(solid: Solid<'a>, center: Vec2<f32>, clearance: f32, size: f32, route: Route) -> Self {
+        let offset = Skin::at(center.max_norm() + size).units(OFFSET_UNITS);
+        Self { solid, center, clearance, offset, route, best: None }
     }
 
     /// Follows one of a collider's four faces both ways. Returns whether there is a way out so far.
@@ -180,6 +191,9 @@ impl<'a> Escape<'a> {
                 },
             );
             let Some((through, cover)) = jump else {
+                if self.route == Route::Near && self.is_across_a_wall(place) {
+                    return;
+                }
                 let skin = (normal + if gone > 0.0 { direction } else { Vec2::zero() }) * self.offset;
                 let (id, normal) = if normal.nonzero() { (id, normal) } else { (last_cover, direction) };
                 self.best = Some(Exit { place, way: place - self.center - skin, id, normal, order });
@@ -189,6 +203,26 @@ impl<'a> Escape<'a> {
             (gone, last_cover) =
                 ((gone + through.larger(self.offset / 4.0)).larger(gone * (1.0 + 4.0 * f32::EPSILON)), cover);
         }
+    }
+
+    /// Whether the way to a `place` leads through a collider that has the centre on or beyond one face, and the place beyond
+    /// the opposite one. A particle under a press that has stopped must not come out below the floor.
+    fn is_across_a_wall(&self, place: Vec2<f32>) -> bool {
+        let way = Cast::bare(Disc { center: self.center, radius: self.offset / 4.0 }, place - self.center);
+        let ((middle, half), mut is_across) = (way.swept_box(1.0), false);
+        self.solid.scene.visit_near(middle, half, &mut |id| {
+            let obstacle = self.solid.scene.table.obstacle(id);
+            let core @ OrientedBox { min, max, .. } = obstacle.core;
+            let (from, to) = (core.local_point(self.center), core.local_point(place));
+            let crosses = |from: f32, to: f32, min: f32, max: f32| {
+                let slack = ((max - min) / 2.0).smaller(self.offset);
+                (from > max - slack && to < min) || (from < min + slack && to > max)
+            };
+            is_across |= self.solid.includes(&obstacle)
+                && (crosses(from.x, to.x, min.x, max.x) || crosses(from.y, to.y, min.y, max.y))
+                && Meeting::in_sweep(&way, &Obstacle::plain(core), 1.0).sweep().found;
+        });
+        is_across
     }
 
     /// How far it is from a point in a collider along a direction to the outside.

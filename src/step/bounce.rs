@@ -11,6 +11,8 @@ use crate::lanes::Lanes;
 
 /// Under gravity, an impact slower than this share of a step's pull is only rounding, and counts as no bounce.
 const LEAST_IMPACT: f32 = 1.0 / 1024.0;
+/// So is one that a fall of so many units of skin gives.
+const SKIN_FALL_UNITS: f32 = 4.0;
 /// An impact only glances if its impulse is at most this share of the speed along the surface. It then turns the path by 14
 /// degrees or less, as a joint of a circle of 26 segments does.
 const MAX_GLANCING_IMPULSE: f32 = 0.25;
@@ -66,12 +68,15 @@ impl<L: Lanes> Flight<L> {
         let mut flight;
         if rules.falls {
             let pressing = (-rules.pull().dot(hit.normal)).larger(arrival.pressing).larger(L::zero());
-            let is_rounding = speed.le(rules.pull::<L>().max_norm().times(LEAST_IMPACT));
+            let gravity = surface.local(rules.gravity());
+            // Far from the origin, a fall through the skin alone is faster than gravity is in a short step.
+            let is_rounding = speed.le(rules.pull::<L>().max_norm().times(LEAST_IMPACT))
+                | (speed * speed).lt(-gravity.y * hit.skin.units(2.0 * SKIN_FALL_UNITS));
             let rests = is_rounding | (rebound + rebound).le(pressing);
             felt = felt & !is_rounding & !(rests & speed.le(pressing));
             rebound = L::select(rests, L::zero(), rebound);
 
-            let pull = surface.local(rules.gravity()) * (there.time_left(rules.dt) * arrival.share);
+            let pull = gravity * (there.time_left(rules.dt) * arrival.share);
             let travel = material.travel(material.bounce(arrival.sliding, speed, rebound), pull, rests);
             let chord = Vec2::new(arrival.chord_for(travel.mean.x), (travel.mean.y * arrival.share).larger(L::zero()));
             flight = Self {
@@ -127,8 +132,14 @@ impl<L: Lanes> Bounce<L> {
     /// In some `lanes`, replaces this with being held by a `surface` where a `flight` starts.
     #[inline(always)]
     pub fn hold(&mut self, lanes: L::Mask, flight: &Flight<L>, surface: Surface<L>) {
+        self.replace(lanes, &flight.at(Vec2::zero()), surface);
+    }
+
+    /// A silent contact with a `surface` that takes no time.
+    #[inline(always)]
+    fn replace(&mut self, lanes: L::Mask, flight: &Flight<L>, surface: Surface<L>) {
         let Contact { surface: hit, clung, is_sunk, arriving, time } = self.contact;
-        self.flight = Flight::select(lanes, &flight.at(Vec2::zero()), &self.flight);
+        self.flight = Flight::select(lanes, flight, &self.flight);
         self.contact = Contact {
             surface: Surface {
                 normal: Vec2::select(lanes, surface.normal, hit.normal),
@@ -142,6 +153,14 @@ impl<L: Lanes> Bounce<L> {
         self.impact.found = self.impact.found & !lanes;
         self.counts = self.counts & !lanes;
         self.at_once = self.at_once | lanes;
+    }
+
+    /// In some `lanes`, replaces this with no contact at all, after which the particle goes on with `flight`.
+    #[inline(always)]
+    pub fn skip(&mut self, lanes: L::Mask, flight: &Flight<L>) {
+        let nowhere = Surface { normal: Vec2::zero(), velocity: Vec2::zero() };
+        self.replace(lanes, flight, nowhere);
+        self.contact.clung = self.contact.clung & !lanes;
     }
 
     /// Takes account of the impact before this one. Returns where the particle may be caught between the two surfaces: it

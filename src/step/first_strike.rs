@@ -3,28 +3,38 @@
 use core::num::Wrapping;
 
 use super::Rules;
-use crate::geometry::{Cast, Hit, Meeting, Obstacle, Side, Surface};
+use crate::geometry::{Cast, Disc, Hit, Meeting, Obstacle, Side, Surface};
 use crate::index::Scene;
+
+/// The share of its radius by which a mover overlaps a particle that it is passing over.
+const PASSING_DEPTH: f32 = 0.25;
 
 /// A collider that a particle touches.
 #[derive(Clone, Copy)]
 pub(super) struct Touch {
     pub id: u32,
     pub moves: bool,
+    /// Whether it is a mover that is well into the particle. Its normal then turns as it passes, and says nothing of who won.
+    pub is_passing: bool,
     pub side: Side<f32>,
 }
 
 impl Touch {
-    pub fn new(scene: &Scene<'_>, rules: &Rules, id: u32, surface: Surface<f32>) -> Self {
+    /// For a particle at the start of a `cast`.
+    pub fn new(scene: &Scene<'_>, rules: &Rules, cast: &Cast<f32>, id: u32, surface: Surface<f32>) -> Self {
+        let obstacle = scene.table.obstacle(id);
         let material = scene.table.materials(Wrapping(id), rules.material());
-        Self { id, moves: scene.table.obstacle(id).moves(), side: Side { surface, material } }
+        let Disc { center, radius } = cast.disc;
+        let center = center + obstacle.displacement(center, cast.elapsed, -cast.elapsed);
+        let is_passing = obstacle.moves() && obstacle.touches(Disc { center, radius: radius * (1.0 - PASSING_DEPTH) });
+        Self { id, moves: obstacle.moves(), is_passing, side: Side { surface, material } }
     }
 
     /// Of two colliders that squeeze a particle, the one with the lower key keeps it. That is the fixed one, or the one that
-    /// is slower along its normal, or the one that bears the particle.
-    pub fn squeeze_key(&self, rules: &Rules) -> (bool, f32, f32, u32) {
+    /// has not lost already, or the one that is slower along its normal, or the one that bears the particle.
+    pub fn squeeze_key(&self, rules: &Rules) -> (bool, bool, f32, f32, u32) {
         let Surface { normal, velocity } = self.side.surface;
-        (self.moves, velocity.dot(normal).abs(), normal.dot(rules.gravity()), self.id)
+        (self.moves, self.is_passing, velocity.dot(normal).abs(), normal.dot(rules.gravity()), self.id)
     }
 }
 

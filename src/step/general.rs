@@ -14,10 +14,11 @@ use super::in_lane::Context;
 use super::particles::{Columns, Motion, Rows};
 use super::push_out::{mend_skin, push_out};
 use super::ride::ride;
+use super::step_up::step_up;
 use super::two_contacts::Touched;
 use crate::geometry::{Cast, Disc, Hit, Meeting, Obstacle, Surface, Vec2};
 use crate::index::{Features, Scene, Table};
-use crate::lanes::{Indices, Ints, Lanes, inlined, set_bits};
+use crate::lanes::{Indices, Ints, Lanes, MAX_WIDTH, inlined, set_bits};
 use crate::pipeline::{Candidates, Group, Log};
 use crate::query::{CASTS, Casts, Judge, Race, Rank, Sealed};
 
@@ -67,9 +68,8 @@ pub(super) fn step<L: Lanes>(context: &mut Context<'_, '_, '_>) {
                 continue;
             }
             race.run::<L>(scene, FirstStrike { moment: Moment::Late, ..judge });
-            if relaunch_pushed(&mut history, &mut race, particles, rules.dt, &mut |flight, id| {
-                mend_skin(scene, flight, id)
-            }) {
+            let mut mend = |flight, id| mend_skin(scene, flight, id);
+            if relaunch_pushed(&mut history, &mut race, particles, rules.dt, &mut mend) {
                 race.resume::<L>(scene, judge);
             }
         }
@@ -156,7 +156,9 @@ impl Judge for FirstStrike<'_> {
         }
 
         let is_only_skin = !(meeting.overlaps() | obstacle.moves());
-        let may_push = if let Moment::Late = moment { is_only_skin } else { !order.negative() };
+        // One that has stopped is raced again only while others fly, so nothing may happen to it.
+        let may_push =
+            if let Moment::Late = moment { is_only_skin & cast.velocity.nonzero() } else { !order.negative() };
         let pushes = meeting.needs_push() & may_push;
         let push = L::select(is_only_skin, L::splat(PUSH_FOR_SKIN), L::splat(PUSH_OUT_OF_OVERLAP));
         (found, order) = (found | pushes, L::select(pushes, push, order));
@@ -207,13 +209,14 @@ impl Round<'_, '_, '_> {
     }
 
     #[inline(always)]
-    fn contact<L: Lanes>(&mut self, Group { at, rows: slots, items: ids }: Group<'_, L::Ints>, present: u32) -> bool {
+    fn contact<L: Lanes>(&mut self, group: Group<'_, L::Ints>, present: u32) -> bool {
+        let Group { at, rows: slots, items: ids } = group;
         let (rules, table) = (self.rules, &self.scene.table);
         let flight = self.history.flight::<L>(self.casts, slots);
         let touched =
             Touched { obstacle: &table.obstacles::<L>(ids), material: table.materials(ids, rules.material()) };
         let last = if self.number > 1 { Some(self.history.contact::<L>(slots)) } else { None };
-        let mut bounce = self.bounce(&flight, &touched, last.as_ref(), present);
+        let mut bounce = self.bounce(group, &flight, &touched, last.as_ref(), present);
 
         let (mut spent, jammed) = self.count(at, slots, &bounce);
         if let Some(last) = last {
@@ -252,6 +255,7 @@ impl Round<'_, '_, '_> {
     #[inline(always)]
     fn bounce<L: Lanes>(
         &self,
+        group: Group<'_, L::Ints>,
         flight: &Flight<L>,
         touched: &Touched<'_, L>,
         last: Option<&Contact<L>>,
@@ -276,6 +280,15 @@ impl Round<'_, '_, '_> {
         bounce.impact.found = bounce.impact.found & !is_sunk;
         bounce.counts = bounce.counts & !is_sunk;
 
+        // Also in the lanes that only repeat a winner, as they write the same row.
+        let stubs = L::bits(meeting.stubs(&hit) & !material.halts);
+        if stubs != 0 {
+            let [x, y] = self.step_up(stubs, &group.rows.vector().spill(), &group.items.vector().spill());
+            let mut lifted = *flight;
+            lifted.cast.disc.center = Vec2::new(L::load(&x), L::load(&y));
+            bounce.skip(lifted.cast.disc.center.finite(), &lifted);
+        }
+
         let mut held = rules.may_be_held(flight.launch) & L::everywhere(is_first);
         if L::any(held) {
             let (holds, normal) = meeting.holds(&material, rules.gravity());
@@ -284,6 +297,18 @@ impl Round<'_, '_, '_> {
         }
         debug_assert_eq!(L::bits(hit.found | held) & present, present, "a winner has no hit");
         bounce
+    }
+
+    /// The `[x, y]` from which the casts in some `lanes` clear the ends of their colliders, and else NaN.
+    #[inline(never)]
+    fn step_up(&self, lanes: u32, slots: &[u32], ids: &[u32]) -> [[f32; MAX_WIDTH]; 2] {
+        let [mut x, mut y] = [[f32::NAN; MAX_WIDTH]; 2];
+        for lane in set_bits(lanes) {
+            if let Some(center) = step_up(self.scene, &self.casts.get(slots[lane] as usize), ids[lane]) {
+                [x[lane], y[lane]] = center.into();
+            }
+        }
+        [x, y]
     }
 
     /// Counts a contact. Returns where the particle may have no more, and where it is jammed.
@@ -319,10 +344,11 @@ impl Round<'_, '_, '_> {
     }
 }
 
-/// Where the `next` flight ends. The particles that `stay` had no velocity `before` it and have not moved. Adding zero to their
-/// coordinates would turn -0 into 0, so they are given back their own.
+/// Where the `next` flight ends. The particles that `stay` had no velocity `before` it, and no time has passed. Adding zero to
+/// their coordinates would turn -0 into 0, so they are given back their own.
 #[inline(always)]
 fn keeping_bits<L: Lanes>(before: &Flight<L>, next: &mut Flight<L>, stay: L::Mask, dt: f32) -> Motion<L> {
+    let stay = stay & !(next.cast.disc.center - before.cast.disc.center).nonzero();
     next.cast.disc.center = Vec2::select(stay, before.cast.disc.center, next.cast.disc.center);
     let is_still = stay & !(next.cast.velocity.nonzero() | next.landing.nonzero());
     Motion::select(is_still, Motion { position: before.cast.disc.center, velocity: before.launch }, next.end(dt))

@@ -21,6 +21,7 @@ mod push_out;
 mod ride;
 mod rules;
 mod scattered;
+mod step_up;
 mod strip;
 mod tiles;
 mod two_contacts;

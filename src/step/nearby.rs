@@ -75,6 +75,7 @@ impl<L: Lanes> Finder<L> for Among<'_, L> {
                 held = held | (still & present & meeting.holds(&material, self.rules.gravity()).0);
             }
             let hit = meeting.strike(self.rules.rests(), L::everywhere(false));
+            known = known & !meeting.stubs(&hit);
             let comes_first = hit.order.lt(best.order) | (hit.order.le(best.order) & L::ints_lt(ids, best_ids));
             let wins = present & hit.found & (!best.found | comes_first);
             (best, best_ids) = if place == 0 {

@@ -66,7 +66,7 @@ fn touch(scene: &Scene<'_>, rules: &Rules, cast: &Cast<f32>, id: u32, normal: Ve
     } else {
         obstacle.velocity_at(cast.disc.center, cast.elapsed)
     };
-    Touch::new(scene, rules, id, Surface { normal, velocity })
+    Touch::new(scene, rules, cast, id, Surface { normal, velocity })
 }
 
 fn move_alike(first: &Obstacle<f32>, second: &Obstacle<f32>) -> bool {

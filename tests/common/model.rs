@@ -190,7 +190,8 @@ impl Model {
                 _ => {
                     let time =
                         if gap < 0.0 { 0.0 } else { polygon.first_touch(start, way, radius + rounding, left)? };
-                    (time, polygon.normal(along(start, way, time)))
+                    let sunk_in = face.filter(|_| gap < 0.0);
+                    (time, sunk_in.map_or_else(|| polygon.normal(along(start, way, time)), |face| face.normal))
                 }
             };
             let least_height = rounding.min((radius + rounding) * std::f64::consts::FRAC_1_SQRT_2);

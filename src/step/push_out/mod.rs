@@ -18,7 +18,7 @@ use crate::geometry::{Cast, Disc, Meeting, Obstacle, Skin, Vec2};
 use crate::index::Scene;
 use crate::lanes::Lanes;
 use crate::memory::ShortList;
-use crate::query::{Sealed, Solid};
+use crate::query::{Route, Sealed, Solid};
 use energy::{after_climbing, first_push};
 use overlap::{Overlap, first_overlap};
 use slide::{has_come_far, slide};
@@ -108,6 +108,6 @@ fn escape(solid: Solid<'_>, disc: Disc<f32>, deepest: &Overlap, sealed: &mut Sea
             }
         });
     }
-    let exit = |clearance| solid.exit(disc.center, clearance, start?, false);
+    let exit = |clearance| solid.exit(disc.center, clearance, start?, Route::Near);
     exit(disc.radius).or_else(|| exit(0.0)).map(|exit| exit.place)
 }

@@ -47,18 +47,18 @@ impl Overlap {
 /// The overlap with the collider that would win a squeeze, and among fixed ones the deepest.
 pub(super) fn first_overlap(scene: &Scene<'_>, rules: &Rules, cast: &Cast<f32>, passing: &[u32]) -> Option<Overlap> {
     let order = |overlap: &Overlap| {
-        let (moves, speed, ..) = overlap.touch.squeeze_key(rules);
-        (moves, speed, !overlap.is_solid(), -overlap.depth(), overlap.touch.id)
+        let (moves, is_passing, speed, ..) = overlap.touch.squeeze_key(rules);
+        (moves, is_passing, speed, !overlap.is_solid(), -overlap.depth(), overlap.touch.id)
     };
     let mut first = None;
     let (center, half) = cast.swept_box(0.0);
     scene.visit_near(center, half, &mut |id| {
         let obstacle = scene.table.obstacle(id);
-        let meeting @ Meeting { skin, .. } = Meeting::in_step(cast, &obstacle, 0.0);
+        let meeting @ Meeting { skin, .. } = Meeting::in_step(cast, &obstacle, scene.dt);
         if meeting.needs_push() && !passing.contains(&id) {
             let (normal, gap) = meeting.way_out();
             let surface = Surface { normal, velocity: obstacle.velocity_at(cast.disc.center, 0.0) };
-            let overlap = Overlap { touch: Touch::new(scene, rules, id, surface), obstacle, gap, skin };
+            let overlap = Overlap { touch: Touch::new(scene, rules, cast, id, surface), obstacle, gap, skin };
             if overlap.depth() > 0.0 && first.as_ref().is_none_or(|first| order(&overlap) < order(first)) {
                 first = Some(overlap);
             }

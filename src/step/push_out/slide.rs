@@ -2,7 +2,7 @@
 
 use super::overlap::{Overlap, SNUG_UNITS};
 use super::sweep::along;
-use crate::geometry::{Cast, Disc, Separation, Skin, Vec2, Wedge, tilt};
+use crate::geometry::{Cast, Disc, Separation, Skin, Surface, Vec2, Wedge, tilt};
 use crate::lanes::Lanes;
 use crate::step::first_strike::{Touch, strike_one};
 
@@ -21,7 +21,11 @@ pub(super) fn slide(overlap: &Overlap, wall: &Touch, cast: &Cast<f32>) -> Option
     let (_, squeezed) = Wedge { first: wall.side, second: overlap.touch.side }.shared_velocity();
     // A ledge, or a mover that has the centre, puts a particle straight out or not at all. A slide would be a long jump.
     let is_deep = (overlap.obstacle.is_one_way() && !overlap.is_snug()) || overlap.is_deep_in_mover(cast.disc.radius);
-    if squeezed || is_deep || gain.abs() < OPPOSED || is_slipping_past(overlap, gain, cast.disc) {
+    // One that is on its way back frees the particle by itself.
+    let Surface { normal, velocity } = overlap.touch.side.surface;
+    let recedes =
+        !overlap.is_snug() && Surface { normal: -normal, velocity }.is_approached_at(wall.side.surface.velocity);
+    if squeezed || is_deep || recedes || gain.abs() < OPPOSED || is_slipping_past(overlap, gain, cast.disc) {
         return None;
     }
     let limit = longest_slide(depth.larger(cast.disc.radius), overlap.skin);

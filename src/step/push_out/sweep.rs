@@ -1,7 +1,7 @@
 //! Sweeping a push, and which colliders give way to it.
 
 use super::overlap::{Overlap, SNUG_UNITS};
-use crate::geometry::{Cast, Meeting, Obstacle, Surface, Vec2};
+use crate::geometry::{Cast, Meeting, Obstacle, Surface, Vec2, Wedge};
 use crate::index::Scene;
 use crate::lanes::Lanes;
 use crate::step::Rules;
@@ -20,14 +20,16 @@ pub(super) fn sweep_push(
     push: &Cast<f32>,
 ) -> (Vec2<f32>, Option<Touch>) {
     let touch = |id, other: &Obstacle<f32>, normal| {
-        Touch::new(scene, rules, id, Surface { normal, velocity: other.velocity_at(push.disc.center, 0.0) })
+        Touch::new(scene, rules, push, id, Surface { normal, velocity: other.velocity_at(push.disc.center, 0.0) })
     };
     let strike = |id, other: &Obstacle<f32>| {
         let hit = strike_one(push, &other.frozen(), 1.0, false).filter(|_| id != overlap.touch.id)?;
         let gives_way = if other.moves() {
             let other = touch(id, other, hit.normal);
             let closes_in = other.side.surface.is_approached_at(overlap.touch.side.surface.velocity);
-            !overlap.touch.moves || (closes_in && overlap.touch.squeeze_key(rules) < other.squeeze_key(rules))
+            let (_, squeezes) = Wedge { first: overlap.touch.side, second: other.side }.shared_velocity();
+            let loses = overlap.touch.squeeze_key(rules) < other.squeeze_key(rules);
+            !overlap.touch.moves || (loses && (squeezes || (closes_in && other.is_passing)))
         } else {
             // A ledge that the particle has sunk into must not keep it in a solid wall.
             overlap.is_solid() && other.is_one_way() && Meeting::in_step(push, other, 0.0).overlaps()

@@ -57,6 +57,7 @@ pub(super) fn off_thin_walls(scene: &Scene<'_>, rules: &Rules, flight: &Flight<f
 
 /// The skin of a particle whose centre is on an obstacle or in it.
 fn born_on(cast: &Cast<f32>, obstacle: &Obstacle<f32>) -> Option<Skin<f32>> {
+    // With no way of a mover counted in, as that may be longer than in the last step.
     let Meeting { skin, .. } = Meeting::in_step(cast, obstacle, 0.0);
     let Separation { distance, .. } = Separation::of(obstacle.core.local_point(cast.disc.center), &obstacle.core);
     (distance <= skin.birth_distance(cast.disc.radius, &obstacle.core)).then_some(skin)
