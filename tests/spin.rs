@@ -107,6 +107,14 @@ fn a_smooth_ball_slides_on_along_a_turning_plank_far_from_the_origin() {
 }
 
 #[test]
+fn a_ball_bounces_off_a_blade_from_where_that_was_when_the_step_began() {
+    let blade = Collider::new(edges(0.0, -1.0, 10.0, 1.0)).with_spin(-0.3, [0.0; 2]);
+    let level = index([edges(9.2, -9.0, 12.0, 9.0).into(), blade]);
+    let impacts = Swarm::from_iter([spark([8.0, 3.0], [2.0, -5.0], 0.2)]).step(1.0, &level, Response::new(1.0, 0.0));
+    assert!(impacts.iter().map(|impact| impact.rect).take(2).eq([0, 1]), "{impacts:?}");
+}
+
+#[test]
 fn a_fan_beats_nothing_through_a_fixed_wall() {
     let (random, mut hits) = (&mut Random::new(81), HitMask::new());
     let room = index([

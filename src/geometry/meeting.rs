@@ -119,7 +119,13 @@ impl<'a, L: Lanes> Meeting<'a, L> {
     /// Whether the particle starts inside the obstacle, or touches it.
     #[inline(always)]
     pub fn overlaps(&self) -> L::Mask {
-        self.starts_within(self.radius)
+        let (overlaps, spins) = (self.starts_within(self.radius), self.obstacle.spins());
+        if !L::any(spins) {
+            return overlaps;
+        }
+        // The approach takes no account of how far a spinner has turned.
+        let turned = self.obstacle.touches(self.obstacle.seen_at_start(self.cast.disc, self.cast.elapsed));
+        (spins & turned) | (!spins & overlaps)
     }
 
     /// At time 0: where the particle has lost its skin, and must be pushed out. The whole plane has no way out.

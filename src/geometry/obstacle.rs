@@ -86,6 +86,12 @@ impl<L: Lanes> Obstacle<L> {
         self.one_way.unwrap_or(Vec2::zero()).nonzero()
     }
 
+    /// A circle that is placed against the obstacle at time 0 as `disc` is at `time`.
+    #[inline(always)]
+    pub fn seen_at_start(&self, disc: Disc<L>, time: L) -> Disc<L> {
+        Disc { center: disc.center + self.displacement(disc.center, time, -time), ..disc }
+    }
+
     /// The obstacle as it is at time 0, for ever.
     #[inline(always)]
     pub fn frozen(&self) -> Self {

@@ -24,9 +24,8 @@ impl Touch {
     pub fn new(scene: &Scene<'_>, rules: &Rules, cast: &Cast<f32>, id: u32, surface: Surface<f32>) -> Self {
         let obstacle = scene.table.obstacle(id);
         let material = scene.table.materials(Wrapping(id), rules.material());
-        let Disc { center, radius } = cast.disc;
-        let center = center + obstacle.displacement(center, cast.elapsed, -cast.elapsed);
-        let is_passing = obstacle.moves() && obstacle.touches(Disc { center, radius: radius * (1.0 - PASSING_DEPTH) });
+        let inner = Disc { radius: cast.disc.radius * (1.0 - PASSING_DEPTH), ..cast.disc };
+        let is_passing = obstacle.moves() && obstacle.touches(obstacle.seen_at_start(inner, cast.elapsed));
         Self { id, moves: obstacle.moves(), is_passing, side: Side { surface, material } }
     }
 

@@ -16,17 +16,15 @@ const LEAST_RAMP_COSINE: f32 = 1.0 / 16.0;
 pub(super) fn step_up(scene: &Scene<'_>, cast: &Cast<f32>, id: u32) -> Option<Vec2<f32>> {
     let obstacle = scene.table.obstacle(id);
     let hit = strike_one(cast, &obstacle, scene.dt, true)?;
-    let starting_at = |center, cast: &Cast<f32>| Cast { disc: Disc { center, ..cast.disc }, ..*cast };
     let lift = |up: Vec2<f32>| {
         let lift = Cast { velocity: up * hit.skin.outer_radius(0.0), elapsed: 0.0, ..*cast };
         let strike = |other_id, other: &Obstacle<f32>| {
-            // A mover is seen as it is when the cast starts.
-            let center = cast.disc.center + other.displacement(cast.disc.center, cast.elapsed, -cast.elapsed);
-            strike_one(&starting_at(center, &lift), &other.frozen(), 1.0, true).filter(|_| other_id != id)
+            let seen = Cast { disc: other.seen_at_start(cast.disc, cast.elapsed), ..lift };
+            strike_one(&seen, &other.frozen(), 1.0, true).filter(|_| other_id != id)
         };
         first_strike(scene, &lift, 1.0, &strike).is_none().then(|| (up, lift.after(1.0)))
     };
     let (up, center) = lift(hit.normal.perp()).xor(lift(-hit.normal.perp()))?;
-    let next = strike_one(&starting_at(center, cast), &obstacle, scene.dt, true);
+    let next = strike_one(&Cast { disc: Disc { center, ..cast.disc }, ..*cast }, &obstacle, scene.dt, true);
     next.is_none_or(|next| next.normal.dot(up) > LEAST_RAMP_COSINE).then_some(center)
 }

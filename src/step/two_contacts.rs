@@ -44,9 +44,9 @@ impl<L: Lanes> Bounce<L> {
         // Bounces find their own way out of a wedge, if there is one and enough of them are left.
         let cannot_bounce_out = self.has_no_room(last) & (wedge.is_corridor() | squeezed | is_last_bounce);
         let slides_into_both = last.clung & self.contact.clung & wedge.catches(last.arriving, chord);
-        let center = disc.center + first.obstacle.displacement(disc.center, elapsed, -elapsed);
         let slack = first.obstacle.grown(disc.radius).times(TOUCHING_SHARE) + self.impact.skin.units(TOUCHING_UNITS);
-        let touches = first.obstacle.touches(Disc { center, radius: disc.radius + slack });
+        let touches =
+            first.obstacle.touches(first.obstacle.seen_at_start(Disc { radius: disc.radius + slack, ..disc }, elapsed));
         let caught =
             suspects & touches & (slides_into_both | cannot_bounce_out) & !wedge.opens_faster_than(launch, shared);
         if !L::any(caught) {
