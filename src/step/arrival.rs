@@ -27,8 +27,8 @@ pub(super) struct Arrival<L> {
     /// The time from that moment to the end of the step, as a share of the time that the sweep has left.
     pub share: L,
     /// The mean sliding speed that the flight would have had in those two times.
-    pub mean_of_share: L,
-    pub mean_of_sweep: L,
+    mean_of_share: L,
+    mean_of_sweep: L,
     /// The speed toward the surface that the flight gains in a step.
     pub pressing: L,
 }

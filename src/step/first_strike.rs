@@ -38,7 +38,7 @@ impl Touch {
 }
 
 /// The hit on the collider with an id, if it has one that counts.
-type Strike<'a> = &'a dyn Fn(u32, &Obstacle<f32>) -> Option<Hit<f32>>;
+pub(super) type Strike<'a> = &'a dyn Fn(u32, &Obstacle<f32>) -> Option<Hit<f32>>;
 
 /// The first of the hits that `strike` finds on the colliders near a cast's way until the time `end`.
 #[inline(never)]

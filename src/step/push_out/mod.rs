@@ -11,7 +11,7 @@ mod sweep;
 mod thin_walls;
 
 use super::Rules;
-use super::first_strike::{Touch, first_strike, strike_one};
+use super::first_strike::{Touch, strike_one};
 use super::flight::Flight;
 use super::particles::State;
 use crate::geometry::{Cast, Disc, Meeting, Obstacle, Skin, Vec2};
@@ -22,7 +22,7 @@ use crate::query::{Route, Sealed, Solid};
 use energy::{after_climbing, first_push};
 use overlap::{Overlap, first_overlap};
 use slide::{has_come_far, slide};
-use sweep::{along, is_run_over, sweep_push};
+use sweep::{along, is_run_over, sweep, sweep_push};
 use thin_walls::off_thin_walls;
 
 /// Enough for a wedge, which takes five. What is left over is taken up by the next step.
@@ -88,7 +88,7 @@ pub(super) fn mend_skin(scene: &Scene<'_>, flight: Flight<f32>, id: u32) -> Flig
     let (normal, gap) = meeting.way_out();
     let push = Cast { elapsed: 0.0, ..along(&cast, normal * (meeting.skin.rest_radius(0.0) - gap)) };
     let strike = |_, other: &Obstacle<f32>| if other.moves() { None } else { strike_one(&push, other, 1.0, false) };
-    let center = push.after(first_strike(scene, &push, 1.0, &strike).map_or(1.0, |(_, hit)| push.time_until(&hit)));
+    let (center, _) = sweep(scene, &push, &strike);
     Flight { cast: Cast { disc: Disc { center, ..cast.disc }, ..cast }, ..flight }
 }
 

@@ -1,15 +1,21 @@
 //! Sweeping a push, and which colliders give way to it.
 
 use super::overlap::{Overlap, SNUG_UNITS};
-use crate::geometry::{Cast, Meeting, Obstacle, Surface, Vec2, Wedge};
+use crate::geometry::{Cast, Hit, Meeting, Obstacle, Surface, Vec2, Wedge};
 use crate::index::Scene;
 use crate::lanes::Lanes;
 use crate::step::Rules;
-use crate::step::first_strike::{Touch, first_strike, strike_one};
+use crate::step::first_strike::{Strike, Touch, first_strike, strike_one};
 
 /// A push along some `way`, as a cast that takes a time of 1.
 pub(super) fn along(cast: &Cast<f32>, way: Vec2<f32>) -> Cast<f32> {
     Cast { velocity: way, stride: cast.stride.larger(way.max_norm()), ..*cast }
+}
+
+/// Where a `push` ends, and the first collider that it strikes, if any.
+pub(super) fn sweep(scene: &Scene<'_>, push: &Cast<f32>, strike: Strike<'_>) -> (Vec2<f32>, Option<(u32, Hit<f32>)>) {
+    let first = first_strike(scene, push, 1.0, strike);
+    (push.after(first.map_or(1.0, |(_, hit)| push.time_until(&hit))), first)
 }
 
 /// Where a `push` out of an overlap ends, and the wall that stops it, if any does.
@@ -36,10 +42,8 @@ pub(super) fn sweep_push(
         };
         (!gives_way).then_some(hit)
     };
-    match first_strike(scene, push, 1.0, &strike) {
-        Some((id, hit)) => (push.after(push.time_until(&hit)), Some(touch(id, &scene.table.obstacle(id), hit.normal))),
-        None => (push.after(1.0), None),
-    }
+    let (end, first) = sweep(scene, push, &strike);
+    (end, first.map(|(id, hit)| touch(id, &scene.table.obstacle(id), hit.normal)))
 }
 
 /// Whether a mover has the centre, and still presses it against a wall that wins. The particle then waits until the mover has

@@ -3,11 +3,12 @@
 //! Such a wall has no inside, and only rounding says which side the centre is on. So the particle leaves on the side that it
 //! heads for.
 
+use super::sweep::sweep;
 use crate::geometry::{Cast, Disc, Meeting, Obstacle, Separation, Skin, Vec2, rounding_speed};
 use crate::index::Scene;
 use crate::lanes::Lanes;
 use crate::step::Rules;
-use crate::step::first_strike::{first_strike, strike_one};
+use crate::step::first_strike::strike_one;
 use crate::step::flight::Flight;
 
 /// How many units of skin the centre is set off the wall. That is beyond where it would count as born there.
@@ -52,7 +53,7 @@ pub(super) fn off_thin_walls(scene: &Scene<'_>, rules: &Rules, flight: &Flight<f
     let strike = |_, other: &Obstacle<f32>| {
         strike_one(&point, &other.frozen(), 1.0, false).filter(|_| born_on(&cast, other).is_none())
     };
-    point.after(first_strike(scene, &point, 1.0, &strike).map_or(1.0, |(_, hit)| point.time_until(&hit)))
+    sweep(scene, &point, &strike).0
 }
 
 /// The skin of a particle whose centre is on an obstacle or in it.
