@@ -5,6 +5,7 @@ mod support;
 use circle_rect::*;
 use criterion::measurement::WallTime;
 use criterion::{BenchmarkGroup, Criterion, criterion_group, criterion_main};
+use support::common::designs::Design;
 use support::common::frames::{Frame, Phase};
 use support::common::scenes::{DT, Kind, Scene};
 use support::common::swarm::Spark;
@@ -38,6 +39,15 @@ fn four_frames(criterion: &mut Criterion) {
         let (frame, mut group) =
             (Frame::new(&tiles(), phase), group(criterion, &format!("tiles/{}", phase.name()), PARTICLES));
         Backend::available().for_each(|backend| time(&mut group, backend.name(), backend, &frame));
+    }
+}
+
+fn designs(criterion: &mut Criterion) {
+    for phase in [Phase::Flying, Phase::Falling, Phase::Settled] {
+        let mut group = group(criterion, &format!("designs/{}", phase.name()), PARTICLES);
+        for design in Design::ALL {
+            time(&mut group, design.name(), Backend::detect(), &Frame::new(&design.scene(10_000, PARTICLES, 1), phase));
+        }
     }
 }
 
@@ -103,5 +113,5 @@ fn removal(criterion: &mut Criterion) {
     }
 }
 
-criterion_group!(benches, four_frames, features, layouts, removal);
+criterion_group!(benches, four_frames, designs, features, layouts, removal);
 criterion_main!(benches);

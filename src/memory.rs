@@ -4,13 +4,13 @@ use alloc::vec::Vec;
 
 use crate::Error;
 
-/// Makes room for `more` items, doubling as `Vec` does.
+/// Reserves capacity for `more` items, doubling as `Vec` does.
 #[inline]
 pub(crate) fn reserve<T>(vec: &mut Vec<T>, more: usize) -> Result<(), Error> {
     vec.try_reserve(more).map_err(|_| Error::OutOfMemory)
 }
 
-/// Makes room for `more` items, growing by an eighth: still amortised, and within the index's bound on memory.
+/// Reserves capacity for `more` items, growing by an eighth: still amortised, and within the index's bound on memory.
 #[inline]
 pub(crate) fn reserve_tightly<T>(vec: &mut Vec<T>, more: usize) -> Result<(), Error> {
     if vec.capacity() - vec.len() >= more {
@@ -27,7 +27,7 @@ pub(crate) fn resize<T: Clone + Default>(vec: &mut Vec<T>, len: usize) -> Result
     Ok(())
 }
 
-/// Collects at most `most` items into a `Vec` with room for exactly that many.
+/// Collects at most `most` items into a `Vec` with capacity for exactly that many.
 pub(crate) fn collect<T>(most: usize, items: impl Iterator<Item = T>) -> Result<Vec<T>, Error> {
     let mut vec = Vec::new();
     reserve_tightly(&mut vec, most)?;
@@ -35,7 +35,7 @@ pub(crate) fn collect<T>(most: usize, items: impl Iterator<Item = T>) -> Result<
     Ok(vec)
 }
 
-/// So many copies of a value.
+/// A `Vec` of `len` copies of a value.
 pub(crate) fn repeated<T: Clone>(value: T, len: usize) -> Result<Vec<T>, Error> {
     let mut vec = Vec::new();
     grow_to(&mut vec, len, value).map(|()| vec)
@@ -51,7 +51,7 @@ pub(crate) fn grow_to<T: Clone>(vec: &mut Vec<T>, len: usize, value: T) -> Resul
     Ok(())
 }
 
-/// Makes room for `total` items in all, and no more.
+/// Reserves capacity for `total` items in all, and no more.
 pub(crate) fn reserve_total<T>(vec: &mut Vec<T>, total: usize) -> Result<(), Error> {
     vec.try_reserve_exact(total.saturating_sub(vec.len())).map_err(|_| Error::OutOfMemory)
 }
@@ -76,7 +76,7 @@ impl<T: Copy, const N: usize> ShortList<T, N> {
         Self { items: [filler; N], len: 0 }
     }
 
-    /// There must be room.
+    /// Panics if the list is full.
     #[inline]
     pub fn push(&mut self, item: T) {
         self.items[self.len] = item;

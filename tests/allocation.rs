@@ -72,12 +72,12 @@ fn warm_calls_allocate_nothing() {
 /// The limit covers the peak of each build. An edit that lacks memory for a rebuild still succeeds, so edits are
 /// measured instead.
 fn an_index_stays_within_its_bound() {
-    // The scenes have two families: the fixed colliders and the moving ones.
+    // The scenes have two broad-phase layers: the fixed colliders and the moving ones.
     let bound = |rects: usize| 768 * rects + (2 * (3 << 20)).min((16 << 10) * (rects + 2));
     for (kind, rects) in KINDS.into_iter().flat_map(|kind| [(kind, 3), (kind, 2000), (kind, 12_000)]) {
         let scene =
             Scene::new(kind, rects, 0, 81).with_surfaces(81).with_movers(rects / 20 + 1, 1.0).with_spinners(1, 1.0);
-        // A lattice of tiles that is vast and almost empty is the worst case for the rooms.
+        // A lattice of tiles that is vast and almost empty is the worst case for the cell table.
         let spread = |(id, tile): (usize, &Collider)| {
             Collider::new(shifted(tile.shape(), [id % 99, id / 99].map(|at| at as f32 * 1600.0)))
         };

@@ -43,7 +43,7 @@ fn round_one_way_moving_and_spinning_colliders() {
     }
 }
 
-/// Long rays go from room to room. Half of them here run along the lines of the lattice, or through its corners.
+/// Long rays hop from window to window. Half of them here run along the lines of the lattice, or through its corners.
 #[test]
 fn long_rays_through_tiles() {
     for (seed, scale, origin) in [(18, [1.0; 2], [0.0; 2]), (19, [0.37, 0.11], [-900.0, 1234.5])] {

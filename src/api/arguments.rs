@@ -45,13 +45,10 @@ pub(super) mod sealed {
     }
 
     pub trait StepTarget {
-        fn level(&self) -> Level<'_>;
+        /// Whether contacts are with the union of the fixed colliders, rather than with each one.
+        const IS_SEAMLESS: bool = false;
 
-        // Not a constant, because release 0.1 allows `dyn StepTarget`.
-        #[inline]
-        fn is_seamless(&self) -> bool {
-            false
-        }
+        fn level(&self) -> Level<'_>;
     }
 }
 
@@ -87,7 +84,7 @@ impl<T: sealed::StepTarget> StepTarget for T {}
 impl<T: sealed::StepTarget> sealed::Target for T {
     #[inline]
     fn any_target(&self) -> AnyTarget<'_> {
-        if self.is_seamless() { AnyTarget::Seamless(self.level()) } else { AnyTarget::Level(self.level()) }
+        if T::IS_SEAMLESS { AnyTarget::Seamless(self.level()) } else { AnyTarget::Level(self.level()) }
     }
 }
 
@@ -120,10 +117,7 @@ impl sealed::StepTarget for LayerView<'_> {
 }
 
 impl sealed::StepTarget for SeamlessView<'_> {
-    #[inline]
-    fn is_seamless(&self) -> bool {
-        true
-    }
+    const IS_SEAMLESS: bool = true;
 
     #[inline]
     fn level(&self) -> Level<'_> {

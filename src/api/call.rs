@@ -1,4 +1,4 @@
-//! A query whose arguments have been checked, and its way to the kernels.
+//! A query whose arguments have been checked, and its dispatch to the kernels.
 
 use alloc::vec::Vec;
 use core::ops::Range;
@@ -13,7 +13,7 @@ use crate::query::{
     AllHits, FirstHits, Nearest, Overlaps, Pairing, PlainOverlaps, PlainTarget, Query, RowQuestion, RowRecords,
     join_seams,
 };
-use crate::shapes::is_amount;
+use crate::shapes::is_finite_and_not_negative;
 use crate::{Backend, CircleSlices, Contact, Error, Impact, MAX_ROWS, Pair, memory};
 
 /// Circles and a target.
@@ -54,7 +54,7 @@ impl<'a> Call<'a> {
         Ok(Self { backend: backend.for_rows(rows), circles, against, rows })
     }
 
-    /// The short way for one thread is inlined, as it is most of the time that a call of a few rows takes.
+    /// The short path for one thread is inlined, as it is most of the time that a call of a few rows takes.
     #[inline]
     pub fn intersect(&self, out: Bits<'_>) {
         match &self.against {
@@ -85,7 +85,8 @@ impl<'a> Call<'a> {
             Against::Rows(pairing) => self
                 .in_parts(Schedule::PLAIN_PART, out, &|rows, out| self.ask(*pairing, rows, RowQuestion::Contacts(out))),
             Against::Level { level, seamless } => self.search(level, 0.0, out, &|query, out| {
-                let (scene, start) = (query.scene, out.len());
+                let scene = query.scene;
+                let start = out.len();
                 self.backend.dispatch(Overlaps(query, &mut *out))?;
                 if *seamless {
                     join_seams(&self.circles, scene, out, start);
@@ -169,7 +170,8 @@ impl<'a> Call<'a> {
 
     fn plain_pairs(&self, target: PlainTarget<'_>, rows: Range<usize>, out: &mut Vec<Pair>) -> Result<(), Error> {
         for block in runs(rows, BLOCK) {
-            let (first, mut words) = (block.start, [0; BLOCK / 64]);
+            let first = block.start;
+            let mut words = [0; BLOCK / 64];
             self.plain_bits(target, block, Bits::Words(&mut words));
             memory::reserve(out, words.iter().map(|word| word.count_ones() as usize).sum())?;
             for (at, word) in words.into_iter().enumerate() {
@@ -247,7 +249,7 @@ pub(super) fn check_level(level: &Level<'_>) -> Result<(), Error> {
 #[inline]
 pub(super) fn check_motion(level: Option<&Level<'_>>, dt: f32) -> Result<(), Error> {
     match level {
-        _ if !is_amount(dt) => Err(Error::InvalidTimeStep { dt }),
+        _ if !is_finite_and_not_negative(dt) => Err(Error::InvalidTimeStep { dt }),
         Some(Level::One(collider)) => collider.check_velocity(0),
         _ => Ok(()),
     }

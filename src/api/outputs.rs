@@ -16,8 +16,8 @@ pub(super) mod sealed {
     use super::{Bits, Error, Impact, Vec};
 
     pub trait Hits {
-        /// A place for each of the rows. On an error nothing has changed.
-        fn places(&mut self, rows: usize) -> Result<Bits<'_>, Error>;
+        /// A slot for each of the rows. On an error nothing has changed.
+        fn slots(&mut self, rows: usize) -> Result<Bits<'_>, Error>;
     }
 
     pub trait Impacts {
@@ -29,21 +29,21 @@ impl<T: sealed::Hits + ?Sized> HitOutput for T {}
 
 impl sealed::Hits for HitMask {
     #[inline]
-    fn places(&mut self, rows: usize) -> Result<Bits<'_>, Error> {
+    fn slots(&mut self, rows: usize) -> Result<Bits<'_>, Error> {
         self.words_to_overwrite(rows).map(Bits::Words)
     }
 }
 
 impl sealed::Hits for Vec<bool> {
     #[inline]
-    fn places(&mut self, rows: usize) -> Result<Bits<'_>, Error> {
+    fn slots(&mut self, rows: usize) -> Result<Bits<'_>, Error> {
         memory::resize(self, rows).map(|()| Bits::Flags(self))
     }
 }
 
 impl sealed::Hits for [bool] {
     #[inline]
-    fn places(&mut self, rows: usize) -> Result<Bits<'_>, Error> {
+    fn slots(&mut self, rows: usize) -> Result<Bits<'_>, Error> {
         if self.len() == rows {
             Ok(Bits::Flags(self))
         } else {
@@ -54,8 +54,8 @@ impl sealed::Hits for [bool] {
 
 impl<const N: usize> sealed::Hits for [bool; N] {
     #[inline]
-    fn places(&mut self, rows: usize) -> Result<Bits<'_>, Error> {
-        self.as_mut_slice().places(rows)
+    fn slots(&mut self, rows: usize) -> Result<Bits<'_>, Error> {
+        self.as_mut_slice().slots(rows)
     }
 }
 

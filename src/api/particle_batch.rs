@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 
 use crate::shapes::Radii;
-use crate::step::{Columns, EachRun, MOST_INTERLEAVED, Motions};
+use crate::step::{Columns, EachRun, MAX_INTERLEAVED, Motions};
 use crate::{InterleavedParticles, Particle, Particles};
 
 /// The particles of [`batch_step`](crate::batch_step): [`Particles`], [`InterleavedParticles`], or a slice, `Vec` or
@@ -58,11 +58,12 @@ macro_rules! batch {
 }
 
 batch!(impl[] for Particles<'_>, |particles, step| {
-    let ([x, y, vx, vy], radii) = (&mut particles.motion, particles.radii);
+    let [x, y, vx, vy] = &mut particles.motion;
+    let radii = particles.radii;
     step(Columns { motions: Motions::Split([x, y, vx, vy]), radii });
 });
 batch!(impl[] for InterleavedParticles<'_>, |particles, step| {
-    for run in particles.chunks_mut(MOST_INTERLEAVED) {
+    for run in particles.chunks_mut(MAX_INTERLEAVED) {
         step(Columns { motions: Motions::Interleaved([run.positions, run.velocities]), radii: run.radii });
     }
 });
@@ -70,27 +71,34 @@ batch!(impl[P: Particle] for [P], if P is Send, |structs, step| each_run_of_stru
 batch!(impl[P: Particle] for Vec<P>, if P is Send, |structs, step| each_run_of_structs(structs, step));
 batch!(impl[P: Particle, const N: usize] for [P; N], if P is Send, |structs, step| each_run_of_structs(structs, step));
 
-/// Structs are copied to columns on the stack and back. A long run lets the slow passes fill their vectors, and a short one
-/// spares a small call from clearing all that room.
-const RUNS: [usize; 2] = [64, 1024];
+/// Structs are copied to columns on the stack and back, this many at a time. A long run lets the slow passes fill their
+/// vectors.
+const LONG_RUN: usize = 1024;
+/// A call with at most this many structs uses short columns, which spares it from clearing the long ones.
+const SHORT_RUN: usize = 64;
 
 fn each_run_of_structs<P: Particle>(particles: &mut [P], step: EachRun<'_>) {
-    if particles.len() <= RUNS[0] {
-        through_columns::<P, { RUNS[0] }>(particles, step)
+    if particles.len() <= SHORT_RUN {
+        through_columns::<P, SHORT_RUN>(particles, step)
     } else {
-        through_columns::<P, { RUNS[1] }>(particles, step)
+        through_columns::<P, LONG_RUN>(particles, step)
     }
 }
 
 #[inline(never)]
 fn through_columns<P: Particle, const RUN: usize>(particles: &mut [P], step: EachRun<'_>) {
-    let (mut positions, mut velocities, mut radii) = ([[0.0; 2]; RUN], [[0.0; 2]; RUN], [0.0; RUN]);
+    let mut positions = [[0.0; 2]; RUN];
+    let mut velocities = [[0.0; 2]; RUN];
+    let mut radii = [0.0; RUN];
     for run in particles.chunks_mut(RUN) {
-        let (positions, velocities, radii) =
-            (&mut positions[..run.len()], &mut velocities[..run.len()], &mut radii[..run.len()]);
+        let positions = &mut positions[..run.len()];
+        let velocities = &mut velocities[..run.len()];
+        let radii = &mut radii[..run.len()];
         for (row, particle) in run.iter().enumerate() {
             let circle = particle.circle();
-            (positions[row], velocities[row], radii[row]) = (circle.center(), particle.velocity(), circle.radius());
+            positions[row] = circle.center();
+            velocities[row] = particle.velocity();
+            radii[row] = circle.radius();
         }
         step(Columns { motions: Motions::Interleaved([positions, velocities]), radii: Radii::Each(radii) });
         run.iter_mut().enumerate().for_each(|(row, particle)| particle.set_motion(positions[row], velocities[row]));

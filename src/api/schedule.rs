@@ -14,17 +14,17 @@ pub(super) struct Schedule {
 }
 
 impl Schedule {
-    /// Parts that take some tens of microseconds, for a search and for the much faster loop without one.
+    /// The rows of a part that takes some tens of microseconds, for a search and for the much faster loop without one.
     pub const SEARCH_PART: usize = 1 << 13;
     pub const PLAIN_PART: usize = 1 << 17;
     const ENOUGH_PARTS: usize = 32;
-    const MOST_GROWTH: usize = 4;
+    const MAX_GROWTH: usize = 4;
 
     #[inline]
     pub fn new(backend: Backend, rows: usize, part: usize) -> Self {
         let threaded = backend.is_parallel() && rows >= 2 * part;
         // Each part has a fixed cost, so a call with enough of them to share out evenly takes larger ones.
-        let part = part * (rows / (Self::ENOUGH_PARTS * part)).clamp(1, Self::MOST_GROWTH);
+        let part = part * (rows / (Self::ENOUGH_PARTS * part)).clamp(1, Self::MAX_GROWTH);
         Self { part: if threaded { part } else { rows.max(1) }, threaded }
     }
 

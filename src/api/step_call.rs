@@ -1,4 +1,4 @@
-//! A step whose arguments have been checked, and its way to the kernel.
+//! A step whose arguments have been checked, and its dispatch to the kernel.
 
 use alloc::vec::Vec;
 
@@ -6,7 +6,7 @@ use super::SendParticleBatch;
 use super::call::{check_level, check_motion, check_rows};
 use super::schedule::{Schedule, replacing};
 use crate::index::{Level, Scene};
-use crate::step::{EachRun, Rules, Step};
+use crate::step::{EachRun, Rules, StepKernel};
 use crate::{Backend, Error, Impact, Response};
 
 /// All that a step needs but its particles.
@@ -43,7 +43,8 @@ impl<'a> StepCall<'a> {
         particles: &mut (impl SendParticleBatch + ?Sized),
         out: Option<&mut Vec<Impact>>,
     ) -> Result<(), Error> {
-        let (schedule, wanted) = (Schedule::new(self.backend, self.rows, Schedule::SEARCH_PART), out.is_some());
+        let schedule = Schedule::new(self.backend, self.rows, Schedule::SEARCH_PART);
+        let wanted = out.is_some();
         if schedule.part >= self.rows {
             return self.on_this_thread(&mut |step| particles.each_run(step), out);
         }
@@ -63,6 +64,6 @@ impl<'a> StepCall<'a> {
         scene: &Scene<'_>,
         out: Option<&mut Vec<Impact>>,
     ) -> Result<(), Error> {
-        self.backend.dispatch(Step { particles, first, rows: self.rows, scene, rules: &self.rules, out })
+        self.backend.dispatch(StepKernel { particles, first, rows: self.rows, scene, rules: &self.rules, out })
     }
 }

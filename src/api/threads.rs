@@ -46,11 +46,11 @@ struct Queue<'a, R> {
 
 impl<R: Copy> Queue<'_, R> {
     fn hand_in(&mut self, number: usize, records: Vec<R>, spares: &Mutex<Vec<Vec<R>>>) -> Result<(), Error> {
-        let place = number - self.appended;
-        let missing = (place + 1).saturating_sub(self.waiting.len());
+        let index = number - self.appended;
+        let missing = (index + 1).saturating_sub(self.waiting.len());
         self.waiting.try_reserve(missing).map_err(|_| Error::OutOfMemory)?;
         self.waiting.resize(self.waiting.len() + missing, None);
-        self.waiting[place] = Some(records);
+        self.waiting[index] = Some(records);
         while let Some(mut records) = self.waiting.front_mut().and_then(Option::take) {
             self.waiting.pop_front();
             self.appended += 1;

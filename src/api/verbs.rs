@@ -213,7 +213,7 @@ impl Backend {
         out: &mut (impl HitOutput + ?Sized),
     ) -> Result<(), Error> {
         let call = Call::new(self, circles, target)?;
-        call.intersect(out.places(call.rows)?);
+        call.intersect(out.slots(call.rows)?);
         Ok(())
     }
 

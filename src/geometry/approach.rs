@@ -14,19 +14,22 @@
 use super::{Disc, OrientedBox, Separation, Vec2};
 use crate::lanes::{Lanes, inlined};
 
-/// A distance travelled, which is a speed times a quotient, is relatively wrong by less than this.
+/// A bound on the relative rounding error of a distance travelled, which is a speed times a quotient.
 const TRAVEL_ERROR: f32 = 4.0 * f32::EPSILON;
+/// This share of it is certain, also after the rounding of the formula for a corner.
+const SURELY_TRAVELLED: f32 = 1.0 - 16.0 * TRAVEL_ERROR;
 
-/// What rounding can leave of a speed along a normal that should be zero, given the max norms of the velocities that
-/// went into it, summed.
+/// The largest speed along a normal that rounding alone can cause. `speeds` is the sum of the max norms of the
+/// velocities that it was computed from.
 #[inline(always)]
 pub(crate) fn rounding_speed<L: Lanes>(speeds: L) -> L {
     speeds.times(4.0 * f32::EPSILON)
 }
 
-/// When a `gap` has closed to `radius`. Resting at just that distance is 0 / 0, and counts as closed all along.
+/// The time at which a `gap` has shrunk to `radius`. A centre that rests at exactly that distance gives 0 / 0, which is
+/// taken to mean that the gap was always closed.
 #[inline(always)]
-pub(crate) fn time_to_close<L: Lanes>(gap: L, radius: L, speed: L) -> L {
+fn time_to_close<L: Lanes>(gap: L, radius: L, speed: L) -> L {
     ((gap - radius) / speed).larger(L::splat(f32::NEG_INFINITY))
 }
 
@@ -56,9 +59,9 @@ impl<L: Lanes> Track<L> {
     }
 
     #[inline(always)]
-    fn comes_within(self, ahead: L, behind: L, duration: L) -> L::Mask {
+    fn comes_within(self, noise: L, ahead: L, behind: L, duration: L) -> L::Mask {
         L::short(inlined!(|| {
-            (self.near - L::select(self.speed.positive(), ahead, behind)).le(self.speed * duration)
+            (self.near - L::select(self.speed.gt(noise), ahead, behind)).le(self.speed * duration)
                 & (-self.far).le(behind)
         }))
     }
@@ -75,8 +78,8 @@ impl<L: Lanes> Track<L> {
         (-self.far).le(radius) & (self.near.le(radius) | self.speed.gt(noise))
     }
 
-    /// Whether the centre is off the rectangle's extent at `time`, and whether it is past it. On the axis that it is
-    /// `entering` by it is short of it by definition, whatever rounding says.
+    /// Whether the centre is off the rectangle's extent at `time`, and whether it is past it. On the axis by which it
+    /// is `entering`, it has not reached the extent yet, whatever rounding says.
     #[inline(always)]
     fn outside_and_past(self, time: L, entering: L::Mask) -> (L::Mask, L::Mask) {
         L::short(inlined!(|| {
@@ -87,7 +90,7 @@ impl<L: Lanes> Track<L> {
     }
 }
 
-/// A centre on its way past a rectangle, in the rectangle's frame.
+/// The path of a centre past a rectangle, in the rectangle's frame.
 #[derive(Clone, Copy)]
 pub(crate) struct Approach<L> {
     pub start: Vec2<L>,
@@ -106,21 +109,78 @@ pub(crate) struct TimeOfImpact<L: Lanes> {
     pub normal: Vec2<L>,
 }
 
+/// The centre entering the rectangle that is grown by a radius, with sharp corners.
+#[derive(Clone, Copy)]
+pub(super) struct Entry<L: Lanes> {
+    /// Zero if it starts inside.
+    pub time: L,
+    /// Whether it enters through a face at a constant x.
+    pub by_x: L::Mask,
+}
+
 impl<L: Lanes> Approach<L> {
     #[inline(always)]
     pub fn new(center: Vec2<L>, velocity: Vec2<L>, duration: L, core: &OrientedBox<L>) -> Self {
-        let (start, velocity) = (core.local_point(center), core.local_vector(velocity));
+        let start = core.local_point(center);
+        let velocity = core.local_vector(velocity);
         let x = Track::new(start.x, velocity.x, core.min.x, core.max.x);
         let y = Track::new(start.y, velocity.y, core.min.y, core.max.y);
         Self { start, velocity, duration, x, y }
+    }
+
+    #[inline(always)]
+    pub(super) fn entry(&self, radius: L) -> Entry<L> {
+        let x = time_to_close(self.x.near, radius, self.x.speed);
+        let y = time_to_close(self.y.near, radius, self.y.speed);
+        Entry { time: x.larger(y).larger(L::zero()), by_x: x.gt(y) }
+    }
+
+    /// The normal of the face that the centre heads for on one axis, and its speed toward that.
+    #[inline(always)]
+    pub(super) fn face(&self, by_x: L::Mask) -> (Vec2<L>, L) {
+        let normal = Vec2::new(L::select(by_x, -self.x.sign, L::zero()), L::select(by_x, L::zero(), -self.y.sign));
+        (normal, L::select(by_x, self.x.speed, self.y.speed))
+    }
+
+    /// Whether at some `time` the centre is between the ends of that face, and whether it is surely more than `margin` past it.
+    #[inline(always)]
+    pub(super) fn is_level_or_past_face(&self, by_x: L::Mask, time: L, margin: L) -> (L::Mask, L::Mask) {
+        let travelled = L::select(by_x, self.y.speed, self.x.speed) * time;
+        let (near, far) = (L::select(by_x, self.y.near, self.x.near), L::select(by_x, self.y.far, self.x.far));
+        (near.le(travelled) & travelled.le(far), (travelled.times(SURELY_TRAVELLED) - far).gt(margin))
+    }
+
+    /// How far the start is off the rectangle's extent on each axis.
+    #[inline(always)]
+    pub(super) fn gap(&self) -> Vec2<L> {
+        Vec2::new(self.x.near.larger(-self.x.far), self.y.near.larger(-self.y.far)).larger(Vec2::zero())
+    }
+
+    /// Whether on neither axis the centre starts more than `radius` past the rectangle.
+    #[inline(always)]
+    pub(super) fn has_not_left(&self, radius: L) -> L::Mask {
+        (-self.x.far).le(radius) & (-self.y.far).le(radius)
+    }
+
+    /// Whether on some axis it is surely more than `radius` past the rectangle at some `time`.
+    #[inline(always)]
+    pub(super) fn is_past(&self, radius: L, time: L) -> L::Mask {
+        let time = time.times(SURELY_TRAVELLED);
+        (self.x.speed * time - self.x.far).gt(radius) | (self.y.speed * time - self.y.far).gt(radius)
     }
 
     /// Whether the box around the path, grown by one radius `ahead` and another `behind`, meets the rectangle. It is
     /// cheap, and true wherever there is a touch.
     #[inline(always)]
     pub fn may_touch(&self, ahead: L, behind: L) -> L::Mask {
+        self.may_touch_faster_than(L::zero(), ahead, behind)
+    }
+
+    /// The same, where a side counts as ahead only if the centre heads for it faster than `noise`.
+    #[inline(always)]
+    pub(super) fn may_touch_faster_than(&self, noise: L, ahead: L, behind: L) -> L::Mask {
         let duration = self.duration.times(1.0 + TRAVEL_ERROR).smaller(L::splat(f32::MAX));
-        self.x.comes_within(ahead, behind, duration) & self.y.comes_within(ahead, behind, duration)
+        self.x.comes_within(noise, ahead, behind, duration) & self.y.comes_within(noise, ahead, behind, duration)
     }
 
     /// Whether on each axis the centre is within `radius` of the rectangle, or heads for it faster than `noise`.
@@ -159,10 +219,9 @@ impl<L: Lanes> Approach<L> {
     /// The time and local normal at which a circle that starts clear arrives, however late. Only the `wanted` lanes count.
     #[cfg_attr(optimised, inline(always))]
     fn arrival(&self, radius: L, wanted: L::Mask) -> TimeOfImpact<L> {
-        let (x, y, zero, one) = (self.x, self.y, L::zero(), L::splat(1.0));
-        let (entry_x, entry_y) = (time_to_close(x.near, radius, x.speed), time_to_close(y.near, radius, y.speed));
-        let by_x = entry_x.gt(entry_y);
-        let mut time = entry_x.larger(entry_y).larger(zero);
+        let (x, y) = (self.x, self.y);
+        let (zero, one) = (L::zero(), L::splat(1.0));
+        let Entry { mut time, by_x } = self.entry(radius);
         let (outside_x, past_x) = x.outside_and_past(time, by_x & time.gt(zero));
         let (outside_y, past_y) = y.outside_and_past(time, !by_x & time.gt(zero));
         let on_corner = outside_x & outside_y;

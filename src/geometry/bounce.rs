@@ -5,7 +5,7 @@
 use super::{Vec2, rounding_speed};
 use crate::lanes::{Lanes, inlined};
 
-/// A bumper speeds a particle up to this and no further. It is the end of the range in which results are accurate, and
+/// The highest speed that a bumper can give a particle. It is the end of the range in which results are accurate, and
 /// beyond it the time between two bumpers would underflow.
 const FASTEST_KICK: f32 = 1e18;
 
@@ -16,7 +16,7 @@ pub(crate) struct Material<L: Lanes> {
     pub friction: L,
     /// How fast the surface slides along itself.
     pub belt_speed: Option<L>,
-    /// Where a particle stops for good.
+    /// The lanes in which the surface stops a particle for good.
     pub halts: L::Mask,
 }
 
@@ -41,8 +41,8 @@ impl<L: Lanes> Material<L> {
         Vec2::new(braked(sliding, self.friction * speed + self.friction * rebound), rebound)
     }
 
-    /// The way on from the velocity `start`, for a time in which gravity adds `pull`. Where the particle `rests`, the
-    /// surface takes what presses on it, and friction acts with that force.
+    /// The mean and end velocities of a particle that has the velocity `start`, over a time in which gravity adds
+    /// `pull`. Where the particle `rests`, the surface takes what presses on it, and friction acts with that force.
     ///
     /// Friction turns round when the sliding stops, so a slide has up to two parts, each with its own acceleration.
     #[inline(always)]
@@ -50,9 +50,11 @@ impl<L: Lanes> Material<L> {
         L::short(inlined!(|| {
             let (zero, one) = (L::zero(), L::splat(1.0));
             let load = L::select(rests, (-pull.y).larger(zero), zero);
-            let (lift, grip) = (pull.y + load, self.friction * load);
+            let lift = pull.y + load;
+            let grip = self.friction * load;
 
-            let (speed, sign) = (start.x.abs(), start.x.sign());
+            let speed = start.x.abs();
+            let sign = start.x.sign();
             let slowing = grip - sign * pull.x;
             let stops = speed.le(slowing);
             let before_stop = (speed / slowing).within(zero, one);
@@ -120,7 +122,8 @@ pub(crate) struct Side<L: Lanes> {
     pub material: Material<L>,
 }
 
-// A belt's speed is added and taken away as a number. As a vector it would leave its rounding along the normal.
+// A belt's speed is added and subtracted as a scalar along the surface. As a vector, it would leave a rounding error
+// along the normal.
 impl<L: Lanes> Side<L> {
     /// How fast a particle slips over the surface, which may be a belt that runs toward its own -x.
     #[inline(always)]

@@ -1,76 +1,76 @@
-//! A moving circle on a straight stretch of its way, and its hit.
+//! A moving circle on a straight segment of its path, and its hit.
 
 use super::{Disc, Skin, Vec2};
 use crate::lanes::Lanes;
 
-/// A circle a lane, on a straight stretch of its way.
+/// A circle a lane, on a straight segment of its path.
 #[derive(Clone, Copy)]
 pub(crate) struct Cast<L> {
-    /// With a NaN radius in the lanes that take no part.
+    /// The radius is NaN in the lanes that take no part.
     pub disc: Disc<L>,
     pub velocity: Vec2<L>,
-    /// The time at which the stretch starts.
+    /// The time at which the segment starts.
     pub elapsed: L,
     /// Zero in a sweep.
     pub skin: Skin<L>,
     /// How far the circle would go in the whole step. Zero in a sweep.
-    pub stride: L,
+    pub step_length: L,
 }
 
 impl<L: Lanes> Cast<L> {
     /// A sweep from time 0.
     #[inline(always)]
     pub fn bare(disc: Disc<L>, velocity: Vec2<L>) -> Self {
-        Self { disc, velocity, elapsed: L::zero(), skin: Skin(L::zero()), stride: L::zero() }
+        Self { disc, velocity, elapsed: L::zero(), skin: Skin(L::zero()), step_length: L::zero() }
     }
 
-    /// The first stretch of a step of `dt`.
+    /// The first segment of a step of `dt`.
     #[inline(always)]
     pub fn skinned(disc: Disc<L>, velocity: Vec2<L>, dt: f32) -> Self {
-        let stride = velocity.max_norm().times(dt);
-        Self { skin: Skin::of_particle(disc.center, disc.radius, stride), stride, ..Self::bare(disc, velocity) }
+        let step_length = velocity.max_norm().times(dt);
+        Self {
+            skin: Skin::of_particle(disc.center, disc.radius, step_length),
+            step_length,
+            ..Self::bare(disc, velocity)
+        }
     }
 
-    /// Takes the other lanes out.
+    /// Keeps some `lanes`, and disables the others by giving them a NaN radius.
     #[inline(always)]
     pub fn only(mut self, lanes: L::Mask) -> Self {
         self.disc.radius = L::select(lanes, self.disc.radius, L::splat(f32::NAN));
         self
     }
 
-    /// Takes out the lanes that are not a circle with a velocity.
+    /// Disables the lanes whose circle or velocity is invalid.
     #[inline(always)]
     pub fn checked(self) -> Self {
         self.only(self.disc.can_move(self.velocity))
     }
 
-    /// The centre and the half sizes of the box around the stretch until the time `end`, with the whole skin.
+    /// The centre and the half sizes of the box around the segment until the time `end`, with the whole skin.
     #[inline(always)]
     pub fn swept_box(&self, end: f32) -> (Vec2<L>, Vec2<L>) {
         self.box_until(self.time_left(end))
     }
 
-    /// A box around that one for a whole step of `dt`, which costs less.
-    #[inline(always)]
-    pub fn rough_box(&self, dt: f32) -> (Vec2<L>, Vec2<L>) {
-        let (Disc { center, radius }, halfway) = (self.disc, self.velocity * L::splat(dt * 0.5));
-        (center + halfway, halfway.abs() + Vec2::both(Skin::beyond_outer_radius(center, radius)))
-    }
-
-    /// The [swept box](Self::swept_box) of the first `duration` of the stretch.
+    /// The [swept box](Self::swept_box) of the first `duration` of the segment.
     #[inline(always)]
     pub fn box_until(&self, duration: L) -> (Vec2<L>, Vec2<L>) {
-        let halfway = self.halfway(duration);
-        (self.disc.center + halfway, halfway.abs() + Vec2::both(self.skin.outer_radius(self.disc.radius)))
+        let half_displacement = self.half_displacement(duration);
+        (
+            self.disc.center + half_displacement,
+            half_displacement.abs() + Vec2::both(self.skin.outer_radius(self.disc.radius)),
+        )
     }
 
-    /// Half the way that the circle goes in `duration`.
+    /// Half of the circle's displacement in `duration`.
     #[inline(always)]
-    pub fn halfway(&self, duration: L) -> Vec2<L> {
+    pub fn half_displacement(&self, duration: L) -> Vec2<L> {
         self.velocity * duration.times(0.5)
     }
 
-    /// The time from the start of the stretch to the time `end`.
+    /// The time from the start of the segment to the time `end`.
     #[inline(always)]
     pub fn time_left(&self, end: f32) -> L {
         L::splat(end) - self.elapsed
@@ -86,7 +86,8 @@ impl<L: Lanes> Cast<L> {
     /// The cast that starts where this one is after `time`, in a step of `dt`.
     #[inline(always)]
     pub fn advanced(&self, time: L, dt: f32) -> Self {
-        let (center, elapsed) = (self.after(time), (self.elapsed + time).smaller(L::splat(dt)));
+        let center = self.after(time);
+        let elapsed = (self.elapsed + time).smaller(L::splat(dt));
         Self { disc: Disc { center, ..self.disc }, elapsed, skin: self.skin.at_least(center.max_norm()), ..*self }
     }
 
@@ -102,13 +103,14 @@ impl<L: Lanes> Cast<L> {
 #[derive(Clone, Copy)]
 pub(crate) struct Hit<L: Lanes> {
     pub found: L::Mask,
-    /// Since the start of the stretch.
+    /// The time since the start of the segment.
     pub time: L,
-    /// Of a cast's hits the one with the lowest order counts. It is never less than the time, unless that is zero.
+    /// The sort key: of a cast's hits, the one with the lowest order counts. It is never less than the time, unless
+    /// that is zero.
     pub order: L,
     pub normal: Vec2<L>,
     pub point: Vec2<L>,
-    /// Of approach, along the normal.
+    /// The speed of approach, along the normal.
     pub speed: L,
     pub skin: Skin<L>,
     /// Whether the skin is still intact at `time`, so that the circle need not stop earlier.
@@ -118,9 +120,18 @@ pub(crate) struct Hit<L: Lanes> {
 impl<L: Lanes> Hit<L> {
     #[inline(always)]
     pub fn nothing() -> Self {
-        let (zero, nowhere, no) = (L::zero(), Vec2::zero(), L::everywhere(false));
-        let (time, order, speed, skin) = (zero, zero, zero, Skin(zero));
-        Self { found: no, time, order, normal: nowhere, point: nowhere, speed, skin, stands_clear: no }
+        let zero = L::zero();
+        let no = L::everywhere(false);
+        Self {
+            found: no,
+            time: zero,
+            order: zero,
+            normal: Vec2::zero(),
+            point: Vec2::zero(),
+            speed: zero,
+            skin: Skin(zero),
+            stands_clear: no,
+        }
     }
 
     #[inline(always)]

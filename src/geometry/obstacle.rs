@@ -1,6 +1,6 @@
 //! A collider as the formulas see it. Rounding is added to the radius, and motion is a change of frame.
 
-use super::{Disc, OrientedBox, Separation, Spin, Turn, Vec2};
+use super::{Disc, OrientedBox, Rotation, Separation, Spin, Vec2};
 use crate::lanes::Lanes;
 
 /// A collider a lane, where it is at time 0. A property is `None` if no lane has it.
@@ -8,15 +8,15 @@ use crate::lanes::Lanes;
 pub(crate) struct Obstacle<L: Lanes> {
     pub core: OrientedBox<L>,
     pub rounding: Option<L>,
-    /// Of any length, and zero in the lanes that block from every side.
+    /// The direction of the side that blocks. It has any length, and is zero in the lanes that block from every side.
     pub one_way: Option<Vec2<L>>,
     pub absorbs: Option<L::Mask>,
     pub velocity: Option<Vec2<L>>,
-    /// Only with a velocity.
+    /// Present only if `velocity` is.
     pub spin: Option<Spin<L>>,
 }
 
-/// The shortest way between a circle and an obstacle, in the world.
+/// The closest approach of a circle and an obstacle, in the world.
 #[derive(Clone, Copy)]
 pub(crate) struct Proximity<L> {
     pub normal: Vec2<L>,
@@ -86,13 +86,13 @@ impl<L: Lanes> Obstacle<L> {
         self.one_way.unwrap_or(Vec2::zero()).nonzero()
     }
 
-    /// A circle that is placed against the obstacle at time 0 as `disc` is at `time`.
+    /// Moves `disc` so that it lies relative to the obstacle at time 0 as it does at `time`.
     #[inline(always)]
     pub fn seen_at_start(&self, disc: Disc<L>, time: L) -> Disc<L> {
         Disc { center: disc.center + self.displacement(disc.center, time, -time), ..disc }
     }
 
-    /// The obstacle as it is at time 0, for ever.
+    /// The obstacle as it is at time 0, with no motion.
     #[inline(always)]
     pub fn frozen(&self) -> Self {
         Self { velocity: None, spin: None, ..*self }
@@ -113,7 +113,7 @@ impl<L: Lanes> Obstacle<L> {
     pub fn displacement(&self, point: Vec2<L>, time: L, duration: L) -> Vec2<L> {
         let velocity = self.velocity.unwrap_or(Vec2::zero());
         let Some(spin) = self.spin else { return velocity * duration };
-        let swing = Turn::by(spin.rate * duration).displacement(point - velocity * time - spin.pivot);
+        let swing = Rotation::by(spin.rate * duration).displacement(point - velocity * time - spin.pivot);
         velocity * duration + Vec2::select(spin.turns(), swing, Vec2::zero())
     }
 }

@@ -13,8 +13,8 @@ use core::f32::consts::FRAC_1_SQRT_2;
 use super::{Obstacle, OrientedBox, Skin, Vec2};
 use crate::lanes::Lanes;
 
-/// How many units of skin a centre may be below the face and still count as on it. A frame's rounding of the two, and of a
-/// caller who places the collider, is a few units at most.
+/// How many units of skin a centre may be below the face and still count as on it. The rounding errors of the centre,
+/// of the face and of the caller who places the collider come to a few units at most.
 const SLACK_UNITS: f32 = 16.0;
 /// The longer face wins if the other points at most this many times as much along the direction. Else rounding would
 /// choose the face of a plank at 45 degrees.
@@ -23,7 +23,7 @@ const LONG_FACE_BIAS: f32 = 1.01;
 const SEGMENT_BIAS: f32 = 16.0;
 /// The least cosine between a disc's normal and the direction that counts as positive. Rounding leaves a few epsilons of a
 /// right angle.
-const LEAST_FACING: f32 = 16.0 * f32::EPSILON;
+const MIN_FACING: f32 = 16.0 * f32::EPSILON;
 
 /// The blocking side of an obstacle a lane, for particles of some radius. Vectors are in the obstacle's frame.
 #[derive(Clone, Copy)]
@@ -34,7 +34,7 @@ pub(super) struct OneWay<L: Lanes> {
     is_disc: L::Mask,
     /// The outward normal of the face, or for a disc the direction.
     pub outward: Vec2<L>,
-    /// The least that a centre which is blocked has along `outward`. For a disc, its least distance from the middle.
+    /// The least height along `outward` at which a centre is blocked. For a disc, the least distance from the middle.
     threshold: L,
 }
 
@@ -42,7 +42,8 @@ impl<L: Lanes> OneWay<L> {
     /// `None` if no lane is one-way. The `radius` includes the obstacle's rounding.
     #[cfg_attr(optimised, inline(always))]
     pub fn of(obstacle: &Obstacle<L>, radius: L, skin: Skin<L>) -> Option<Self> {
-        let (world, lanes) = (obstacle.one_way?, obstacle.is_one_way());
+        let world = obstacle.one_way?;
+        let lanes = obstacle.is_one_way();
         if !L::any(lanes) {
             return None;
         }
@@ -72,7 +73,7 @@ impl<L: Lanes> OneWay<L> {
         })
     }
 
-    /// The core and the radius that a particle meets, in place of these.
+    /// The core and the radius to test a particle with. A sharp face is moved out by the radius, which becomes zero.
     #[inline(always)]
     pub fn raised(&self, core: &OrientedBox<L>, radius: L) -> (OrientedBox<L>, L) {
         let rise = L::select(self.is_sharp, radius.larger(L::zero()), L::zero());
@@ -122,7 +123,7 @@ impl<L: Lanes> OneWay<L> {
     ) -> L::Mask {
         let outward = Vec2::select(self.is_disc, normal, self.outward);
         let height = Vec2::select(self.is_disc, center - core.min, center).dot(outward);
-        let faces = !self.is_disc | normal.dot(self.outward).gt(L::splat(LEAST_FACING));
+        let faces = !self.is_disc | normal.dot(self.outward).gt(L::splat(MIN_FACING));
         !self.lanes | (faces & height.ge(self.threshold) & velocity.dot(outward).le(noise))
     }
 }

@@ -58,7 +58,7 @@ impl<L: Lanes> OrientedBox<L> {
     }
 
     #[inline(always)]
-    pub fn is_turned(&self) -> L::Mask {
+    pub fn is_rotated(&self) -> L::Mask {
         let Some(frame) = self.frame else { return L::everywhere(false) };
         frame.axis.y.abs().positive()
     }
@@ -67,7 +67,7 @@ impl<L: Lanes> OrientedBox<L> {
     #[inline(always)]
     pub fn has_own_frame(&self) -> L::Mask {
         let Some(frame) = self.frame else { return L::everywhere(false) };
-        self.is_turned() | frame.origin.nonzero()
+        self.is_rotated() | frame.origin.nonzero()
     }
 
     /// The size of the subtraction that takes a point into the frame. The identity rounds nothing, and must give the same as
@@ -84,7 +84,7 @@ impl<L: Lanes> OrientedBox<L> {
         self.min.x.finite() | self.min.y.finite() | self.max.x.finite() | self.max.y.finite()
     }
 
-    /// The way into the frame is the rotation by *minus* the angle.
+    /// The transform into the frame is the rotation by *minus* the angle.
     #[inline(always)]
     pub fn local_vector(&self, world: Vec2<L>) -> Vec2<L> {
         L::short(inlined!(|| {
@@ -110,9 +110,9 @@ impl<L: Lanes> OrientedBox<L> {
 
     #[inline(always)]
     pub fn world_point(&self, local: Vec2<L>) -> Vec2<L> {
-        let turned = self.world_vector(local);
-        let Some(frame) = self.frame else { return turned };
-        turned + frame.origin
+        let rotated = self.world_vector(local);
+        let Some(frame) = self.frame else { return rotated };
+        rotated + frame.origin
     }
 
     /// The point of the solid rectangle that is nearest to a local point.
@@ -126,7 +126,8 @@ impl<L: Lanes> OrientedBox<L> {
     #[inline(always)]
     pub fn boundary_point(&self, normal: Vec2<L>, local: Vec2<L>) -> Vec2<L> {
         L::short(inlined!(|| {
-            let (zero, inside) = (L::zero(), self.clamp(local));
+            let zero = L::zero();
+            let inside = self.clamp(local);
             let point = Vec2::new(
                 L::select(normal.x.gt(zero), self.max.x, L::select(normal.x.lt(zero), self.min.x, inside.x)),
                 L::select(normal.y.gt(zero), self.max.y, L::select(normal.y.lt(zero), self.min.y, inside.y)),

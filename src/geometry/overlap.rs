@@ -53,6 +53,6 @@ impl<L: Lanes> Disc<L> {
     /// Whether this is a circle, and `velocity` a velocity.
     #[inline(always)]
     pub fn can_move(self, velocity: Vec2<L>) -> L::Mask {
-        L::short(inlined!(|| { self.valid() & velocity.turnable() }))
+        L::short(inlined!(|| { self.valid() & velocity.has_finite_norm() }))
     }
 }

@@ -3,7 +3,7 @@
 use super::{OrientedBox, Vec2};
 use crate::lanes::{Lanes, inlined};
 
-/// The shortest way between a point and a rectangle's boundary, in the rectangle's frame.
+/// The distance and the direction between a point and a rectangle's boundary, in the rectangle's frame.
 #[derive(Clone, Copy)]
 pub(crate) struct Separation<L> {
     /// Negative inside.
@@ -13,8 +13,8 @@ pub(crate) struct Separation<L> {
 }
 
 impl<L: Lanes> Separation<L> {
-    /// Past both pairs of faces the way leads to a corner. Anywhere else, inside too, it leads to the face that the
-    /// point is furthest beyond. Ties go to y over x, and to the upper edge over the lower.
+    /// For a point past both pairs of faces, the nearest feature is a corner. Anywhere else, inside too, it is the face
+    /// that the point is furthest beyond. Ties go to y over x, and to the upper edge over the lower.
     #[cfg_attr(optimised, inline(always))]
     pub fn of(local: Vec2<L>, core: &OrientedBox<L>) -> Self {
         L::short(inlined!(|| {

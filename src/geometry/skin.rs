@@ -17,20 +17,25 @@
 use super::{Approach, Disc, OrientedBox, Separation, TimeOfImpact, Vec2};
 use crate::lanes::{Lanes, inlined};
 
-/// A computed time is relatively wrong by less than this.
+/// A bound on the relative rounding error of a computed time.
 const TIME_ERROR: f32 = 4.0 * f32::EPSILON;
 /// A unit as a share of a coordinate: two to four ulps.
 const UNIT_SHARE: f32 = 2.0 * f32::EPSILON;
 /// The unit at the origin. Any positive number would do that stays normal when it is scaled by a few epsilons.
 const SMALLEST_UNIT: f32 = 1e-25;
-/// The longest stride that counts toward a skin, in radii. It keeps the skin below a ten-thousandth of the radius.
-const LONGEST_STRIDE: f32 = 64.0;
+/// The longest step length that counts toward a skin, in radii. It keeps the skin below a ten-thousandth of the radius.
+const MAX_STEP_LENGTH_RADII: f32 = 64.0;
 /// How many units a circle may be too wide for a gap and still pass: its own rest clearance on both sides, and two for
 /// the rounding of the gap.
 const SQUEEZE_UNITS: f32 = 8.0;
 
 /// A circle with a radius of fewer units is a *point*: only its skin keeps its centre off a wall.
 const POINT_UNITS: f32 = 32.0;
+
+/// Within this many units of a seam between tiles, the corner of the next tile may tie with the face that is hit.
+const SEAM_UNITS: f32 = 5.0;
+/// A bound on the rounding of a point on a path, as a share of the displacement to it.
+const DISPLACEMENT_ERROR: f32 = 16.0 * f32::EPSILON;
 
 /// One unit of clearance.
 #[derive(Clone, Copy)]
@@ -45,11 +50,13 @@ impl<L: Lanes> Skin<L> {
         }))
     }
 
-    /// The unit that a particle starts a step with. Counting in its `stride` keeps the unit from growing between
-    /// bounces, unless the stride is so long that it would give a skin out of all proportion.
+    /// The unit that a particle starts a step with. Including its `step_length` keeps the unit from growing between
+    /// bounces, unless the step length is so long that it would give a skin out of all proportion.
     #[inline(always)]
-    pub fn of_particle(center: Vec2<L>, radius: L, stride: L) -> Self {
-        L::short(inlined!(|| { Self::at(center.max_norm() + radius + stride.smaller(radius.times(LONGEST_STRIDE))) }))
+    pub fn of_particle(center: Vec2<L>, radius: L, step_length: L) -> Self {
+        L::short(inlined!(|| {
+            Self::at(center.max_norm() + radius + step_length.smaller(radius.times(MAX_STEP_LENGTH_RADII)))
+        }))
     }
 
     #[inline(always)]
@@ -62,13 +69,14 @@ impl<L: Lanes> Skin<L> {
         self.0.times(count)
     }
 
-    /// A change of frame rounds too, by the distance from the frame's origin and by the way travelled along a slope.
+    /// The unit against one rectangle. A change of frame adds rounding error, in proportion to the distance from the
+    /// frame's origin and to the distance travelled along a slope.
     #[inline(always)]
-    pub fn against(self, core: &OrientedBox<L>, center: Vec2<L>, stride: L) -> Self {
+    pub fn against(self, core: &OrientedBox<L>, center: Vec2<L>, step_length: L) -> Self {
         if core.frame.is_none() {
             return self;
         }
-        let slide = L::select(core.is_turned(), stride.smaller(core.max.x + core.max.y), L::zero());
+        let slide = L::select(core.is_rotated(), step_length.smaller(core.max.x + core.max.y), L::zero());
         self.at_least(core.offset_from_frame(center).larger(slide))
     }
 
@@ -77,10 +85,10 @@ impl<L: Lanes> Skin<L> {
         radius.lt(self.units(POINT_UNITS))
     }
 
-    /// A point keeps twice as far from a rectangle with a frame of its own. That leaves room to tell it from one that was
-    /// [born](Self::birth_distance) there.
+    /// A point keeps twice as far from a rectangle with a frame of its own. The extra distance tells it apart from a
+    /// point that was [born](Self::birth_distance) there.
     #[inline(always)]
-    pub fn doubled_for_points(self, radius: L, core: &OrientedBox<L>, center: Vec2<L>, stride: L) -> Self {
+    pub fn doubled_for_points(self, radius: L, core: &OrientedBox<L>, center: Vec2<L>, step_length: L) -> Self {
         if core.frame.is_none() {
             return self;
         }
@@ -88,16 +96,16 @@ impl<L: Lanes> Skin<L> {
         if !L::any(is_point) {
             return self;
         }
-        // This unit may stem from a place far away, which the margins of the rectangle's bounds do not allow for.
-        let Self(here) = Self::at(center.max_norm()).against(core, center, stride);
+        // This unit may stem from a position far away, which the margins of the rectangle's bounds do not allow for.
+        let Self(here) = Self::at(center.max_norm()).against(core, center, step_length);
         Self(L::select(is_point, self.0.larger(here + here), self.0))
     }
 
-    /// How close to a rectangle a centre is only if it was born there, since no step brings it so close.
+    /// The distance from a rectangle within which a centre must have been born there, since no step brings it so close.
     ///
-    /// A step leaves a point a whole unit away, but the next step's unit may be larger. In a frame it at most doubles, as
-    /// [`against`](Self::against) counts the stride. With no frame it may grow by any factor, but there a place on a
-    /// face is exact.
+    /// A step leaves a point a whole unit away, but the next step's unit may be larger. In a frame it at most doubles,
+    /// as [`against`](Self::against) counts the step length. With no frame it may grow by any factor, but there a
+    /// position on a face is exact.
     #[inline(always)]
     pub fn birth_distance(self, radius: L, core: &OrientedBox<L>) -> L {
         let of_point = L::select(core.has_own_frame(), self.units(0.25), L::zero());
@@ -124,15 +132,6 @@ impl<L: Lanes> Skin<L> {
         radius + self.units(4.0)
     }
 
-    /// At least the outer radius of any particle that starts a step at `center`, whatever its stride.
-    #[inline(always)]
-    pub fn beyond_outer_radius(center: Vec2<L>, radius: L) -> L {
-        // Five units for four cover the rounding.
-        let share = 5.0 * UNIT_SHARE;
-        radius.times(1.0 + share * (1.0 + LONGEST_STRIDE))
-            + (center.max_norm().times(share) + L::splat(5.0 * SMALLEST_UNIT))
-    }
-
     /// `toi`, or one at time 0 for a particle that is resting on the rectangle and presses on it faster than `noise`.
     /// A corner counts only if the path leads into it: the next tile's corner is passed over.
     #[cfg_attr(optimised, inline(always))]
@@ -156,7 +155,8 @@ impl<L: Lanes> Skin<L> {
         let mut pressing = resting & separation.has_exit() & speed.gt(noise);
         if L::any(pressing & on_corner) {
             // A line at the steepness `s` comes nearer to a point at the distance `d` by about `s² d / 2`.
-            let (steepness, clearance) = (speed / approach.velocity.max_norm(), distance - self.impact_radius(radius));
+            let steepness = speed / approach.velocity.max_norm();
+            let clearance = distance - self.impact_radius(radius);
             pressing = pressing & (!on_corner | (steepness * steepness * distance).ge(clearance.times(2.0)));
         }
         TimeOfImpact {
@@ -174,6 +174,21 @@ impl<L: Lanes> Skin<L> {
         let (runs_along, face) = approach.runs_along_face(radius - self.units(SQUEEZE_UNITS), noise, toi.normal);
         // A point could slip into the rectangle itself.
         (runs_along & (toi.on_corner | tilt(toi.normal).positive()) & !self.is_point(radius), face)
+    }
+
+    /// How near to a seam a hit can be on either tile, for a particle that has come a `displacement` to it.
+    #[inline(always)]
+    pub fn seam_width(self, displacement: Vec2<L>) -> L {
+        self.units(SEAM_UNITS) + displacement.max_norm().times(DISPLACEMENT_ERROR)
+    }
+
+    /// Whether the hit of a sweep is far enough from a seam to be on one tile. In a sweep a corner does not yield to a face.
+    /// One that is `d` to the side is met about `d² / 2r` later, which rounding must not make up.
+    #[inline(always)]
+    pub fn is_clear_of_seam(self, from_seam: L, radius: L, displacement: Vec2<L>) -> L::Mask {
+        let radius = self.push_radius(radius);
+        let blur = (radius + displacement.max_norm()).times(4.0 * DISPLACEMENT_ERROR);
+        from_seam.gt(self.seam_width(displacement)) & (from_seam * from_seam).gt(radius * blur)
     }
 
     /// How far to look ahead, so that a flight of `duration` with no impact cannot round into a wall.
@@ -199,14 +214,15 @@ impl<L: Lanes> Skin<L> {
         }))
     }
 
-    /// Gives a touch on a corner the normal of a face, where rounding could be all that sets the two apart. It leaves
-    /// cracks between tiles, and steps too if they are turned, and neither may deflect a particle.
+    /// Gives a touch on a corner the normal of a face, where rounding could be all that sets the two apart. Rounding
+    /// leaves cracks between tiles, and small steps too if they are rotated, and neither may deflect a particle.
     #[inline(always)]
     pub fn bridge(self, normal: Vec2<L>, radius: L, core: &OrientedBox<L>) -> Vec2<L> {
         let tilt = tilt(normal);
         // How far the centre is past the face's end, or how far it has sunk below its level.
-        let (past, sunk) = (tilt * radius, (tilt * tilt * radius).times(0.5));
-        Vec2::select(L::select(core.is_turned(), sunk, past).le(self.0), nearest_face(normal), normal)
+        let past = tilt * radius;
+        let sunk = (tilt * tilt * radius).times(0.5);
+        Vec2::select(L::select(core.is_rotated(), sunk, past).le(self.0), nearest_face(normal), normal)
     }
 
     /// The order of a particle's impacts. A corner yields to a face that is reached within a unit of it, because at a

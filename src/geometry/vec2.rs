@@ -1,6 +1,6 @@
 //! A point or vector a lane.
 
-use core::ops::{Add, Mul, Neg, Sub};
+use core::ops::{Add, Index, Mul, Neg, Sub};
 
 use crate::lanes::{Lanes, inlined};
 
@@ -36,7 +36,7 @@ impl<L: Lanes> Vec2<L> {
         L::short(inlined!(|| { self.x * other.x + self.y * other.y }))
     }
 
-    /// Turned a quarter turn, from +x toward +y.
+    /// Rotated by a quarter turn, from +x toward +y.
     #[inline(always)]
     pub fn perp(self) -> Self {
         Self::new(-self.y, self.x)
@@ -91,9 +91,9 @@ impl<L: Lanes> Vec2<L> {
         Self::new(self.x / divisor, self.y / divisor)
     }
 
-    /// Whether the vector is finite, with room to be rotated.
+    /// Whether the vector is finite, and small enough that rotating it cannot overflow.
     #[inline(always)]
-    pub fn turnable(self) -> L::Mask {
+    pub fn has_finite_norm(self) -> L::Mask {
         L::short(inlined!(|| { self.taxicab_norm().le(L::splat(f32::MAX)) }))
     }
 
@@ -160,5 +160,15 @@ impl From<Vec2<f32>> for [f32; 2] {
     #[inline]
     fn from(vector: Vec2<f32>) -> Self {
         [vector.x, vector.y]
+    }
+}
+
+/// By axis: 0 is x, and 1 is y.
+impl Index<usize> for Vec2<f32> {
+    type Output = f32;
+
+    #[inline]
+    fn index(&self, axis: usize) -> &f32 {
+        [&self.x, &self.y][axis]
     }
 }

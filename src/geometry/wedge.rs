@@ -9,9 +9,9 @@ use crate::lanes::Lanes;
 /// Normals whose sine differs by less than this count as parallel. Rounding alone sets those of one surface a few
 /// epsilons apart, and those of neighbouring corners some hundreds.
 const PARALLEL: f32 = 1e-3;
-/// Friction locks only a wedge that would shoot its particle out this many times as fast as its sides meet. In a blunter
-/// one the particle just goes with the side that pushes it, as before a blade.
-const LEAST_SHOOTING_GAIN: f32 = 1.5;
+/// Friction locks only a wedge that would shoot its particle out this many times as fast as its sides meet. In a
+/// blunter wedge the particle just goes with the side that pushes it, as it does in front of a blade.
+const MIN_SHOOTING_GAIN: f32 = 1.5;
 
 /// The surface that a particle slid along, and the one that it then met.
 #[derive(Clone, Copy)]
@@ -21,7 +21,8 @@ pub(crate) struct Wedge<L: Lanes> {
 }
 
 impl<L: Lanes> Wedge<L> {
-    /// Whether a particle that came to the first with the velocity `arriving`, and is `leaving` the second, is caught.
+    /// Whether a particle that reached the first side with the velocity `arriving`, and leaves the second with the
+    /// velocity `leaving`, is caught.
     ///
     /// That is so if it is sent back into the first. It is also so in a shallow groove, if meeting the second alone
     /// would have sent it into the first: without that rule a particle at the bottom would be handed from side to side
@@ -36,7 +37,7 @@ impl<L: Lanes> Wedge<L> {
         in_groove | ((distinct | self.is_acute()) & first.closing_speed(leaving).positive())
     }
 
-    /// The velocity that slides along both, and where there is none.
+    /// The velocity that slides along both sides, and the lanes that are squeezed, in which there is none.
     #[inline(always)]
     pub fn shared_velocity(&self) -> (Vec2<L>, L::Mask) {
         let (first, second) = (self.first.surface, self.second.surface);
@@ -45,9 +46,9 @@ impl<L: Lanes> Wedge<L> {
         let shared = first.velocity + first.normal.perp() * along_first;
 
         let closes = second.is_approached_at(first.velocity) & self.is_acute();
-        let meeting = (second.velocity - first.velocity) * L::splat(LEAST_SHOOTING_GAIN);
-        let shoots = (along_first * along_first).gt(meeting.dot(meeting));
-        (shared, (closes & (parallel | (shoots & self.can_lock(shared)))) | !shared.turnable())
+        let scaled_relative = (second.velocity - first.velocity) * L::splat(MIN_SHOOTING_GAIN);
+        let shoots = (along_first * along_first).gt(scaled_relative.dot(scaled_relative));
+        (shared, (closes & (parallel | (shoots & self.can_lock(shared)))) | !shared.has_finite_norm())
     }
 
     /// Whether the sides part, so that their `shared` velocity would draw a particle in faster than its own `velocity`.
@@ -56,7 +57,7 @@ impl<L: Lanes> Wedge<L> {
         let (first, second) = (self.first.surface, self.second.surface);
         let own = (velocity - first.velocity).taxicab_norm() + (second.velocity - first.velocity).taxicab_norm();
         second.closing_speed(first.velocity).negative()
-            & (shared - first.velocity).max_norm().gt(own.times(LEAST_SHOOTING_GAIN))
+            & (shared - first.velocity).max_norm().gt(own.times(MIN_SHOOTING_GAIN))
     }
 
     /// Whether the sides are parallel and face each other.

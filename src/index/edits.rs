@@ -3,20 +3,20 @@
 use alloc::vec::Vec;
 
 use super::RectIndex;
-use super::family::{Family, Kin, Shared};
-use super::rect_index::{FAMILIES_PER_KIND, check, kin_of};
+use super::layer::{BroadPhaseLayer, LayerKey, Shared};
+use super::rect_index::{LAYERS_PER_KIND, check, key_of};
 use super::store::{Features, Record, Store};
-use crate::shapes::{AnyRect, Collider, is_amount};
+use crate::shapes::{AnyRect, Collider, is_finite_and_not_negative};
 use crate::{Error, memory};
 
-/// Editing one collider costs about as much as filing this many at once.
+/// Editing one collider costs about as much as this many cost when a whole broad-phase layer is refreshed.
 const EDIT_COST: usize = 16;
 
 /// One change of a bulk edit.
 struct Change {
     id: u32,
     /// The position in the input.
-    turn: usize,
+    position: usize,
     collider: Collider,
 }
 
@@ -60,11 +60,12 @@ impl RectIndex {
     /// # Errors
     /// As [`set`](Self::set), for the first change at fault. None is made then.
     pub fn set_many(&mut self, changes: impl IntoIterator<Item = (u32, impl Into<Collider>)>) -> Result<(), Error> {
-        let (input, mut changes) = (changes.into_iter(), Vec::new());
+        let input = changes.into_iter();
+        let mut changes = Vec::new();
         memory::reserve(&mut changes, input.size_hint().0.min(self.len()))?;
-        for (turn, (id, collider)) in input.enumerate() {
+        for (position, (id, collider)) in input.enumerate() {
             memory::reserve(&mut changes, 1)?;
-            changes.push(Change { id, turn, collider: collider.into() });
+            changes.push(Change { id, position, collider: collider.into() });
         }
         self.apply(changes)
     }
@@ -77,17 +78,17 @@ impl RectIndex {
         let old = self.get(id).ok_or(Error::UnknownId { id })?;
         self.store.prepare_to_vacate()?;
         let home = self.home(id);
-        self.in_family(home, |family, shared| family.unlink(id, shared));
+        self.in_layer(home, |layer, shared| layer.unlink(id, shared));
         self.store.vacate(id);
-        self.in_family(home, Family::tidy);
+        self.in_layer(home, BroadPhaseLayer::maintain);
         Ok(old)
     }
 
     /// Moves every collider, and its pivot, by its velocity and its spin. So a frame is a step and then this, with the
     /// same `dt`. An axis-aligned collider that spins becomes a rotated one.
     ///
-    /// Rounding does not add up, so a collider keeps its size, its speed, and its joints with others that move alike. That
-    /// holds through any edit that leaves its shape and its pivot where they are.
+    /// Rounding does not add up, so a collider keeps its size, its speed, and its joints with others that move alike.
+    /// That holds through any edit that leaves its shape and its pivot where they are.
     ///
     /// ```
     /// use circle_rect as cr;
@@ -102,23 +103,23 @@ impl RectIndex {
     /// # Errors
     /// [`Error::InvalidTimeStep`] or [`Error::MotionOverflow`]. Nothing has moved.
     pub fn advance(&mut self, dt: f32) -> Result<(), Error> {
-        if !is_amount(dt) {
+        if !is_finite_and_not_negative(dt) {
             return Err(Error::InvalidTimeStep { dt });
         }
-        let movers = self.families.iter().filter(|family| family.kin.moving);
-        for family in movers.filter(|family| !Store::all_can_advance(family.overall, family.features, dt)) {
-            let ids = family.tree.entries().map(|entry| entry.child);
+        let movers = self.broad_phase.iter().filter(|layer| layer.key.moving);
+        for layer in movers.filter(|layer| !Store::all_can_advance(layer.bounds, layer.top_speed, layer.features, dt)) {
+            let ids = layer.tree.entries().map(|entry| entry.child);
             ids.filter(|&id| !self.store.can_advance(id, dt))
                 .min()
                 .map_or(Ok(()), |id| Err(Error::MotionOverflow { id }))?;
         }
-        for place in 0..self.families.len() {
-            let family = &mut self.families[place];
-            if family.kin.moving {
-                let mut turned = 0;
-                family.tree.entries().for_each(|entry| turned += usize::from(self.store.advance(entry.child, dt)));
-                family.count_as_rotated(turned);
-                self.in_family(place, Family::catch_up);
+        for index in 0..self.broad_phase.len() {
+            let layer = &mut self.broad_phase[index];
+            if layer.key.moving {
+                let mut rotated = 0;
+                layer.tree.entries().for_each(|entry| rotated += usize::from(self.store.advance(entry.child, dt)));
+                layer.count_as_rotated(rotated);
+                self.in_layer(index, BroadPhaseLayer::catch_up);
             }
         }
         Ok(())
@@ -127,11 +128,11 @@ impl RectIndex {
     fn insert_collider(&mut self, collider: &Collider) -> Result<u32, Error> {
         let id = self.store.next_id();
         check(id, collider)?;
-        let home = self.family_for(kin(collider))?;
-        memory::grow_to(&mut self.family_of, id as usize + 1, 0)?;
+        let home = self.layer_for(key_for(collider))?;
+        memory::grow_to(&mut self.layer_of, id as usize + 1, 0)?;
         memory::grow_to(&mut self.leaves, id as usize + 1, 0)?;
         self.store.add(&Record::new(collider))?;
-        self.settle(id, home);
+        self.link_into(id, home);
         Ok(id)
     }
 
@@ -150,15 +151,16 @@ impl RectIndex {
         }
         self.store.prepare(features, 0)?;
         if !changes.is_sorted_by(|a, b| a.id < b.id) {
-            changes.sort_unstable_by_key(|change| (change.id, usize::MAX - change.turn));
+            changes.sort_unstable_by_key(|change| (change.id, usize::MAX - change.position));
             changes.dedup_by_key(|change| change.id);
         }
 
-        // A family in which many members change and stay is filed again as a whole, once the other changes are done.
-        let mut staying = [0; 2 * FAMILIES_PER_KIND];
+        // If many members of a broad-phase layer change and stay in it, the whole layer is refreshed at once. Those
+        // changes wait until the others are done.
+        let mut staying = [0; 2 * LAYERS_PER_KIND];
         changes.iter().filter(|change| self.stays(change)).for_each(|change| staying[self.home(change.id)] += 1);
-        let in_bulk: [bool; 2 * FAMILIES_PER_KIND] = core::array::from_fn(|place| {
-            self.families.get(place).is_some_and(|family| staying[place] * EDIT_COST > family.len + EDIT_COST)
+        let in_bulk: [bool; 2 * LAYERS_PER_KIND] = core::array::from_fn(|index| {
+            self.broad_phase.get(index).is_some_and(|layer| staying[index] * EDIT_COST > layer.len + EDIT_COST)
         });
         changes.retain(|change| {
             let waits = in_bulk[self.home(change.id)] && self.stays(change);
@@ -167,14 +169,16 @@ impl RectIndex {
             }
             waits
         });
-        changes.iter().for_each(|change| self.overwrite(change.id, &change.collider));
-        for place in (0..self.families.len()).filter(|&place| in_bulk[place]) {
-            self.in_family(place, |family, shared| {
-                if !family.kin.moving {
-                    family.refile_all(shared);
-                    return family.tidy(shared);
-                }
-                family.catch_up(shared);
+        let mut drifted = [0; 2 * LAYERS_PER_KIND];
+        for &Change { id, ref collider, .. } in &changes {
+            let old = self.store.bounds(id);
+            self.overwrite(id, collider);
+            let new = self.store.bounds(id);
+            drifted[self.home(id)] += usize::from(new != old && new.meets(&old.grown(old.half_perimeter())));
+        }
+        for index in (0..self.broad_phase.len()).filter(|&index| in_bulk[index]) {
+            self.in_layer(index, |layer, shared| {
+                if layer.key.moving { layer.catch_up(shared) } else { layer.refresh_fixed(drifted[index], shared) }
             });
         }
         Ok(())
@@ -188,92 +192,101 @@ impl RectIndex {
     /// Replaces a collider with one that the store is prepared for.
     fn replace(&mut self, id: u32, collider: &Collider) {
         let old_home = self.home(id);
-        if self.families[old_home].kin.moving && kin(collider) == kin_of(&self.store, id) {
+        if self.broad_phase[old_home].key.moving && key_for(collider) == key_of(&self.store, id) {
             self.overwrite(id, collider);
-            return self.in_family(old_home, |family, shared| {
-                if !family.is_in_berth(id, shared) && family.rebook(id, shared).is_err() {
-                    family.keep_anyway(id, shared);
+            return self.in_layer(old_home, |layer, shared| {
+                if !layer.is_in_fat_aabb(id, shared) && layer.move_proxy(id, shared).is_err() {
+                    layer.keep_anyway(id, shared);
                 }
-                family.tidy(shared);
+                layer.maintain(shared);
             });
         }
-        if let Ok(home) = self.family_for(kin(collider)) {
-            self.in_family(old_home, |family, shared| family.unlink(id, shared));
+        if let Ok(home) = self.layer_for(key_for(collider)) {
+            self.in_layer(old_home, |layer, shared| layer.unlink(id, shared));
             self.store.replace(id, &Record::new(collider));
-            self.settle(id, home);
+            self.link_into(id, home);
         } else {
             self.overwrite(id, collider);
-            self.in_family(old_home, |family, shared| family.keep_anyway(id, shared));
+            self.in_layer(old_home, |layer, shared| layer.keep_anyway(id, shared));
         }
-        self.in_family(old_home, Family::tidy);
+        self.in_layer(old_home, BroadPhaseLayer::maintain);
     }
 
-    /// Changes a collider in the store, and leaves it to the caller to have its family follow.
+    /// Changes a collider in the store and in the counts of its broad-phase layer. The caller must update its proxy.
     fn overwrite(&mut self, id: u32, collider: &Collider) {
-        let (family, record) = (&mut self.families[usize::from(self.family_of[id as usize])], Record::new(collider));
+        let layer = &mut self.broad_phase[usize::from(self.layer_of[id as usize])];
+        let record = Record::new(collider);
         if (record.features, record.layers) == (self.store.features(id), self.store.layers(id)) {
             return self.store.replace(id, &record);
         }
-        family.count_out(id, &self.store);
+        layer.count_out(id, &self.store);
         self.store.replace(id, &record);
-        family.count_in(id, &self.store);
+        layer.count_in(id, &self.store);
     }
 
-    fn settle(&mut self, id: u32, home: usize) {
-        self.family_of[id as usize] = home as u8;
-        self.in_family(home, |family, shared| {
-            family.link(id, shared);
-            family.tidy(shared);
+    /// Makes a stored collider a member of the broad-phase layer at the index `home`.
+    fn link_into(&mut self, id: u32, home: usize) {
+        self.layer_of[id as usize] = home as u8;
+        self.in_layer(home, |layer, shared| {
+            layer.link(id, shared);
+            layer.maintain(shared);
         });
     }
 
-    /// The place of a family that takes a collider of this kin and has room for it.
-    fn family_for(&mut self, own: Kin) -> Result<usize, Error> {
-        let kins = self.families.iter().map(|family| family.kin);
-        let is_named =
-            |family: &&Family| family.kin.moving == own.moving && family.kin.layers.is_some() && family.len > 0;
-        let has_room = self.families.iter().filter(is_named).count() < FAMILIES_PER_KIND - 1;
-        let wanted = if has_room || self.families.iter().any(|family| family.kin == own && family.len > 0) {
+    /// The index of a broad-phase layer that takes a collider with this key, and has the capacity for one more.
+    fn layer_for(&mut self, own: LayerKey) -> Result<usize, Error> {
+        let has_own_mask =
+            |layer: &&BroadPhaseLayer| layer.key.moving == own.moving && layer.key.layers.is_some() && layer.len > 0;
+        let can_add_key = self.broad_phase.iter().filter(has_own_mask).count() < LAYERS_PER_KIND - 1;
+        let wanted = if can_add_key || self.broad_phase.iter().any(|layer| layer.key == own && layer.len > 0) {
             own
         } else {
-            Kin { layers: None, ..own }
+            LayerKey { layers: None, ..own }
         };
-        let place =
-            match (kins.clone().position(|kin| kin == wanted), self.families.iter().position(|family| family.len == 0))
-            {
-                (Some(place), _) => place,
-                (None, Some(empty)) => {
-                    self.families[empty] = Family::new(wanted);
-                    empty
-                }
-                (None, None) if self.families.len() < 2 * FAMILIES_PER_KIND => {
-                    memory::reserve_tightly(&mut self.families, 1)?;
-                    self.families.push(Family::new(wanted));
-                    self.families.len() - 1
-                }
-                // Only an earlier lack of memory leaves every place taken by other kins, and a rebuild mends that.
-                (None, None) => return Err(Error::OutOfMemory),
-            };
-        self.families[place].reserve().map(|()| place)
+        let matching = self.broad_phase.iter().position(|layer| layer.key == wanted);
+        let empty = self.broad_phase.iter().position(|layer| layer.len == 0);
+        let index = match (matching, empty) {
+            (Some(index), _) => index,
+            (None, Some(empty)) => {
+                self.broad_phase[empty] = BroadPhaseLayer::new(wanted);
+                empty
+            }
+            (None, None) if self.broad_phase.len() < 2 * LAYERS_PER_KIND => {
+                memory::reserve_tightly(&mut self.broad_phase, 1)?;
+                self.broad_phase.push(BroadPhaseLayer::new(wanted));
+                self.broad_phase.len() - 1
+            }
+            // Every broad-phase layer is in use under another key. Only an earlier lack of memory leads to this,
+            // and a rebuild mends it.
+            (None, None) => return Err(Error::OutOfMemory),
+        };
+        self.broad_phase[index].reserve().map(|()| index)
     }
 
+    /// Whether a change leaves the layer key of its collider as it is.
     #[inline]
     fn stays(&self, change: &Change) -> bool {
-        kin(&change.collider) == kin_of(&self.store, change.id)
+        key_for(&change.collider) == key_of(&self.store, change.id)
     }
 
+    /// The index of the broad-phase layer that has a collider.
     #[inline]
     fn home(&self, id: u32) -> usize {
-        self.family_of[id as usize].into()
+        self.layer_of[id as usize].into()
     }
 
-    fn in_family(&mut self, place: usize, edit: impl FnOnce(&mut Family, &mut Shared<'_>)) {
-        let mut shared = Shared { store: &self.store, leaves: &mut self.leaves, given_reach: self.given_reach };
-        edit(&mut self.families[place], &mut shared);
+    fn in_layer(&mut self, index: usize, edit: impl FnOnce(&mut BroadPhaseLayer, &mut Shared<'_>)) {
+        let mut shared = Shared {
+            store: &self.store,
+            leaves: &mut self.leaves,
+            links: &mut self.links,
+            given_reach: self.given_reach,
+        };
+        edit(&mut self.broad_phase[index], &mut shared);
     }
 }
 
 #[inline]
-fn kin(collider: &Collider) -> Kin {
-    Kin { layers: Some(collider.layers), moving: collider.moves() }
+fn key_for(collider: &Collider) -> LayerKey {
+    LayerKey { layers: Some(collider.layers), moving: collider.moves() }
 }

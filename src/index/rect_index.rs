@@ -3,16 +3,18 @@
 use alloc::vec::Vec;
 use core::fmt;
 
-use super::family::{Family, Kin, Shared};
+use super::cells::Links;
+use super::layer::{BroadPhaseLayer, LayerKey, Shared};
 use super::store::{Features, Record, Store};
-use crate::shapes::{Collider, is_amount};
+use crate::shapes::{Collider, is_finite_and_not_negative};
 use crate::{Error, memory};
 
 /// The most rectangles that one [`RectIndex`] holds.
 pub const MAX_RECTS: usize = 1 << 25;
 
-/// The most families of fixed colliders, and of moving ones. The last takes whatever layers the others do not.
-pub(super) const FAMILIES_PER_KIND: usize = 6;
+/// The most broad-phase layers of fixed colliders, and the most of moving ones. The last of each kind takes every
+/// `layers` mask that the others do not.
+pub(super) const LAYERS_PER_KIND: usize = 6;
 
 /// A level: colliders, arranged so that a batch of circles is tested against all of them.
 ///
@@ -20,7 +22,7 @@ pub(super) const FAMILIES_PER_KIND: usize = 6;
 /// Queries take `&self`, so any number of threads can share an index.
 ///
 /// An edit takes time in proportion to the edit, and the index stays as fast as a fresh one. Only a level that has
-/// grown by a third, or changed its scale, makes one edit fit the index to it again.
+/// grown by a third, or changed its scale, makes one edit rebuild the index for it.
 ///
 /// ```
 /// use circle_rect as cr;
@@ -42,10 +44,12 @@ pub(super) const FAMILIES_PER_KIND: usize = 6;
 #[derive(Clone, Default)]
 pub struct RectIndex {
     pub(crate) store: Store,
-    pub(super) families: Vec<Family>,
-    /// For each id, the place of its family, and its leaf in that family's tree.
-    pub(super) family_of: Vec<u8>,
+    pub(super) broad_phase: Vec<BroadPhaseLayer>,
+    /// For each id, the index of its broad-phase layer.
+    pub(super) layer_of: Vec<u8>,
+    /// For each id, its leaf in the tree of that layer.
     pub(super) leaves: Vec<u32>,
+    pub(super) links: Links,
     pub(crate) given_reach: Option<f32>,
 }
 
@@ -56,7 +60,7 @@ impl RectIndex {
     /// [`Error::NanRect`], [`Error::InvalidVelocity`] or [`Error::InvalidCollider`] with the item's position,
     /// [`Error::TooManyRects`] or [`Error::OutOfMemory`].
     pub fn new(items: impl IntoIterator<Item: Into<Collider>>) -> Result<Self, Error> {
-        Self::unfiled(items.into_iter().map(Into::into), None)?.filed()
+        Self::with_store_only(items.into_iter().map(Into::into), None)?.with_broad_phase()
     }
 
     /// The same with a hint: the largest radius plus travel in one step that the circles will have. It changes no
@@ -65,7 +69,7 @@ impl RectIndex {
     /// # Errors
     /// [`Error::InvalidReach`] if `reach` is negative or not finite, and those of [`new`](Self::new).
     pub fn with_reach(items: impl IntoIterator<Item: Into<Collider>>, reach: f32) -> Result<Self, Error> {
-        Self::unfiled(items.into_iter().map(Into::into), Some(reach))?.filed()
+        Self::with_store_only(items.into_iter().map(Into::into), Some(reach))?.with_broad_phase()
     }
 
     /// The number of colliders.
@@ -96,33 +100,38 @@ impl RectIndex {
     /// # Errors
     /// [`Error::OutOfMemory`]. The index keeps its colliders and its answers.
     pub fn rebuild(&mut self) -> Result<(), Error> {
-        let kins = self.choose_kins();
+        let keys = self.choose_keys();
         let mut drafts = Vec::new();
-        memory::reserve_total(&mut drafts, kins.len())?;
-        let family_of = |id| place_among(kins.iter().map(|&(kin, _)| kin), kin_of(&self.store, id));
-        for (place, &(_, count)) in kins.iter().enumerate() {
-            let members = self.store.ids().filter(|&id| kins.len() == 1 || family_of(id) == Some(place));
-            drafts.push(Family::draft(count, members, &self.store)?);
+        memory::reserve_total(&mut drafts, keys.len())?;
+        let layer_of = |id| index_among(keys.iter().map(|&(key, _)| key), key_of(&self.store, id));
+        for (index, &(_, count)) in keys.iter().enumerate() {
+            let members = self.store.ids().filter(|&id| keys.len() == 1 || layer_of(id) == Some(index));
+            drafts.push(BroadPhaseLayer::draft(count, members, &self.store)?);
         }
-        memory::reserve_total(&mut self.families, kins.len())?;
-        memory::grow_to(&mut self.family_of, self.store.slots(), 0)?;
+        memory::reserve_total(&mut self.broad_phase, keys.len())?;
+        memory::grow_to(&mut self.layer_of, self.store.slots(), 0)?;
         memory::grow_to(&mut self.leaves, self.store.slots(), 0)?;
 
-        self.families.clear();
-        let shared = &mut Shared { store: &self.store, leaves: &mut self.leaves, given_reach: self.given_reach };
-        for (place, (&(kin, _), draft)) in kins.iter().zip(drafts).enumerate() {
-            draft.ids().for_each(|id| self.family_of[id as usize] = place as u8);
-            self.families.push(Family::from_draft(kin, draft, shared));
+        self.broad_phase.clear();
+        let shared = &mut Shared {
+            store: &self.store,
+            leaves: &mut self.leaves,
+            links: &mut self.links,
+            given_reach: self.given_reach,
+        };
+        for (index, (&(key, _), draft)) in keys.iter().zip(drafts).enumerate() {
+            draft.ids().for_each(|id| self.layer_of[id as usize] = index as u8);
+            self.broad_phase.push(BroadPhaseLayer::from_draft(key, draft, shared));
         }
-        self.families.iter_mut().map(|family| family.fit(shared)).fold(Ok(()), Result::and)
+        self.broad_phase.iter_mut().map(|layer| layer.rebuild(shared)).fold(Ok(()), Result::and)
     }
 
-    /// An index whose store is filled, and which has no families yet.
-    pub(crate) fn unfiled(
+    /// An index whose store is filled, and which has no broad-phase layers yet.
+    pub(crate) fn with_store_only(
         mut colliders: impl Iterator<Item = Collider>,
         given_reach: Option<f32>,
     ) -> Result<Self, Error> {
-        if let Some(reach) = given_reach.filter(|&reach| !is_amount(reach)) {
+        if let Some(reach) = given_reach.filter(|&reach| !is_finite_and_not_negative(reach)) {
             return Err(Error::InvalidReach { reach });
         }
         let (at_least, _) = colliders.size_hint();
@@ -131,71 +140,82 @@ impl RectIndex {
         }
         let mut index = Self { given_reach, ..Self::default() };
         index.store.prepare(Features::NONE, at_least)?;
-        colliders.try_for_each(|collider| index.add_unfiled(&collider)).map(|()| index)
+        colliders.try_for_each(|collider| index.add_to_store(&collider)).map(|()| index)
     }
 
-    fn add_unfiled(&mut self, collider: &Collider) -> Result<(), Error> {
+    fn add_to_store(&mut self, collider: &Collider) -> Result<(), Error> {
         check(self.store.next_id(), collider)?;
         self.store.add(&Record::new(collider)).map(drop)
     }
 
-    pub(crate) fn filed(mut self) -> Result<Self, Error> {
+    /// Completes an index from [`with_store_only`](Self::with_store_only).
+    pub(crate) fn with_broad_phase(mut self) -> Result<Self, Error> {
         self.rebuild().map(|()| self)
     }
 
-    /// The families to have, each with its number of members. The commonest layers get their own.
-    fn choose_kins(&self) -> Kins {
-        /// How many different kins are counted. Any further one is taken to be rare.
+    /// The keys of the broad-phase layers to have, each with its number of members. The commonest `layers` masks get a
+    /// broad-phase layer of their own.
+    fn choose_keys(&self) -> KeyCounts {
+        /// How many different keys are counted. Any further one is taken to be rare.
         const COUNTED: usize = 64;
-        let (mut counts, mut counted, mut totals) = ([(Kin::default(), 0_usize); COUNTED], 0, [0; 2]);
-        for kin in self.store.ids().map(|id| kin_of(&self.store, id)) {
-            totals[usize::from(kin.moving)] += 1;
-            if let Some((_, count)) = counts[..counted].iter_mut().find(|(other, _)| *other == kin) {
+        let mut counts = [(LayerKey::default(), 0_usize); COUNTED];
+        let mut counted = 0;
+        let mut totals = [0; 2];
+        for key in self.store.ids().map(|id| key_of(&self.store, id)) {
+            totals[usize::from(key.moving)] += 1;
+            if let Some((_, count)) = counts[..counted].iter_mut().find(|(other, _)| *other == key) {
                 *count += 1;
             } else if counted < COUNTED {
-                (counts[counted], counted) = ((kin, 1), counted + 1);
+                counts[counted] = (key, 1);
+                counted += 1;
             }
         }
         counts[..counted].sort_unstable_by_key(|&(_, count)| usize::MAX - count);
-        let mut kins = Kins::default();
-        for (moving, mut left) in [false, true].into_iter().zip(totals) {
-            for &(kin, count) in
-                counts[..counted].iter().filter(|(kin, _)| kin.moving == moving).take(FAMILIES_PER_KIND - 1)
+        let mut keys = KeyCounts::default();
+        for (moving, mut remaining) in [false, true].into_iter().zip(totals) {
+            for &(key, count) in
+                counts[..counted].iter().filter(|(key, _)| key.moving == moving).take(LAYERS_PER_KIND - 1)
             {
-                kins.push((kin, count));
-                left -= count;
+                keys.push((key, count));
+                remaining -= count;
             }
-            if left > 0 {
-                kins.push((Kin { layers: None, moving }, left));
+            if remaining > 0 {
+                keys.push((LayerKey { layers: None, moving }, remaining));
             }
         }
-        kins
+        keys
     }
 
     /// Panics unless every part of the index agrees with the store.
     #[cfg(test)]
     pub(crate) fn validate(&self) {
-        let shared = &Shared { store: &self.store, leaves: &mut self.leaves.clone(), given_reach: self.given_reach };
-        for (place, family) in self.families.iter().enumerate() {
-            let members = self.store.ids().filter(|&id| usize::from(self.family_of[id as usize]) == place);
-            family.validate(&Vec::from_iter(members), shared);
+        let shared = &Shared {
+            store: &self.store,
+            leaves: &mut self.leaves.clone(),
+            links: &mut self.links.clone(),
+            given_reach: self.given_reach,
+        };
+        for (index, layer) in self.broad_phase.iter().enumerate() {
+            let members = self.store.ids().filter(|&id| usize::from(self.layer_of[id as usize]) == index);
+            layer.validate(&Vec::from_iter(members), shared);
         }
-        assert_eq!(self.families.iter().map(|family| family.len).sum::<usize>(), self.store.ids().count());
+        assert_eq!(self.broad_phase.iter().map(|layer| layer.len).sum::<usize>(), self.store.ids().count());
         assert_eq!(self.len(), self.store.ids().count());
     }
 }
 
-type Kins = memory::ShortList<(Kin, usize), { 2 * FAMILIES_PER_KIND }>;
+type KeyCounts = memory::ShortList<(LayerKey, usize), { 2 * LAYERS_PER_KIND }>;
 
 #[inline]
-pub(super) fn kin_of(store: &Store, id: u32) -> Kin {
-    Kin { layers: Some(store.layers(id)), moving: store.features(id).has(Features::MOVES) }
+pub(super) fn key_of(store: &Store, id: u32) -> LayerKey {
+    LayerKey { layers: Some(store.layers(id)), moving: store.features(id).has(Features::MOVES) }
 }
 
-/// The place of the family that takes a collider: that of its own kin, or else the one for any layers.
+/// The index of the broad-phase layer that takes a collider: the one with its own key, or else the one for any `layers`
+/// mask.
 #[inline]
-fn place_among(kins: impl Iterator<Item = Kin> + Clone, own: Kin) -> Option<usize> {
-    [own, Kin { layers: None, ..own }].into_iter().find_map(|wanted| kins.clone().position(|kin| kin == wanted))
+fn index_among(keys: impl Iterator<Item = LayerKey> + Clone, own: LayerKey) -> Option<usize> {
+    [own, LayerKey { layers: None, ..own }].into_iter().find_map(|wanted| keys.clone().position(|key| key == wanted))
 }
 
 /// Whether a collider may be stored under an id.
@@ -217,9 +237,9 @@ impl fmt::Debug for RectIndex {
     }
 }
 
-/// Indexes are equal if they give the same answers, now and after the same edits. So they have the same colliders under the
-/// same ids, give out the same ids next, and have kept the same rounding errors from [`advance`](RectIndex::advance). To
-/// compare only the colliders, use `a.iter().eq(b.iter())`.
+/// Indexes are equal if they give the same answers, now and after the same edits. So they have the same colliders under
+/// the same ids, give out the same ids next, and have kept the same rounding errors from
+/// [`advance`](RectIndex::advance). To compare only the colliders, use `a.iter().eq(b.iter())`.
 impl PartialEq for RectIndex {
     fn eq(&self, other: &Self) -> bool {
         self.iter().eq(other.iter())

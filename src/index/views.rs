@@ -27,8 +27,8 @@ impl RectIndex {
     /// A target whose contacts are those of the union of the fixed colliders, for a character that must not catch on
     /// the seams between tiles. Only [`batch_contacts`](crate::batch_contacts) differs from the plain target.
     ///
-    /// A circle over a flat run of tiles has one contact, and a corner that lies on such a run has none. A centre inside
-    /// the union has one that leads out. Moving colliders keep their own contacts.
+    /// A circle over a flat run of tiles has one contact, and a corner that lies on such a run has none. A centre
+    /// inside the union has one that leads out. Moving colliders keep their own contacts.
     ///
     /// ```
     /// use circle_rect as cr;

@@ -5,12 +5,12 @@ use core::ops::Shr;
 
 use super::Ints;
 
-/// Numbers in a vector, or still in a list. A gather fetches its lanes one by one, and getting their numbers out of a
-/// vector can take as long as that.
+/// Row numbers, either in a vector or still in a list in memory. A gather fetches its lanes one by one, and getting
+/// their numbers out of a vector can take as long as that.
 pub(crate) trait Indices<I: Ints>: Copy + Shr<usize, Output = Self> {
     fn vector(self) -> I;
 
-    /// The list that they start, if any, and by how many bits its numbers are shifted right.
+    /// The list whose first numbers these are, if any, and by how many bits its numbers are shifted right.
     #[inline(always)]
     #[cfg_attr(not(x86_lanes), expect(dead_code))]
     fn list(&self) -> Option<(&[u32], usize)> {

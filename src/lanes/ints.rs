@@ -24,7 +24,7 @@ pub(crate) trait Ints:
     fn bit_to_top(self, positions: Self) -> Self;
     /// Writes the lanes whose bit is set in `keep` to the start of `values`, in order. It may overwrite as many values as
     /// there are lanes.
-    fn store_kept(self, keep: u32, values: &mut [u32]);
+    fn compress_store(self, keep: u32, values: &mut [u32]);
 
     /// `first`, `first + 1` and so on.
     #[inline(always)]
@@ -45,10 +45,10 @@ pub(crate) trait Ints:
 /// The positions of the set bits, lowest first.
 #[inline(always)]
 pub(crate) fn set_bits(bits: impl Into<u64>) -> impl Iterator<Item = usize> + Clone {
-    let mut left: u64 = bits.into();
+    let mut remaining: u64 = bits.into();
     core::iter::from_fn(move || {
-        let lowest = (left != 0).then(|| left.trailing_zeros() as usize);
-        left &= left.wrapping_sub(1);
+        let lowest = (remaining != 0).then(|| remaining.trailing_zeros() as usize);
+        remaining &= remaining.wrapping_sub(1);
         lowest
     })
 }
@@ -58,11 +58,12 @@ pub(super) static MEMBERS_OF_EIGHT: [[u8; 8]; 256] = {
     let mut table = [[0; 8]; 256];
     let mut keep: usize = 0;
     while keep < 256 {
-        let (mut left, mut place) = (keep, 0);
-        while left != 0 {
-            table[keep][place] = left.trailing_zeros() as u8;
-            left &= left - 1;
-            place += 1;
+        let mut remaining = keep;
+        let mut index = 0;
+        while remaining != 0 {
+            table[keep][index] = remaining.trailing_zeros() as u8;
+            remaining &= remaining - 1;
+            index += 1;
         }
         keep += 1;
     }

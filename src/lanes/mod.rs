@@ -8,6 +8,8 @@ mod indices;
 mod ints;
 mod portable;
 mod scalar;
+#[cfg(all(test, feature = "std"))]
+mod tests;
 #[cfg(x86_lanes)]
 #[allow(unsafe_code)]
 mod x86;
@@ -36,13 +38,16 @@ pub(crate) trait Lanes:
     Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Div<Output = Self> + Neg<Output = Self>
 {
     const WIDTH: usize;
-    /// Whether today's processors use these lanes for large batches. Only then does a second, leaner copy of a loop
+    /// Whether current processors use these lanes for large batches. Only then does a second, leaner copy of a loop
     /// repay the time that it adds to every build.
     const PREFERRED: bool;
     type Mask: Copy + BitAnd<Output = Self::Mask> + BitOr<Output = Self::Mask> + Not<Output = Self::Mask>;
     type Ints: Ints;
     /// At most eight lanes on the same processor, for work that comes in eights.
     type Narrow: Lanes;
+    /// The lanes for the long passes that few circles reach. Every further copy of those adds seconds to a build, so there is
+    /// none for sixteen lanes, nor for vectors that are not [preferred](Self::PREFERRED).
+    type Rare: Lanes;
 
     /// Runs `work` in a function that is compiled for these lanes. `work`, and all that it calls with vectors, must be
     /// `#[inline(always)]`: what is not inlined is compiled without AVX and calls each instruction as a function.
@@ -84,6 +89,10 @@ pub(crate) trait Lanes:
     fn sqrt(self) -> Self;
     /// Rounds toward zero, in two's complement. The value must be in the range of `i32`.
     fn truncate(self) -> Self::Ints;
+    /// The same, but to within a half. Backends may differ on which way a tie goes, so no result may depend on it.
+    fn round(self) -> Self::Ints;
+    /// The nearest floats to integers in two's complement.
+    fn from_ints(ints: Self::Ints) -> Self;
 
     fn lt(self, other: Self) -> Self::Mask;
     fn le(self, other: Self) -> Self::Mask;
@@ -172,7 +181,13 @@ pub(crate) trait Lanes:
     /// A mask that is `value` in every lane.
     #[inline(always)]
     fn everywhere(value: bool) -> Self::Mask {
-        Self::splat(f32::from(value)).positive()
+        Self::ints_lt(Self::Ints::splat(u32::from(value).wrapping_neg()), Self::Ints::splat(0))
+    }
+
+    /// The inverse of [`bits`](Self::bits).
+    #[inline(always)]
+    fn mask(bits: u32) -> Self::Mask {
+        Self::ints_lt(Self::Ints::splat(bits).bit_to_top(Self::Ints::ramp(0)), Self::Ints::splat(0))
     }
 
     /// Where `ints` has any of the `bits`.
@@ -249,13 +264,6 @@ pub(crate) trait Lanes:
     fn gather_quads(table: &[Quad], at: impl Indices<Self::Ints>) -> [Self; 4] {
         let at = at.vector().spill();
         Self::from_quads(inlined!(|lane| &table[at[lane] as usize]))
-    }
-
-    /// Lane `i` of the four vectors is the four values from `table[at[i]]` on.
-    #[inline]
-    fn gather_windows(table: &[f32], at: Self::Ints) -> [Self; 4] {
-        let at = at.spill();
-        Self::from_quads(inlined!(|lane| &table[at[lane] as usize..][..4].as_chunks().0[0]))
     }
 
     /// Whether bit `positions[i]` of `bitmap` is set.

@@ -30,6 +30,10 @@ impl Lanes for f32x8 {
     type Mask = Self;
     type Ints = u32x8;
     type Narrow = Self;
+    #[cfg(x86_lanes)]
+    type Rare = f32;
+    #[cfg(not(x86_lanes))]
+    type Rare = Self;
 
     #[inline(always)]
     fn splat(value: f32) -> Self {
@@ -85,6 +89,16 @@ impl Lanes for f32x8 {
     fn truncate(self) -> u32x8 {
         // Targets differ only on values out of range.
         cast(self.fast_trunc_int())
+    }
+
+    #[inline(always)]
+    fn round(self) -> u32x8 {
+        cast(self.fast_round_int())
+    }
+
+    #[inline(always)]
+    fn from_ints(ints: u32x8) -> Self {
+        cast::<_, i32x8>(ints).round_float()
     }
 
     #[inline(always)]
@@ -166,13 +180,15 @@ impl Ints for u32x8 {
 
     #[inline]
     fn bit_to_top(self, positions: Self) -> Self {
-        let (lanes, positions) = (self.to_array(), positions.to_array());
+        let lanes = self.to_array();
+        let positions = positions.to_array();
         u32x8::from(array::from_fn(|lane| lanes[lane] << (!positions[lane] % 32)))
     }
 
     #[inline]
-    fn store_kept(self, keep: u32, values: &mut [u32]) {
-        let (lanes, order) = (self.to_array(), &MEMBERS_OF_EIGHT[keep as u8 as usize]);
+    fn compress_store(self, keep: u32, values: &mut [u32]) {
+        let lanes = self.to_array();
+        let order = &MEMBERS_OF_EIGHT[keep as u8 as usize];
         values[..8].iter_mut().zip(order).for_each(|(value, &lane)| *value = lanes[usize::from(lane) % 8]);
     }
 }

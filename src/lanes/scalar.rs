@@ -10,6 +10,7 @@ impl Lanes for f32 {
     type Mask = bool;
     type Ints = Wrapping<u32>;
     type Narrow = Self;
+    type Rare = Self;
 
     #[inline(always)]
     fn splat(value: f32) -> Self {
@@ -62,6 +63,17 @@ impl Lanes for f32 {
     #[inline(always)]
     fn truncate(self) -> Self::Ints {
         Wrapping((self as i32).cast_unsigned())
+    }
+
+    #[inline(always)]
+    fn round(self) -> Self::Ints {
+        // The sum has no bits below the units, so it leaves the nearest whole number in its lowest ones.
+        Wrapping((f64::from(self) + (3_u64 << 51) as f64).to_bits() as u32)
+    }
+
+    #[inline(always)]
+    fn from_ints(ints: Self::Ints) -> Self {
+        ints.0.cast_signed() as f32
     }
 
     #[inline(always)]
@@ -122,7 +134,7 @@ impl Ints for Wrapping<u32> {
     }
 
     #[inline(always)]
-    fn store_kept(self, _keep: u32, values: &mut [u32]) {
+    fn compress_store(self, _keep: u32, values: &mut [u32]) {
         self.store(values);
     }
 }

@@ -19,8 +19,9 @@ pub(crate) struct Log<'a> {
     result: Result<(), Error>,
     /// The id in the call of the circle in row 0.
     first_circle: u32,
-    /// Where the impacts start that are not final yet, and of those the late ones, and of those the last run.
-    early_start: usize,
+    /// Three indices into `out`: the first impact of this log, the first late one, and the first of the last
+    /// run.
+    start: usize,
     late_start: usize,
     run_start: usize,
 }
@@ -31,7 +32,7 @@ impl<'a> Log<'a> {
     pub fn new(out: Option<&'a mut Vec<Impact>>, first_circle: usize) -> Self {
         let start = out.as_ref().map_or(0, |out| out.len());
         let first_circle = first_circle as u32;
-        Self { out, result: Ok(()), first_circle, early_start: start, late_start: start, run_start: start }
+        Self { out, result: Ok(()), first_circle, start, late_start: start, run_start: start }
     }
 
     /// Makes rows count from `rows` circles further on.
@@ -47,7 +48,7 @@ impl<'a> Log<'a> {
     /// Adds the hits of some `lanes` to the current run.
     #[inline(always)]
     pub fn record<L: Lanes>(&mut self, lanes: u32, rows: L::Ints, ids: L::Ints, hit: &Hit<L>) {
-        if lanes == 0 || !self.has_room_for(lanes.count_ones() as usize) {
+        if lanes == 0 || !self.try_reserve(lanes.count_ones() as usize) {
             return;
         }
         let circles = L::from_bits(rows + L::Ints::splat(self.first_circle));
@@ -57,12 +58,14 @@ impl<'a> Log<'a> {
         for lane in (0..L::WIDTH).step_by(IMPACTS_PER_LINE) {
             L::prefetch(out.as_ptr_range().end.wrapping_add(FETCH_AHEAD + lane));
         }
-        // A range has a known length, so the list is checked for room only once.
-        let mut left = set_bits(lanes);
+        // A range has a known length, so the list is checked for capacity only once.
+        let mut remaining = set_bits(lanes);
         out.extend((0..lanes.count_ones()).map(|_| {
-            let lane = left.next().unwrap_or(0) % heads.len();
-            // Cast as a whole, the two halves are joined on the stack, which stalls the processor.
-            let ([circle, rect, normal @ ..], [point @ .., time, speed]) = (heads[lane], tails[lane]);
+            let lane = remaining.next().unwrap_or(0) % heads.len();
+            // If the impact were cast as a whole, its two halves would be joined on the stack, which stalls the
+            // processor.
+            let [circle, rect, normal @ ..] = heads[lane];
+            let [point @ .., time, speed] = tails[lane];
             Impact { circle: circle.to_bits(), rect: rect.to_bits(), normal, point, time, speed }
         }));
     }
@@ -75,7 +78,8 @@ impl<'a> Log<'a> {
 
     /// Says that the runs from now on go back to earlier circles.
     pub fn start_late(&mut self) {
-        (self.late_start, self.run_start) = (self.len(), self.len());
+        self.late_start = self.len();
+        self.run_start = self.len();
     }
 
     /// Ends an ascending run of late impacts.
@@ -84,17 +88,23 @@ impl<'a> Log<'a> {
         self.run_start = self.len();
     }
 
-    /// Makes every impact so far final.
+    /// Merges the late impacts with all that came before.
     pub fn end_late(&mut self) {
-        self.merge_since(self.early_start, self.late_start);
-        self.early_start = self.len();
+        self.merge_since(self.start, self.late_start);
     }
 
     /// Merges the two ascending runs that start at `first` and at `second`. Of one circle's impacts, those of the
     /// second go last.
+    #[inline]
     pub fn merge_since(&mut self, first: usize, second: usize) {
+        if first < second && second < self.len() {
+            self.merge(first, second);
+        }
+    }
+
+    fn merge(&mut self, first: usize, second: usize) {
         let len = self.len();
-        if first == second || second >= len || !self.has_room_for(len - second) {
+        if !self.try_reserve(len - second) {
             return;
         }
         let Some(out) = &mut self.out else { return };
@@ -108,9 +118,10 @@ impl<'a> Log<'a> {
                 reach *= 4;
             }
             let from = earlier.saturating_sub(reach);
-            let place = from + all[from..earlier].partition_point(|other| other.circle <= impact.circle);
-            all.copy_within(place..earlier, place + before + 1);
-            (all[place + before], earlier) = (impact, place);
+            let index = from + all[from..earlier].partition_point(|other| other.circle <= impact.circle);
+            all.copy_within(index..earlier, index + before + 1);
+            all[index + before] = impact;
+            earlier = index;
         }
         out.truncate(len);
     }
@@ -120,9 +131,10 @@ impl<'a> Log<'a> {
     }
 
     #[inline(always)]
-    fn has_room_for(&mut self, more: usize) -> bool {
+    fn try_reserve(&mut self, more: usize) -> bool {
         if let Some(Err(error)) = self.out.as_mut().map(|out| memory::reserve(out, more)) {
-            (self.out, self.result) = (None, Err(error));
+            self.out = None;
+            self.result = Err(error);
         }
         self.out.is_some()
     }

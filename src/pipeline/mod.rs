@@ -8,6 +8,7 @@ mod log;
 mod order;
 mod pair_list;
 mod row_list;
+mod scratch;
 mod stage;
 pub(crate) mod work;
 
@@ -18,14 +19,15 @@ pub(crate) use boxes::{Boxes, RowSet};
 pub(crate) use log::Log;
 pub(crate) use order::{Keyed, put_in_order};
 pub(crate) use pair_list::{Candidates, Group, PairList};
-pub(crate) use row_list::RowList;
-pub(crate) use stage::{STAGE_VECTORS, Stage};
+pub(crate) use row_list::{RowList, consecutive_from};
+pub(crate) use scratch::Scratch;
+pub(crate) use stage::Stage;
 
 /// The rows that go through the stages together: enough to hide each loop's exit, few enough to stay in the fastest
 /// cache.
 pub(crate) const BLOCK: usize = 512;
 
-/// The same for moving circles, which have more columns.
+/// The number of rows that go together for moving circles, which have more columns.
 pub(crate) const STRIP: usize = BLOCK / 2;
 
 /// Runs of `size` rows, the last perhaps shorter.

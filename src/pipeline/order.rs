@@ -1,16 +1,16 @@
 //! Putting one block's records in order, each once.
 //!
 //! One grid gives them in order. Several grids, several cells or the tree do not, and a comparison sort would then cost
-//! more than the search. A block has few circles, so the records are dealt out by circle instead, which leaves only the
-//! rare circle whose own records are out of order.
+//! more than the search. A block has few circles, so the records get a counting sort by circle instead, which leaves
+//! only the rare circle whose own records are out of order.
 
 use alloc::vec::Vec;
 
 use super::BLOCK;
 use crate::{Contact, Impact, Pair};
 
-/// So few records are faster to compare than to deal out.
-const FEW: usize = 16;
+/// Up to this many records, a comparison sort is faster than a counting sort.
+const MAX_COMPARISON_SORT: usize = 16;
 
 /// A record about one circle and one rectangle.
 pub(crate) trait Keyed: Copy {
@@ -71,10 +71,10 @@ pub(crate) fn put_in_order<R: Keyed>(out: &mut Vec<R>, start: usize) {
         return;
     }
     let len = out.len() - start;
-    if len > FEW && len <= out.capacity() - out.len() {
+    if len > MAX_COMPARISON_SORT && len <= out.capacity() - out.len() {
         out.extend_from_within(start..);
         let (records, copy) = out[start..].split_at_mut(len);
-        deal(copy, records);
+        counting_sort(copy, records);
     } else {
         out[start..].sort_unstable_by_key(R::key);
     }
@@ -84,8 +84,8 @@ pub(crate) fn put_in_order<R: Keyed>(out: &mut Vec<R>, start: usize) {
 
 /// Fills `sorted` with the `records` in order.
 #[inline(never)]
-fn deal<R: Keyed>(records: &[R], sorted: &mut [R]) {
-    // A block lies between two multiples of its size.
+fn counting_sort<R: Keyed>(records: &[R], sorted: &mut [R]) {
+    // A block lies between two multiples of its size, so the remainder is the row within the block.
     let row = |record: &R| record.circle() as usize % BLOCK;
     let mut starts = [0; BLOCK + 1];
     records.iter().for_each(|record| starts[row(record)] += 1);
@@ -109,7 +109,8 @@ fn deal<R: Keyed>(records: &[R], sorted: &mut [R]) {
 
 /// Moves the first of each run of equal keys to the front, with no branch, and returns how many those are.
 fn drop_repeats<R: Keyed>(sorted: &mut [R]) -> usize {
-    let (mut kept, mut last) = (0, None);
+    let mut kept = 0;
+    let mut last = None;
     for at in 0..sorted.len() {
         let record = sorted[at];
         sorted[kept] = record;

@@ -8,7 +8,7 @@ use crate::lanes::{Indices, Ints, Lanes, Listed, MAX_WIDTH};
 /// Up to a block of pairs: a row of the block, and a number of the kind that `Item` names.
 ///
 /// A stage writes a whole vector and then counts only the lanes that it keeps, so it never branches on the data. The
-/// places past the block's size are for the lanes that spill over.
+/// slots past the block's size are for the lanes that spill over.
 ///
 /// Deciding and packing are separate loops. Two short chains of dependent instructions overlap far better from one
 /// vector to the next than one long chain does.
@@ -46,7 +46,7 @@ impl<Item> PairList<Item> {
 
     /// How many more pairs fit.
     #[inline(always)]
-    pub fn room(&self) -> usize {
+    pub fn spare(&self) -> usize {
         BLOCK - self.len
     }
 
@@ -62,16 +62,16 @@ impl<Item> PairList<Item> {
         self.len = self.put_lanes(self.len, keep, rows, items);
     }
 
-    /// The same from the place `at` on, for a loop that keeps the length in a register. Returns the new length.
+    /// The same from the index `at` on, for a loop that keeps the length in a register. Returns the new length.
     #[inline(always)]
     pub fn put_lanes<I: Ints>(&mut self, at: usize, keep: u32, rows: I, items: I) -> usize {
         assert!(at <= BLOCK, "a full list");
-        rows.store_kept(keep, &mut self.rows[at..]);
-        items.store_kept(keep, &mut self.items[at..]);
+        rows.compress_store(keep, &mut self.rows[at..]);
+        items.compress_store(keep, &mut self.items[at..]);
         at + keep.count_ones() as usize
     }
 
-    /// Pairs `row` with each of the first `N` items, in the places from `at` on. The caller counts them.
+    /// Pairs `row` with each of the first `N` items, in the slots from `at` on. The caller counts them.
     #[inline(always)]
     pub fn put_list<const N: usize>(&mut self, at: usize, row: u32, items: &[u32]) {
         self.rows[at..at + N].fill(row);
@@ -92,7 +92,9 @@ impl<Item> PairList<Item> {
     /// Keeps the pairs for which `test` sets the bit of their lane.
     #[inline(always)]
     pub fn retain<L: Lanes>(&mut self, mut test: impl FnMut(Group<'_, L::Ints>) -> u32) {
-        let (vectors, mut keep, mut len) = (self.pad::<L>(), [0_u16; VECTORS_AT_ONCE], 0);
+        let vectors = self.pad::<L>();
+        let mut keep = [0_u16; VECTORS_AT_ONCE];
+        let mut len = 0;
         for first in (0..vectors).step_by(VECTORS_AT_ONCE) {
             let keep = &mut keep[..VECTORS_AT_ONCE.min(vectors - first)];
             for (vector, keep) in (first..).zip(&mut *keep) {
@@ -136,7 +138,7 @@ impl<Item> PairList<Item> {
     #[inline(always)]
     fn pad<L: Lanes>(&mut self) -> usize {
         let len = self.len;
-        assert!(len <= BLOCK, "a list past its room");
+        assert!(len <= BLOCK, "a list past its capacity");
         if let Some(last) = len.checked_sub(1) {
             L::Ints::splat(self.rows[last]).store(&mut self.rows[len..]);
             L::Ints::splat(self.items[last]).store(&mut self.items[len..]);

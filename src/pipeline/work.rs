@@ -2,8 +2,10 @@
 
 #[derive(Clone, Copy)]
 pub(crate) enum Work {
-    /// A circle that no room could answer for.
-    LeftRooms,
+    /// A circle that the cull could not answer for.
+    Survivor,
+    /// A particle that the quick pass of the bounce loop could not answer for.
+    Thorough,
     /// A circle that no fast path could answer for.
     General,
     /// A pair that the search proposed.
@@ -12,7 +14,12 @@ pub(crate) enum Work {
     Node,
     /// A collider that was put into a new grid.
     Regridded,
+    /// A collider that was put into a new cell table.
+    Baked,
 }
+
+#[cfg(test)]
+const KINDS: usize = Work::Baked as usize + 1;
 
 #[inline(always)]
 pub(crate) fn count(_work: Work, _times: usize) {
@@ -21,11 +28,11 @@ pub(crate) fn count(_work: Work, _times: usize) {
 }
 
 #[cfg(test)]
-std::thread_local!(static COUNTS: [core::cell::Cell<usize>; 5] = Default::default());
+std::thread_local!(static COUNTS: [core::cell::Cell<usize>; KINDS] = Default::default());
 
 /// How much of each kind of work a job did on its thread.
 #[cfg(test)]
-pub(crate) struct Counts([usize; 5]);
+pub(crate) struct Counts([usize; KINDS]);
 
 #[cfg(test)]
 impl core::ops::Index<Work> for Counts {

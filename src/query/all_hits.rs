@@ -1,9 +1,10 @@
-//! Every collider in each moving circle's way.
+//! Every collider in each moving circle's path.
 
 use alloc::vec::Vec;
 use core::marker::PhantomData;
 
-use super::first_hit::{Sweepers, record_sweeps};
+use super::first_hit::record_sweeps;
+use super::sweepers::Sweepers;
 use super::{CASTS, Casts, Query};
 use crate::index::{Collector, Path, Scene, Search};
 use crate::lanes::{Kernel, Lanes, inlined};
@@ -22,8 +23,9 @@ impl Kernel for AllHits<'_> {
 
     fn run<L: Lanes>(self) -> Self::Output {
         let Query { circles, scene, rows } = self.query;
-        let (sweepers, mut casts, mut search) =
-            (Sweepers { circles, velocity: self.velocity }, Casts::new(scene.dt), Search::new());
+        let sweepers = Sweepers { circles, velocity: self.velocity };
+        let mut casts = Casts::new(scene.dt);
+        let mut search = Search::new();
         let slots: [u32; CASTS] = core::array::from_fn(|slot| slot as u32);
         for block in runs(rows, CASTS) {
             casts.len = block.len();
@@ -32,7 +34,8 @@ impl Kernel for AllHits<'_> {
                     casts.set(at, &sweepers.load::<L>(block.start + at).checked());
                 }
             }));
-            let (start, log) = (self.out.len(), Log::new(Some(self.out), block.start));
+            let start = self.out.len();
+            let log = Log::new(Some(self.out), block.start);
             let mut every = EveryHit { scene, casts: &casts, slots: &slots, log, lanes: PhantomData::<L> };
             search.run::<L>(scene, casts.boxes(), &mut every);
             every.log.finish()?;

@@ -55,7 +55,8 @@ pub(super) fn one_circle<L: Lanes>(
     rows: Range<usize>,
     out: Bits<'_>,
 ) {
-    let (center, radius) = (Repeated([circles.x[0], circles.y[0]]), Repeated([circles.radii.get(0)]));
+    let center = Repeated([circles.x[0], circles.y[0]]);
+    let radius = Repeated([circles.radii.get(0)]);
     match *rects {
         RectRows::Aligned(edges) => write::<L, 4>(center, radius, edges, rows, out),
         RectRows::Rotated(fields) => write::<L, 6>(center, radius, fields, rows, out),
@@ -91,7 +92,7 @@ fn write<L: Lanes, const N: usize>(
     L::enter(inlined!(move || {
         let len = rows.end - rows.start;
         // Columns of one length share their bounds checks.
-        let all = Operands(centers, radii, rects).window(rows.start, len);
+        let all = Operands { centers, radii, rects }.window(rows.start, len);
         for word in 0..len / 64 {
             out.put(word, all.window(word * 64, 64).whole_vectors::<L, N>(64));
         }
@@ -104,7 +105,11 @@ fn write<L: Lanes, const N: usize>(
 
 /// Centres, radii and rectangles.
 #[derive(Clone, Copy)]
-struct Operands<C, R, B>(C, R, B);
+struct Operands<C, R, B> {
+    centers: C,
+    radii: R,
+    rects: B,
+}
 
 impl<C: Operand<2>, R: Operand<1>, B> Operands<C, R, B> {
     #[inline(always)]
@@ -112,7 +117,11 @@ impl<C: Operand<2>, R: Operand<1>, B> Operands<C, R, B> {
     where
         B: Operand<N>,
     {
-        Self(self.0.window(first, len), self.1.window(first, len), self.2.window(first, len))
+        Self {
+            centers: self.centers.window(first, len),
+            radii: self.radii.window(first, len),
+            rects: self.rects.window(first, len),
+        }
     }
 
     /// The bits of those of up to 64 rows that fill vectors.
@@ -142,8 +151,9 @@ impl<C: Operand<2>, R: Operand<1>, B> Operands<C, R, B> {
     where
         B: Operand<N>,
     {
-        let ([x, y], [radius]) = (self.0.load::<L>(at), self.1.load(at));
-        let obstacle = match self.2.load(at)[..] {
+        let [x, y] = self.centers.load::<L>(at);
+        let [radius] = self.radii.load(at);
+        let obstacle = match self.rects.load(at)[..] {
             [min_x, min_y, max_x, max_y] => Obstacle::plain(OrientedBox::aligned([min_x, min_y, max_x, max_y])),
             [x, y, half_x, half_y, cos, sin] => Obstacle::plain(OrientedBox::rotated([x, y, half_x, half_y, cos, sin])),
             [min_x, min_y, max_x, max_y, x, y, cos, sin, rounding] => {

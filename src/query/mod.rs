@@ -5,17 +5,18 @@
 //! [`hit_bits`] and [`row_by_row`].
 
 mod all_hits;
+mod best;
 mod casts;
 mod first_hit;
 mod hit_bits;
-mod lowest;
 mod nearest;
-mod others;
 mod overlaps;
 mod records;
 mod row_by_row;
 mod seams;
 mod solid;
+mod sweepers;
+mod walk;
 
 use core::ops::Range;
 
@@ -23,11 +24,10 @@ use crate::CircleSlices;
 use crate::index::Scene;
 
 pub(crate) use all_hits::AllHits;
-pub(crate) use casts::{CASTS, Casts, Judge, Race};
+pub(crate) use best::Rank;
+pub(crate) use casts::{CASTS, Casts, ClosestHitQuery, HitKey};
 pub(crate) use first_hit::FirstHits;
-pub(crate) use lowest::Rank;
 pub(crate) use nearest::Nearest;
-pub(crate) use others::Others;
 pub(crate) use overlaps::{Overlaps, PlainOverlaps, PlainTarget};
 pub use row_by_row::RectRows;
 pub(crate) use row_by_row::{Pairing, RowQuestion, RowRecords};

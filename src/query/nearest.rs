@@ -3,12 +3,12 @@
 use alloc::vec::Vec;
 use core::marker::PhantomData;
 
-use super::lowest::Lowest;
+use super::best::Best;
 use super::overlaps::append_proximities;
-use super::records::{Block, Blocks};
+use super::records::{CircleBlock, CircleBlocks};
 use super::{Query, Rank};
 use crate::geometry::Disc;
-use crate::index::{Collector, Features, Path, Search, Table};
+use crate::index::{Collector, Features, Path, Search, StoreView};
 use crate::lanes::{Kernel, Lanes, inlined};
 use crate::pipeline::{BLOCK, Candidates, runs};
 use crate::{Contact, Error};
@@ -25,16 +25,18 @@ impl Kernel for Nearest<'_> {
 
     fn run<L: Lanes>(self) -> Self::Output {
         let Self { query: Query { circles, scene, rows }, max_gap, out } = self;
-        let (mut search, mut blocks, mut nearest, mut winners) =
-            (Search::new(), Blocks::new(), Lowest::new(), Candidates::new());
-        let table = scene.table.ignoring(Features::BEHAVIOUR);
+        let mut search = Search::new();
+        let mut blocks = CircleBlocks::new();
+        let mut nearest = Best::new();
+        let mut winners = Candidates::new();
+        let colliders = scene.colliders.ignoring(Features::BEHAVIOUR);
         for rows in runs(rows, BLOCK) {
             let block = blocks.get(circles, rows);
             nearest.forget(0..block.len());
-            let mut gaps = SmallestGaps { block, table, max_gap, nearest: &mut nearest, lanes: PhantomData::<L> };
+            let mut gaps = SmallestGaps { block, colliders, max_gap, nearest: &mut nearest, lanes: PhantomData::<L> };
             search.run_nearest::<L>(scene, block.boxes().center, &mut gaps);
             nearest.list_winners(block.len(), &mut winners);
-            append_proximities::<L>(out, &mut winners, block, &table, f32::NEG_INFINITY)?;
+            append_proximities::<L>(out, &mut winners, block, &colliders, f32::NEG_INFINITY)?;
         }
         Ok(())
     }
@@ -47,21 +49,21 @@ pub(super) fn is_within_gap<L: Lanes>(circle: Disc<L>, gap: L, max_gap: f32) -> 
 }
 
 struct SmallestGaps<'a, L> {
-    block: Block<'a>,
-    table: Table<'a>,
+    block: CircleBlock<'a>,
+    colliders: StoreView<'a>,
     max_gap: f32,
-    nearest: &'a mut Lowest<BLOCK>,
+    nearest: &'a mut Best<BLOCK>,
     lanes: PhantomData<L>,
 }
 
 impl<L: Lanes> Collector for SmallestGaps<'_, L> {
     fn collect(&mut self, candidates: &mut Candidates) {
         let Self { block, max_gap, .. } = *self;
-        self.table.enter::<L, _>(inlined!(|table: &Table<'_>| {
+        self.colliders.enter::<L, _>(inlined!(|colliders: &StoreView<'_>| {
             candidates.for_each::<L>(inlined!(|group, _| {
                 let disc = block.discs::<L>(group.rows);
-                let gap = -table.obstacles(group.items).proximity(disc).depth;
-                let counts = is_within_gap(disc, gap, max_gap) & table.visible::<L>(group.items);
+                let gap = -colliders.obstacles(group.items).proximity(disc).depth;
+                let counts = is_within_gap(disc, gap, max_gap) & colliders.visible::<L>(group.items);
                 self.nearest.offer::<L>(group, Rank::by(gap, counts));
             }));
         }));
@@ -69,10 +71,13 @@ impl<L: Lanes> Collector for SmallestGaps<'_, L> {
     }
 
     fn path(&self, row: usize) -> Option<Path> {
-        /// Beyond this a square overflows, and a distance is that along one axis of the collider's own frame.
+        /// Beyond this distance its square overflows, and it is then measured along one axis of the collider's own
+        /// frame.
         const LONGEST_EXACT: f32 = 1e18;
-        let (disc, gap) = (self.block.disc(row), self.nearest.rank(row).map_or(self.max_gap, Rank::value));
-        // The gap was rounded to the size of the radius, and an infinite one cancels it.
+        let disc = self.block.disc(row);
+        let gap = self.nearest.rank(row).map_or(self.max_gap, Rank::value);
+        // The gap has a rounding error in proportion to the radius. With an infinite radius the sum is NaN, which is
+        // taken as infinity.
         let distance = (disc.radius * (1.0 + 4.0 * f32::EPSILON) + gap).smaller(f32::INFINITY).larger(0.0);
         let radius = if distance < LONGEST_EXACT { distance } else { distance * 2.0 };
         disc.valid().then_some(Path { start: disc.center.into(), velocity: [0.0; 2], radius, duration: 0.0 })

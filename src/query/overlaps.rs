@@ -4,10 +4,10 @@ use alloc::vec::Vec;
 use core::marker::PhantomData;
 use core::ops::Range;
 
-use super::records::{Block, Blocks, push_contacts};
+use super::records::{CircleBlock, CircleBlocks, PairIds, push_contacts};
 use super::{Pairing, Query, hit_bits};
 use crate::geometry::{OrientedBox, Proximity};
-use crate::index::{Collector, Features, Path, Search, Table};
+use crate::index::{Collector, Features, Path, Search, StoreView};
 use crate::lanes::{Indices, Ints, Kernel, Lanes, inlined};
 use crate::pipeline::{BLOCK, Bits, Candidates, Keyed, put_in_order, runs};
 use crate::{CircleSlices, Collider, Contact, Error, Pair, memory};
@@ -65,29 +65,30 @@ impl<R: Touching> Kernel for Overlaps<'_, &mut Vec<R>> {
 /// What becomes of the touching pairs.
 trait Output {
     /// Takes some of a block's pairs, and empties the list. They may be out of order, or repeated.
-    fn take(&mut self, hits: &mut Candidates, block: Block<'_>, table: &Table<'_>);
+    fn take(&mut self, hits: &mut Candidates, block: CircleBlock<'_>, colliders: &StoreView<'_>);
 
     /// Whether more pairs for this row of the block would change nothing.
-    fn has_settled(&self, row: usize) -> bool;
+    fn is_row_finished(&self, row: usize) -> bool;
 
     fn end_block(&mut self, rows: usize);
 }
 
 #[inline(never)]
 fn find_touching<L: Lanes>(Query { circles, scene, rows }: Query<'_>, output: &mut dyn Output) {
-    let (mut search, mut blocks) = (Search::new(), Blocks::new());
-    let table = scene.table.ignoring(Features::BEHAVIOUR);
+    let mut search = Search::new();
+    let mut blocks = CircleBlocks::new();
+    let colliders = scene.colliders.ignoring(Features::BEHAVIOUR);
     for rows in runs(rows, BLOCK) {
         let block = blocks.get(circles, rows);
-        search.run::<L>(scene, block.boxes(), &mut OverlapTest { block, table, output, lanes: PhantomData::<L> });
+        search.run::<L>(scene, block.boxes(), &mut OverlapTest { block, colliders, output, lanes: PhantomData::<L> });
         output.end_block(block.len());
     }
 }
 
 /// Passes on the candidates that touch.
 struct OverlapTest<'a, L> {
-    block: Block<'a>,
-    table: Table<'a>,
+    block: CircleBlock<'a>,
+    colliders: StoreView<'a>,
     output: &'a mut dyn Output,
     lanes: PhantomData<L>,
 }
@@ -95,21 +96,21 @@ struct OverlapTest<'a, L> {
 impl<L: Lanes> Collector for OverlapTest<'_, L> {
     fn collect(&mut self, candidates: &mut Candidates) {
         let block = self.block;
-        self.table.enter::<L, _>(inlined!(|table: &Table<'_>| {
+        self.colliders.enter::<L, _>(inlined!(|colliders: &StoreView<'_>| {
             candidates.retain::<L>(inlined!(|group| {
                 L::bits(
-                    table.obstacles::<L>(group.items).touches(block.discs(group.rows))
-                        & table.visible::<L>(group.items),
+                    colliders.obstacles::<L>(group.items).touches(block.discs(group.rows))
+                        & colliders.visible::<L>(group.items),
                 )
             }));
         }));
-        self.output.take(candidates, block, &self.table);
+        self.output.take(candidates, block, &self.colliders);
     }
 
     fn path(&self, row: usize) -> Option<Path> {
         let disc = self.block.disc(row);
         // The test that decides whether a circle can touch anything is whether it touches the whole plane.
-        let open = disc.touches(&OrientedBox::PLANE) && !self.output.has_settled(row);
+        let open = disc.touches(&OrientedBox::PLANE) && !self.output.is_row_finished(row);
         open.then_some(Path { start: disc.center.into(), velocity: [0.0; 2], radius: disc.radius, duration: 0.0 })
     }
 }
@@ -122,11 +123,11 @@ struct AnyHit<'a> {
 }
 
 impl Output for AnyHit<'_> {
-    fn take(&mut self, hits: &mut Candidates, _: Block<'_>, _: &Table<'_>) {
+    fn take(&mut self, hits: &mut Candidates, _: CircleBlock<'_>, _: &StoreView<'_>) {
         hits.take().for_each(|(row, _)| self.touched[row as usize] = 1);
     }
 
-    fn has_settled(&self, row: usize) -> bool {
+    fn is_row_finished(&self, row: usize) -> bool {
         self.touched[row] == 1
     }
 
@@ -151,12 +152,12 @@ struct Records<'a, R, L> {
 }
 
 impl<R: Touching, L: Lanes> Output for Records<'_, R, L> {
-    fn take(&mut self, hits: &mut Candidates, block: Block<'_>, table: &Table<'_>) {
-        self.result = self.result.and_then(|()| R::append::<L>(self.out, hits, block, table));
+    fn take(&mut self, hits: &mut Candidates, block: CircleBlock<'_>, colliders: &StoreView<'_>) {
+        self.result = self.result.and_then(|()| R::append::<L>(self.out, hits, block, colliders));
         hits.len = 0;
     }
 
-    fn has_settled(&self, _row: usize) -> bool {
+    fn is_row_finished(&self, _row: usize) -> bool {
         self.result.is_err()
     }
 
@@ -172,8 +173,8 @@ pub(crate) trait Touching: Keyed + Send {
     fn append<L: Lanes>(
         out: &mut Vec<Self>,
         hits: &mut Candidates,
-        block: Block<'_>,
-        table: &Table<'_>,
+        block: CircleBlock<'_>,
+        colliders: &StoreView<'_>,
     ) -> Result<(), Error>;
 }
 
@@ -181,8 +182,8 @@ impl Touching for Pair {
     fn append<L: Lanes>(
         out: &mut Vec<Self>,
         hits: &mut Candidates,
-        block: Block<'_>,
-        _: &Table<'_>,
+        block: CircleBlock<'_>,
+        _: &StoreView<'_>,
     ) -> Result<(), Error> {
         memory::reserve(out, hits.len)?;
         L::enter(inlined!(|| out.extend(hits.take().map(move |(row, rect)| Self { circle: block.first + row, rect }))));
@@ -194,10 +195,10 @@ impl Touching for Contact {
     fn append<L: Lanes>(
         out: &mut Vec<Self>,
         hits: &mut Candidates,
-        block: Block<'_>,
-        table: &Table<'_>,
+        block: CircleBlock<'_>,
+        colliders: &StoreView<'_>,
     ) -> Result<(), Error> {
-        append_proximities::<L>(out, hits, block, table, 0.0)
+        append_proximities::<L>(out, hits, block, colliders, 0.0)
     }
 }
 
@@ -205,16 +206,17 @@ impl Touching for Contact {
 pub(super) fn append_proximities<L: Lanes>(
     out: &mut Vec<Contact>,
     pairs: &mut Candidates,
-    block: Block<'_>,
-    table: &Table<'_>,
+    block: CircleBlock<'_>,
+    colliders: &StoreView<'_>,
     least_depth: f32,
 ) -> Result<(), Error> {
     let mut result = memory::reserve(out, pairs.len);
-    table.enter::<L, _>(inlined!(|table: &Table<'_>| {
+    colliders.enter::<L, _>(inlined!(|colliders: &StoreView<'_>| {
         pairs.for_each::<L>(inlined!(|group, count| {
-            let proximity = table.obstacles::<L>(group.items).proximity(block.discs(group.rows));
+            let proximity = colliders.obstacles::<L>(group.items).proximity(block.discs(group.rows));
             let proximity = Proximity { depth: proximity.depth.larger(L::splat(least_depth)), ..proximity };
-            let ids = [group.rows.vector() + L::Ints::splat(block.first), group.items.vector()];
+            let ids =
+                PairIds { circles: group.rows.vector() + L::Ints::splat(block.first), rects: group.items.vector() };
             result = result.and(push_contacts(out, L::first_lanes(count), ids, proximity));
         }));
     }));

@@ -11,24 +11,26 @@ use crate::{CircleSlices, Contact, Error, memory};
 
 /// The circles of one block.
 #[derive(Clone, Copy)]
-pub(crate) struct Block<'a> {
-    /// `[x, y, radius]`
-    columns: [&'a [f32]; 3],
+pub(crate) struct CircleBlock<'a> {
+    x: &'a [f32],
+    y: &'a [f32],
+    radii: &'a [f32],
     /// The row of the first circle in the batch.
     pub first: u32,
 }
 
 /// Gives a block's radii as a column even if they are uniform, so that the loops need no second form.
-pub(super) struct Blocks([f32; BLOCK]);
+pub(super) struct CircleBlocks([f32; BLOCK]);
 
-impl Blocks {
+impl CircleBlocks {
     pub const fn new() -> Self {
         Self([0.0; BLOCK])
     }
 
     #[inline]
-    pub fn get<'a>(&'a mut self, circles: &CircleSlices<'a>, rows: Range<usize>) -> Block<'a> {
-        let (first, CircleSlices { x, y, radii }) = (rows.start as u32, circles.slice(rows));
+    pub fn get<'a>(&'a mut self, circles: &CircleSlices<'a>, rows: Range<usize>) -> CircleBlock<'a> {
+        let first = rows.start as u32;
+        let CircleSlices { x, y, radii } = circles.slice(rows);
         let radii = match radii {
             Radii::Each(column) => column,
             Radii::Uniform(radius) => {
@@ -39,31 +41,37 @@ impl Blocks {
                 column
             }
         };
-        Block { columns: [x, y, radii], first }
+        CircleBlock { x, y, radii, first }
     }
 }
 
-impl<'a> Block<'a> {
+impl<'a> CircleBlock<'a> {
     #[inline(always)]
     pub fn len(&self) -> usize {
-        self.columns[0].len()
+        self.x.len()
     }
 
     pub fn boxes(&self) -> Boxes<'a> {
-        let [x, y, radius] = self.columns;
-        Boxes { center: [x, y], half: [radius; 2] }
+        Boxes { center: [self.x, self.y], half: [self.radii; 2] }
     }
 
     #[inline(always)]
     pub fn discs<L: Lanes>(&self, rows: impl Indices<L::Ints>) -> Disc<L> {
-        let [x, y, radius] = L::gather_columns(self.columns, rows);
+        let [x, y, radius] = L::gather_columns([self.x, self.y, self.radii], rows);
         Disc::new(x, y, radius)
     }
 
     #[inline]
     pub fn disc(&self, row: usize) -> Disc<f32> {
-        Disc::new(self.columns[0][row], self.columns[1][row], self.columns[2][row])
+        Disc::new(self.x[row], self.y[row], self.radii[row])
     }
+}
+
+/// The ids of a circle and of a rectangle in each lane.
+#[derive(Clone, Copy)]
+pub(super) struct PairIds<I> {
+    pub circles: I,
+    pub rects: I,
 }
 
 /// Appends a contact for each of some `lanes`.
@@ -71,16 +79,19 @@ impl<'a> Block<'a> {
 pub(super) fn push_contacts<L: Lanes>(
     out: &mut Vec<Contact>,
     lanes: u32,
-    [circles, rects]: [L::Ints; 2],
+    PairIds { circles, rects }: PairIds<L::Ints>,
     Proximity { normal, point, depth, .. }: Proximity<L>,
 ) -> Result<(), Error> {
     memory::reserve(out, lanes.count_ones() as usize)?;
-    let (circles, rects, depths) = (circles.spill(), rects.spill(), depth.spill());
-    let (places, mut left) = (L::spill_quads([normal.x, normal.y, point.x, point.y]), set_bits(lanes));
-    // A range has a known length, so the list is checked for room only once.
+    let circles = circles.spill();
+    let rects = rects.spill();
+    let depths = depth.spill();
+    let quads = L::spill_quads([normal.x, normal.y, point.x, point.y]);
+    let mut remaining = set_bits(lanes);
+    // A range has a known length, so the list is checked for capacity only once.
     out.extend((0..lanes.count_ones()).map(|_| {
-        let lane = left.next().unwrap_or(0) % places.len();
-        let [normal_x, normal_y, x, y] = places[lane];
+        let lane = remaining.next().unwrap_or(0) % quads.len();
+        let [normal_x, normal_y, x, y] = quads[lane];
         Contact {
             circle: circles[lane],
             rect: rects[lane],

@@ -4,8 +4,8 @@ use alloc::vec::Vec;
 use core::ops::Range;
 
 use super::nearest::is_within_gap;
-use super::records::push_contacts;
-use crate::geometry::{Cast, Disc, Meeting, Obstacle, OrientedBox, Proximity, Vec2};
+use super::records::{PairIds, push_contacts};
+use crate::geometry::{Cast, CastPair, Disc, Obstacle, OrientedBox, Proximity, Vec2};
 use crate::lanes::{Ints, Kernel, Lanes, inlined, splats};
 use crate::pipeline::Log;
 use crate::{CircleSlices, Contact, Error, Impact};
@@ -44,7 +44,7 @@ impl Pairing<'_> {
 
     /// The circles and the rectangles of the rows from `at` on, and the ids of both.
     #[inline(always)]
-    fn pairs<L: Lanes>(&self, circles: &CircleSlices<'_>, at: usize) -> (Disc<L>, Obstacle<L>, [L::Ints; 2]) {
+    fn pairs<L: Lanes>(&self, circles: &CircleSlices<'_>, at: usize) -> (Disc<L>, Obstacle<L>, PairIds<L::Ints>) {
         let (rects, radius, circle_ids) = match *self {
             Self::RowByRow(rects) => (rects, circles.radii.load(at), L::Ints::ramp(at)),
             Self::EveryRow(rects) => (rects, L::splat(circles.radii.get(0)), L::Ints::splat(0)),
@@ -56,7 +56,7 @@ impl Pairing<'_> {
         (
             Disc { center: self.load([circles.x, circles.y], at), radius },
             Obstacle::plain(core),
-            [circle_ids, L::Ints::ramp(at)],
+            PairIds { circles: circle_ids, rects: L::Ints::ramp(at) },
         )
     }
 }
@@ -127,9 +127,10 @@ fn impacts<L: Lanes>(
     let mut log = Log::new(Some(out), 0);
     L::enter(inlined!(|| {
         for at in rows.clone().step_by(L::WIDTH) {
-            let (disc, obstacle, [circle_ids, rect_ids]) = pairing.pairs::<L>(circles, at);
-            let hit = Meeting::in_sweep(&Cast::bare(disc, pairing.load(velocity, at)).checked(), &obstacle, dt).sweep();
-            log.record(L::bits(hit.found) & L::first_lanes(rows.end - at), circle_ids, rect_ids, &hit);
+            let (disc, obstacle, ids) = pairing.pairs::<L>(circles, at);
+            let hit =
+                CastPair::in_sweep(&Cast::bare(disc, pairing.load(velocity, at)).checked(), &obstacle, dt).sweep();
+            log.record(L::bits(hit.found) & L::first_lanes(rows.end - at), ids.circles, ids.rects, &hit);
         }
     }));
     log.finish()

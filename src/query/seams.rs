@@ -18,16 +18,18 @@ const JOIN_UNITS: f32 = 2.0;
 /// Rewrites the contacts from `start` on, which are in order.
 pub(crate) fn join_seams(circles: &CircleSlices<'_>, scene: &Scene<'_>, contacts: &mut Vec<Contact>, start: usize) {
     let solid = Solid { scene, with_one_way: true };
-    let (mut next, mut kept) = (start, start);
+    let mut next = start;
+    let mut kept = start;
     while let Some(&Contact { circle, .. }) = contacts.get(next) {
         let own = next..next + contacts[next..].iter().take_while(|contact| contact.circle == circle).count();
         let row = circle as usize;
-        let (disc, first) = (Disc::new(circles.x[row], circles.y[row], circles.radii.get(row)), kept);
-        let is_fixed = |contact: &Contact| solid.includes(&scene.table.obstacle(contact.rect));
+        let disc = Disc::new(circles.x[row], circles.y[row], circles.radii.get(row));
+        let first = kept;
+        let is_fixed = |contact: &Contact| solid.includes(&scene.colliders.obstacle(contact.rect));
         let fixed = contacts[own.clone()].iter().filter(|contact| is_fixed(contact));
         let deepest = fixed.reduce(|deepest, other| if other.depth > deepest.depth { other } else { deepest }).copied();
         let inside = deepest
-            .filter(|deepest| deepest.depth >= disc.radius - tolerance(disc, &scene.table.obstacle(deepest.rect)));
+            .filter(|deepest| deepest.depth >= disc.radius - tolerance(disc, &scene.colliders.obstacle(deepest.rect)));
         for at in own.clone() {
             contacts[kept] = match (contacts[at], inside) {
                 (contact, _) if !is_fixed(&contact) => contact,
@@ -44,8 +46,9 @@ pub(crate) fn join_seams(circles: &CircleSlices<'_>, scene: &Scene<'_>, contacts
 }
 
 fn is_hidden(solid: Solid<'_>, disc: Disc<f32>, contact: &Contact) -> bool {
-    let own = solid.scene.table.obstacle(contact.rect);
-    let (precedence_to_beat, mut hidden) = ((precedence(disc, &own), contact.rect), false);
+    let own = solid.scene.colliders.obstacle(contact.rect);
+    let precedence_to_beat = (precedence(disc, &own), contact.rect);
+    let mut hidden = false;
     // The other's tolerance may be the greater, but the two meet here, so they are alike unless one is far longer.
     solid.each_touching(Disc { center: contact.point.into(), radius: tolerance(disc, &own) * 2.0 }, |id, other| {
         hidden |= other.touches(disc) && (precedence(disc, other), id) < precedence_to_beat;
@@ -53,7 +56,8 @@ fn is_hidden(solid: Solid<'_>, disc: Disc<f32>, contact: &Contact) -> bool {
     hidden
 }
 
-/// The distance, by which a face beats a corner that only rounding makes nearer.
+/// The distance to a collider, less a tolerance for a face, so that a face beats a corner that only rounding makes
+/// nearer.
 fn precedence(disc: Disc<f32>, obstacle: &Obstacle<f32>) -> f32 {
     let Separation { distance, normal } = Separation::of(obstacle.core.local_point(disc.center), &obstacle.core);
     distance - obstacle.grown(0.0) - if tilt(normal) == 0.0 { tolerance(disc, obstacle) } else { 0.0 }
@@ -65,19 +69,28 @@ fn tolerance(disc: Disc<f32>, obstacle: &Obstacle<f32>) -> f32 {
         .units(JOIN_UNITS)
 }
 
-/// The contact of a centre in the union. One that has no way out keeps its deepest.
+/// The contact of a centre in the union. A centre that has no way out keeps its deepest contact.
 fn leading_out(solid: Solid<'_>, disc: Disc<f32>, deepest: Contact) -> Contact {
     let Some(exit) = solid.exit(disc.center, 0.0, deepest.rect, Route::Any) else { return deepest };
-    if exit.id == deepest.rect && exit.normal == deepest.normal.into() && is_along(exit.way, exit.normal, exit.place) {
+    if exit.id == deepest.rect
+        && exit.normal == deepest.normal.into()
+        && is_along(exit.displacement, exit.normal, exit.position)
+    {
         return deepest;
     }
-    let normal = if is_along(exit.way, exit.normal, exit.place) { exit.normal } else { exit.way.direction().0 };
-    let length = exit.way.dot(normal);
-    let (point, depth) = (disc.center + normal * length, (disc.radius + length).larger(0.0));
+    let normal = if is_along(exit.displacement, exit.normal, exit.position) {
+        exit.normal
+    } else {
+        exit.displacement.direction().0
+    };
+    let length = exit.displacement.dot(normal);
+    let point = disc.center + normal * length;
+    let depth = (disc.radius + length).larger(0.0);
     Contact { rect: exit.id, normal: normal.into(), point: point.into(), depth, ..deepest }
 }
 
-/// Whether a way is along a face's normal, to within the rounding of the place where it ends.
-fn is_along(way: Vec2<f32>, normal: Vec2<f32>, place: Vec2<f32>) -> bool {
-    way.dot(normal.perp()).abs() <= Skin::at(place.max_norm() + way.max_norm()).units(2.0 * JOIN_UNITS)
+/// Whether a displacement is along a face's normal, to within the rounding of the position where it ends.
+fn is_along(displacement: Vec2<f32>, normal: Vec2<f32>, position: Vec2<f32>) -> bool {
+    displacement.dot(normal.perp()).abs()
+        <= Skin::at(position.max_norm() + displacement.max_norm()).units(2.0 * JOIN_UNITS)
 }

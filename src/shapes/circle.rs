@@ -1,7 +1,7 @@
 //! One circle, and its tests against one rectangle.
 
-use super::{AnyRect, Contact, Impact, is_amount};
-use crate::geometry::{Cast, Disc, Hit, Meeting, Obstacle, Proximity};
+use super::{AnyRect, Contact, Impact, is_finite_and_not_negative};
+use crate::geometry::{Cast, CastPair, Disc, Hit, Obstacle, Proximity};
 use crate::lanes::Lanes;
 
 /// A solid circle. Radius 0 is a point. One with a NaN or infinite centre, or a NaN or negative radius, hits nothing.
@@ -70,10 +70,11 @@ impl Circle {
     /// A circle that starts in contact has an impact at time 0 if it moves inward, and none if it slides or leaves.
     /// There is none either if the velocity is not finite, or `dt` is negative or not finite.
     pub fn sweep(&self, velocity: [f32; 2], dt: f32, rect: &impl AnyRect) -> Option<Impact> {
-        let (cast, obstacle) = (Cast::bare(self.disc(), velocity.into()).checked(), obstacle(rect));
-        let Hit { found, normal, point, time, speed, .. } = Meeting::in_sweep(&cast, &obstacle, dt).sweep();
+        let cast = Cast::bare(self.disc(), velocity.into()).checked();
+        let obstacle = obstacle(rect);
+        let Hit { found, normal, point, time, speed, .. } = CastPair::in_sweep(&cast, &obstacle, dt).sweep();
         let impact = Impact { circle: 0, rect: 0, normal: normal.into(), point: point.into(), time, speed };
-        (found && is_amount(dt)).then_some(impact)
+        (found && is_finite_and_not_negative(dt)).then_some(impact)
     }
 
     #[inline]

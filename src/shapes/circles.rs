@@ -3,9 +3,9 @@
 use core::ops::Range;
 
 use super::Circle;
-use super::table::{Table, vec_like};
+use super::shape_columns::{ShapeColumns, vec_like};
 use crate::Error;
-use crate::lanes::Lanes;
+use crate::lanes::{Indices, Lanes};
 
 /// Circles, stored as the columns `x`, `y` and `radius`.
 ///
@@ -21,7 +21,7 @@ use crate::lanes::Lanes;
 /// assert_eq!(circles.get(1), Some(cr::Circle::new([4.0, 4.0], 0.5)));
 /// ```
 #[derive(Clone, PartialEq)]
-pub struct Circles(Table<3>);
+pub struct Circles(ShapeColumns<3>);
 
 vec_like!(Circles of Circle, fields, from_fields);
 
@@ -83,7 +83,7 @@ impl Radii<'_> {
     }
 
     #[inline(always)]
-    pub fn gather<L: Lanes>(self, rows: L::Ints) -> L {
+    pub fn gather<L: Lanes>(self, rows: impl Indices<L::Ints>) -> L {
         match self {
             Self::Each(radii) => L::gather_columns([radii], rows)[0],
             Self::Uniform(radius) => L::splat(radius),

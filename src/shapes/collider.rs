@@ -1,6 +1,8 @@
 //! A rectangle with the properties that a level gives it.
 
-use super::{AMOUNT, AnyRect, Rect, RotatedRect, Shape, coordinate_at_fault, is_amount};
+use super::{
+    AnyRect, FINITE_AND_NOT_NEGATIVE, Rect, RotatedRect, Shape, coordinate_at_fault, is_finite_and_not_negative,
+};
 use crate::Error;
 use crate::geometry::Vec2;
 
@@ -26,7 +28,7 @@ use crate::geometry::Vec2;
 /// # Ok::<(), cr::Error>(())
 /// ```
 // The store and the stored format take a collider apart with patterns that name every field, so that neither compiles
-// until it has a place for a new one.
+// until it handles a new field.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Collider {
     pub(crate) shape: Shape,
@@ -241,8 +243,9 @@ impl Collider {
             if valid { Ok(()) } else { Err(Error::InvalidCollider { id, property, value, expected }) }
         };
         let finite = |property, value: f32| require(property, value, value.is_finite(), "finite");
-        let amount =
-            |property, value: Option<f32>| value.map_or(Ok(()), |v| require(property, v, is_amount(v), AMOUNT));
+        let amount = |property, value: Option<f32>| {
+            value.map_or(Ok(()), |v| require(property, v, is_finite_and_not_negative(v), FINITE_AND_NOT_NEGATIVE))
+        };
         amount("rounding", Some(self.rounding))?;
         amount("restitution", self.restitution)?;
         amount("friction", self.friction)?;

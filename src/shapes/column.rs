@@ -12,13 +12,13 @@ const FLOATS_PER_LINE: usize = 16;
 struct Line([f32; FLOATS_PER_LINE]);
 
 #[derive(Clone)]
-pub(super) struct Column {
+pub(super) struct AlignedColumn {
     /// At least enough for `len`. What is past that has no meaning.
     lines: Vec<Line>,
     len: usize,
 }
 
-impl Column {
+impl AlignedColumn {
     pub const fn new() -> Self {
         Self { lines: Vec::new(), len: 0 }
     }
@@ -43,7 +43,7 @@ impl Column {
     }
 }
 
-impl Deref for Column {
+impl Deref for AlignedColumn {
     type Target = [f32];
 
     #[inline]
@@ -52,14 +52,14 @@ impl Deref for Column {
     }
 }
 
-impl DerefMut for Column {
+impl DerefMut for AlignedColumn {
     #[inline]
     fn deref_mut(&mut self) -> &mut [f32] {
         &mut cast_slice_mut(&mut self.lines)[..self.len]
     }
 }
 
-impl PartialEq for Column {
+impl PartialEq for AlignedColumn {
     fn eq(&self, other: &Self) -> bool {
         **self == **other
     }

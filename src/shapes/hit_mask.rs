@@ -114,20 +114,24 @@ impl HitMask {
 
     /// Moves the rows that are not hits to the front, and returns how many they are.
     pub(super) fn close_up<T: Copy>(&self, column: &mut [T]) -> usize {
-        /// With more hits in a word, a call and a mispredicted branch for each run cost more than moving each row.
-        const FEW_HITS: usize = 4;
+        /// The most hits in a word for which the rows between them are copied as runs. With more, a call and a
+        /// mispredicted branch for each run cost more than moving each row.
+        const MAX_HITS_FOR_RUNS: usize = 4;
         // The rows before `done` have been dealt with, and `kept` of them remain.
-        let (len, mut done, mut kept) = (column.len(), 0, 0);
+        let len = column.len();
+        let mut done = 0;
+        let mut kept = 0;
         for (first, &hits) in (0..len).step_by(64).zip(&self.words) {
             let end = len.min(first + 64);
             let mut keep_up_to = |row: usize, resume: usize| {
                 if kept < done {
                     column.copy_within(done..row, kept);
                 }
-                (kept, done) = (kept + row - done, resume);
+                kept = kept + row - done;
+                done = resume;
             };
             // Stops counting at the limit, as a plain build has no instruction that counts bits.
-            if set_bits(hits).nth(FEW_HITS).is_none() {
+            if set_bits(hits).nth(MAX_HITS_FOR_RUNS).is_none() {
                 set_bits(hits).map(|bit| first + bit).filter(|&row| row < end).for_each(|row| keep_up_to(row, row + 1));
                 continue;
             }

@@ -12,7 +12,7 @@ mod rects;
 mod response;
 mod rotated_rect;
 mod shape;
-mod table;
+mod shape_columns;
 
 pub use circle::Circle;
 pub use circles::{CircleSlices, Circles};
@@ -28,8 +28,8 @@ pub use shape::{AnyRect, Shape};
 
 pub(crate) use circles::Radii;
 
-/// What [`is_amount`] asks for, in words.
-const AMOUNT: &str = "finite and not negative";
+/// What [`is_finite_and_not_negative`] asks for, in words.
+const FINITE_AND_NOT_NEGATIVE: &str = "finite and not negative";
 
 /// The coordinate of a point that is not finite, if either is.
 #[inline]
@@ -39,6 +39,6 @@ fn coordinate_at_fault([x, y]: [f32; 2]) -> f32 {
 
 /// Whether a reach, a time step or a coefficient is usable: finite, and not negative.
 #[inline]
-pub(crate) fn is_amount(value: f32) -> bool {
+pub(crate) fn is_finite_and_not_negative(value: f32) -> bool {
     (0.0..=f32::MAX).contains(&value)
 }

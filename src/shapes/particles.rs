@@ -130,7 +130,8 @@ impl<'a> InterleavedParticles<'a> {
     /// # Panics
     /// If `rows` is 0, as [`slice::chunks_mut`] does.
     pub fn chunks_mut(&mut self, rows: usize) -> impl ExactSizeIterator<Item = InterleavedParticles<'_>> {
-        let (radii, chunks) = (self.radii, self.positions.chunks_mut(rows).zip(self.velocities.chunks_mut(rows)));
+        let radii = self.radii;
+        let chunks = self.positions.chunks_mut(rows).zip(self.velocities.chunks_mut(rows));
         chunks.enumerate().map(move |(chunk, (positions, velocities))| {
             let radii = radii.slice(chunk * rows..chunk * rows + positions.len());
             InterleavedParticles { positions, velocities, radii }

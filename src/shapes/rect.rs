@@ -46,7 +46,8 @@ impl Rect {
     /// The rectangle that reaches `half` to each side of `center`.
     #[inline]
     pub const fn from_center_half(center: [f32; 2], half: [f32; 2]) -> Self {
-        let ([x, y], [half_x, half_y]) = (center, half);
+        let [x, y] = center;
+        let [half_x, half_y] = half;
         Self::from_corners([x - half_x, y - half_y], [x + half_x, y + half_y])
     }
 

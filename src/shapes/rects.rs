@@ -2,7 +2,7 @@
 //!
 //! The columns are read-only, because the kernels rely on what the constructors of single rectangles ensure.
 
-use super::table::{Table, vec_like};
+use super::shape_columns::{ShapeColumns, vec_like};
 use super::{Rect, RotatedRect};
 
 /// Axis-aligned rectangles, stored a column an edge. As a target, rectangle *i* meets circle *i* and no other: for a
@@ -18,7 +18,7 @@ use super::{Rect, RotatedRect};
 /// # Ok::<(), cr::Error>(())
 /// ```
 #[derive(Clone, PartialEq)]
-pub struct Rects(Table<4>);
+pub struct Rects(ShapeColumns<4>);
 
 vec_like!(Rects of Rect, Rect::edges, Rect::from_edges);
 
@@ -32,7 +32,7 @@ impl Rects {
 
 /// Rotated rectangles, stored a column a field. As a target it works like [`Rects`].
 #[derive(Clone, PartialEq)]
-pub struct RotatedRects(Table<6>);
+pub struct RotatedRects(ShapeColumns<6>);
 
 vec_like!(RotatedRects of RotatedRect, RotatedRect::fields, RotatedRect::from_fields);
 

@@ -1,6 +1,6 @@
 //! What a particle does when it hits.
 
-use super::{AMOUNT, coordinate_at_fault, is_amount};
+use super::{FINITE_AND_NOT_NEGATIVE, coordinate_at_fault, is_finite_and_not_negative};
 use crate::Error;
 
 /// What [`batch_step`](crate::batch_step) does with a particle that hits something.
@@ -113,8 +113,8 @@ impl Response {
         let gravity = coordinate_at_fault(self.gravity);
         let settings = [
             ("restitution", self.restitution, (0.0..=1.0).contains(&self.restitution), "in 0..=1"),
-            ("friction", self.friction, is_amount(self.friction), AMOUNT),
-            ("rest speed", self.rest_speed, is_amount(self.rest_speed), AMOUNT),
+            ("friction", self.friction, is_finite_and_not_negative(self.friction), FINITE_AND_NOT_NEGATIVE),
+            ("rest speed", self.rest_speed, is_finite_and_not_negative(self.rest_speed), FINITE_AND_NOT_NEGATIVE),
             ("bounce limit", self.max_bounces.into(), self.max_bounces > 0, "at least 1"),
             ("gravity", gravity, gravity.is_finite(), "finite"),
         ];

@@ -65,7 +65,8 @@ impl RotatedRect {
     /// The smallest axis-aligned rectangle around this one, up to rounding.
     #[inline]
     pub fn bounds(&self) -> Rect {
-        let ([half_x, half_y], [cos, sin]) = (self.half, self.axis.map(f32::abs));
+        let [half_x, half_y] = self.half;
+        let [cos, sin] = self.axis.map(f32::abs);
         Rect::from_center_half(self.center, [half_x * cos + half_y * sin, half_x * sin + half_y * cos])
     }
 

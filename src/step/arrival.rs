@@ -12,14 +12,14 @@ use super::flight::Flight;
 use crate::geometry::{Hit, Side};
 use crate::lanes::Lanes;
 
-/// A parabola reaches a ceiling before its chord does. Its impact is moved back by at most the time that is left, which keeps
-/// the next chord from being far faster than the particle.
+/// A parabola reaches a ceiling before its chord does. The impact is moved earlier by at most the time that is left, so
+/// [`Arrival::share`] is at most 2. That keeps the next chord from being far faster than the particle.
 const MAX_SHARE: f32 = 2.0;
 
 /// A particle at a surface. Sliding speeds are relative to the surface as a belt.
 #[derive(Clone, Copy)]
 pub(super) struct Arrival<L> {
-    /// Of approach, along the normal.
+    /// The speed of approach, along the normal.
     pub speed: L,
     /// The sliding speed where the sweep has stopped, and that at the moment when the impact is answered.
     pub sliding_here: L,
@@ -43,13 +43,14 @@ impl<L: Lanes> Arrival<L> {
     /// For the flight of a whole step, which has stopped after the time `flown`.
     #[inline(always)]
     pub fn on_parabola(flight: &Flight<L>, hit: &Hit<L>, side: &Side<L>, flown: L, rules: &Rules) -> Self {
-        let (pull, along_chord) = (side.surface.local(rules.pull()), flown / L::splat(rules.dt));
+        let pull = side.surface.local(rules.pull());
+        let along_chord = flown / L::splat(rules.dt);
         let (first, last) = (hit.speed + pull.y.times(0.5), hit.speed - pull.y.times(0.5));
         let speed = speed_between(first, last, along_chord);
-        // The way that is left along the normal takes this share of the time at the parabola's mean speed.
+        // At the parabola's mean speed, the distance that is left along the normal takes this share of the time.
         let share = ((hit.speed + hit.speed) / (speed + last)).within(L::zero(), L::splat(MAX_SHARE));
 
-        let start = side.slip(flight.launch);
+        let start = side.slip(flight.start_velocity);
         let end = start + pull.x;
         let sliding = start + pull.x * (L::splat(1.0) - share * (L::splat(1.0) - along_chord));
         Self {
@@ -66,12 +67,13 @@ impl<L: Lanes> Arrival<L> {
     /// For any later flight, which friction or a spinning surface may have shaped.
     #[inline(always)]
     pub fn on_chord(flight: &Flight<L>, hit: &Hit<L>, side: &Side<L>, flown: L, rules: &Rules) -> Self {
-        let Flight { cast, launch, landing } = *flight;
+        let Flight { cast, start_velocity, end_velocity } = *flight;
         let duration = cast.time_left(rules.dt);
         let along_chord = (flown / duration).within(L::zero(), L::splat(1.0));
-        let first = hit.speed + (cast.velocity - launch).dot(hit.normal);
-        let last = hit.speed + (cast.velocity - landing).dot(hit.normal);
-        // In a very short flight the quotient is mostly rounding, and no force that it has is far beyond gravity.
+        let first = hit.speed + (cast.velocity - start_velocity).dot(hit.normal);
+        let last = hit.speed + (cast.velocity - end_velocity).dot(hit.normal);
+        // In a very short flight the quotient is mostly rounding error. No real force on a flight is much stronger than
+        // gravity, so the result is limited to twice that.
         let strongest = rules.pull::<L>().taxicab_norm().times(2.0);
         let pressing = ((last - first) * (L::splat(rules.dt) / duration)).within(L::zero(), strongest);
         Self::at_once(
@@ -95,13 +97,14 @@ impl<L: Lanes> Arrival<L> {
     /// An impact that is answered when the sweep stops.
     #[inline(always)]
     fn at_once(speed: L, sliding: L, pressing: L) -> Self {
-        let (share, zero) = (L::splat(1.0), L::zero());
+        let share = L::splat(1.0);
+        let zero = L::zero();
         Self { speed, sliding_here: sliding, sliding, share, mean_of_share: zero, mean_of_sweep: zero, pressing }
     }
 
     #[inline(always)]
     fn sliding_between(flight: &Flight<L>, side: &Side<L>, along_chord: L) -> L {
-        let (first, last) = (side.slip(flight.launch), side.slip(flight.landing));
+        let (first, last) = (side.slip(flight.start_velocity), side.slip(flight.end_velocity));
         let sign = (first + (last - first) * along_chord).sign();
         speed_between(first * sign, last * sign, along_chord) * sign
     }

@@ -1,4 +1,4 @@
-//! What an impact makes of a flight. These are plain functions of lanes, which every path of the step calls.
+//! How an impact changes a flight. These are plain functions of lanes, which every path of the step calls.
 //!
 //! A bounce too slow to keep the particle off the surface for a step is a *rest*. The surface then takes the part of
 //! gravity that presses on it for the time left, and friction acts with that force.
@@ -10,19 +10,19 @@ use crate::geometry::{Cast, Hit, Material, Side, Skin, Surface, Vec2};
 use crate::lanes::Lanes;
 
 /// Under gravity, an impact slower than this share of a step's pull is only rounding, and counts as no bounce.
-const LEAST_IMPACT: f32 = 1.0 / 1024.0;
-/// So is one that a fall of so many units of skin gives.
+const MIN_IMPACT: f32 = 1.0 / 1024.0;
+/// An impact is also only rounding if it is slower than a fall through this many units of skin.
 const SKIN_FALL_UNITS: f32 = 4.0;
 /// An impact only glances if its impulse is at most this share of the speed along the surface. It then turns the path by 14
 /// degrees or less, as a joint of a circle of 26 segments does.
 const MAX_GLANCING_IMPULSE: f32 = 0.25;
 
-/// What an impact has made of a flight.
+/// The outcome of an impact.
 #[derive(Clone, Copy)]
 pub(super) struct Bounce<L: Lanes> {
     pub flight: Flight<L>,
-    pub contact: Contact<L>,
-    /// The hit as it is reported, and where it is.
+    pub contact: LastContact<L>,
+    /// The hit as it is reported. It is `found` only in the lanes that report it.
     pub impact: Hit<L>,
     /// Where it uses up a bounce: it is reported, does more than glance, and is not on the surface that the step began on.
     pub counts: L::Mask,
@@ -32,48 +32,49 @@ pub(super) struct Bounce<L: Lanes> {
 
 /// What a particle remembers of its last impact.
 #[derive(Clone, Copy)]
-pub(super) struct Contact<L: Lanes> {
+pub(super) struct LastContact<L: Lanes> {
     pub surface: Surface<L>,
     /// Where it did not bounce off.
-    pub clung: L::Mask,
+    pub no_rebound: L::Mask,
     /// Where it lies in this collider, or has been pressed against this one by such a collider.
     pub is_sunk: L::Mask,
     /// The velocity that it had if it began the step on this surface, and else that of the surface.
     pub arriving: Vec2<L>,
-    /// As reported.
+    /// The time of the impact, as it is reported.
     pub time: L,
 }
 
 impl<L: Lanes> Flight<L> {
-    /// The flight after a `hit` on a surface that moves at `carried`. `is_first` says that this one is that of a whole step.
+    /// The flight after a `hit` on a surface that moves at `surface_velocity`. `is_first` says that `self` is the step's first
+    /// flight.
     #[cfg_attr(optimised, inline(always))]
     pub fn bounce(
         &self,
         hit: &Hit<L>,
-        carried: Vec2<L>,
+        surface_velocity: Vec2<L>,
         material: Material<L>,
         rules: &Rules,
         is_first: bool,
     ) -> Bounce<L> {
-        // One that halts needs no room to slide on.
+        // A particle that halts will not slide, so it need not stop short to keep its skin.
         let flown = L::select(material.halts, Skin::surely_before(hit.time), self.cast.time_until(hit));
         let there = self.cast.advanced(flown, rules.dt);
-        let surface = Surface { normal: hit.normal, velocity: carried };
+        let surface = Surface { normal: hit.normal, velocity: surface_velocity };
         let side = &Side { surface, material };
         let arrival = self.arrival(hit, side, flown, rules, is_first);
         let speed = arrival.speed;
 
-        let mut felt = speed.ge(L::splat(rules.response.rest_speed()));
-        let mut rebound = L::select(felt, material.rebound(speed), L::zero());
+        let mut reportable = speed.ge(L::splat(rules.response.rest_speed()));
+        let mut rebound = L::select(reportable, material.rebound(speed), L::zero());
         let mut flight;
         if rules.falls {
             let pressing = (-rules.pull().dot(hit.normal)).larger(arrival.pressing).larger(L::zero());
             let gravity = surface.local(rules.gravity());
             // Far from the origin, a fall through the skin alone is faster than gravity is in a short step.
-            let is_rounding = speed.le(rules.pull::<L>().max_norm().times(LEAST_IMPACT))
+            let is_rounding = speed.le(rules.pull::<L>().max_norm().times(MIN_IMPACT))
                 | (speed * speed).lt(-gravity.y * hit.skin.units(2.0 * SKIN_FALL_UNITS));
             let rests = is_rounding | (rebound + rebound).le(pressing);
-            felt = felt & !is_rounding & !(rests & speed.le(pressing));
+            reportable = reportable & !is_rounding & !(rests & speed.le(pressing));
             rebound = L::select(rests, L::zero(), rebound);
 
             let pull = gravity * (there.time_left(rules.dt) * arrival.share);
@@ -81,31 +82,33 @@ impl<L: Lanes> Flight<L> {
             let chord = Vec2::new(arrival.chord_for(travel.mean.x), (travel.mean.y * arrival.share).larger(L::zero()));
             flight = Self {
                 cast: Cast { velocity: side.world_velocity(chord), ..there },
-                launch: side.world_velocity(material.bounce(arrival.sliding_here, speed, rebound)),
-                landing: side.world_velocity(travel.end),
+                start_velocity: side.world_velocity(material.bounce(arrival.sliding_here, speed, rebound)),
+                end_velocity: side.world_velocity(travel.end),
             };
         } else {
             flight =
                 Self { cast: there, ..*self }.at(side.world_velocity(material.bounce(arrival.sliding, speed, rebound)));
         }
 
-        let is_over = material.halts | !(flight.cast.velocity.turnable() & flight.landing.turnable());
+        let is_over = hit.found
+            & (material.halts | !(flight.cast.velocity.has_finite_norm() & flight.end_velocity.has_finite_norm()));
         if L::any(is_over) {
             // A velocity that would overflow is left as it was.
-            let kept = Vec2::select(material.halts, Vec2::zero(), self.grounded().landing);
-            flight = Self::select(is_over, &flight.at(kept).grounded(), &flight);
+            let kept = Vec2::select(material.halts, Vec2::zero(), self.stopped().end_velocity);
+            flight = Self::select(is_over, &flight.at(kept).stopped(), &flight);
         }
 
-        let (at_once, clung) = (!flown.positive(), !rebound.positive());
+        let at_once = !flown.positive();
+        let no_rebound = !rebound.positive();
         let starts_on = at_once & L::everywhere(is_first);
-        let arriving = Vec2::select(starts_on, self.launch, carried);
+        let arriving = Vec2::select(starts_on, self.start_velocity, surface_velocity);
         let glances = (speed + rebound).le(surface.sliding_speed(self.cast.velocity).abs().times(MAX_GLANCING_IMPULSE));
         let time = (self.cast.elapsed + hit.time).smaller(L::splat(rules.dt));
         Bounce {
             flight,
-            contact: Contact { surface, clung, is_sunk: L::everywhere(false), arriving, time },
-            impact: Hit { found: hit.found & (felt | material.halts), time, speed, ..*hit },
-            counts: felt & !glances & !starts_on,
+            contact: LastContact { surface, no_rebound, is_sunk: L::everywhere(false), arriving, time },
+            impact: Hit { found: hit.found & (reportable | material.halts), time, speed, ..*hit },
+            counts: reportable & !glances & !starts_on,
             at_once,
         }
     }
@@ -123,29 +126,30 @@ impl<L: Lanes> Flight<L> {
             return curved;
         }
         // With no gravity, only a flight that follows a spinning surface has more than one velocity.
-        let follows = (self.landing - self.launch).nonzero() | (self.cast.velocity - self.launch).nonzero();
+        let follows =
+            (self.end_velocity - self.start_velocity).nonzero() | (self.cast.velocity - self.start_velocity).nonzero();
         Arrival::select(follows, &curved, &Arrival::straight(self, hit, side))
     }
 }
 
 impl<L: Lanes> Bounce<L> {
-    /// In some `lanes`, replaces this with being held by a `surface` where a `flight` starts.
+    /// In some `lanes`, cancels the bounce: a `surface` holds the particle still where `flight` starts.
     #[inline(always)]
     pub fn hold(&mut self, lanes: L::Mask, flight: &Flight<L>, surface: Surface<L>) {
         self.replace(lanes, &flight.at(Vec2::zero()), surface);
     }
 
-    /// A silent contact with a `surface` that takes no time.
+    /// In some `lanes`, replaces the bounce with a contact on `surface` that takes no time and is not reported.
     #[inline(always)]
     fn replace(&mut self, lanes: L::Mask, flight: &Flight<L>, surface: Surface<L>) {
-        let Contact { surface: hit, clung, is_sunk, arriving, time } = self.contact;
+        let LastContact { surface: hit, no_rebound, is_sunk, arriving, time } = self.contact;
         self.flight = Flight::select(lanes, flight, &self.flight);
-        self.contact = Contact {
+        self.contact = LastContact {
             surface: Surface {
                 normal: Vec2::select(lanes, surface.normal, hit.normal),
                 velocity: Vec2::select(lanes, surface.velocity, hit.velocity),
             },
-            clung: clung | lanes,
+            no_rebound: no_rebound | lanes,
             is_sunk: is_sunk & !lanes,
             arriving: Vec2::select(lanes, surface.velocity, arriving),
             time: L::select(lanes, L::zero(), time),
@@ -160,22 +164,23 @@ impl<L: Lanes> Bounce<L> {
     pub fn skip(&mut self, lanes: L::Mask, flight: &Flight<L>) {
         let nowhere = Surface { normal: Vec2::zero(), velocity: Vec2::zero() };
         self.replace(lanes, flight, nowhere);
-        self.contact.clung = self.contact.clung & !lanes;
+        self.contact.no_rebound = self.contact.no_rebound & !lanes;
     }
 
-    /// Takes account of the impact before this one. Returns where the particle may be caught between the two surfaces: it
-    /// has bounced off neither, or has had no room to.
+    /// Takes account of the impact before this one. Returns where the particle may be caught between the two surfaces:
+    /// it has bounced off neither, or has had no space to move between them.
     #[cfg_attr(optimised, inline(always))]
-    pub fn follows(&mut self, last: &Contact<L>) -> L::Mask {
+    pub fn follows(&mut self, last: &LastContact<L>) -> L::Mask {
         // A particle stops short of each impact, so the next may seem to come before it.
         self.contact.time = self.contact.time.larger(last.time);
         self.impact.time = self.contact.time;
-        self.flight.cast.disc.radius.ge(L::zero()) & ((last.clung & self.contact.clung) | self.has_no_room(last))
+        self.flight.cast.disc.radius.ge(L::zero())
+            & ((last.no_rebound & self.contact.no_rebound) | self.has_no_clearance(last))
     }
 
     /// Where the particle has come from the `last` surface to this one without moving, and is sent back.
     #[inline(always)]
-    pub fn has_no_room(&self, last: &Contact<L>) -> L::Mask {
-        self.at_once & last.surface.is_approached_at(self.flight.launch)
+    pub fn has_no_clearance(&self, last: &LastContact<L>) -> L::Mask {
+        self.at_once & last.surface.is_approached_at(self.flight.start_velocity)
     }
 }

@@ -1,45 +1,55 @@
 //! A short cut for particles that are too deep in the walls to leave, which would else cost the most in every frame.
 
+use super::context::Context;
 use super::flight::Flight;
-use super::in_lane::Context;
-use super::particles::{Motion, Rows};
-use crate::geometry::{Cast, Disc, Vec2};
-use crate::index::{Features, NearList, Skip};
+use super::particles::{Motion, RowVector};
+use crate::geometry::Vec2;
+use crate::index::{Features, Neighbours};
 use crate::lanes::{Ints, Lanes, inlined, set_bits};
 use crate::query::{Sealed, Solid};
 
-/// Stops the particles that are left whose centre is in a sealed collider, and near no other. That one is then their
-/// deepest overlap, and [`push_out`](super::push_out) would find no other to start from.
+/// Stops the pending particles whose centre is in a sealed collider, and near no other. That one is then their deepest
+/// overlap, and [`push_out`](super::push_out) would find no other to start from.
 #[inline(never)]
 pub(super) fn stop_buried<L: Lanes>(context: &mut Context<'_, '_, '_>) {
-    let Context { scene, rules, particles, left, sealed, .. } = context;
-    if !rules.rests() || scene.table.has(Features::ABSORBS) {
+    let Context { scene, rules, particles, pending, sealed, .. } = context;
+    if !rules.rests() || scene.colliders.has(Features::ABSORBS) || scene.shortest_tile.is_none() {
         return;
     }
-    let (solid, unplain) =
-        (Solid { scene, with_one_way: false }, Features::ROTATED | Features::ROUNDED | Features::ONE_WAY);
+    let solid = Solid { scene, with_one_way: false };
+    let not_plain = Features::ROTATED | Features::ROUNDED | Features::ONE_WAY | Features::MOVES;
     L::enter(inlined!(|| {
-        left.drop_finished::<L>(inlined!(|rows, present| {
-            let state = particles.gather::<L>(Rows::any(rows));
-            let cast = Flight::start(state, rules).cast;
-            let (center, valid) = (cast.disc.center, cast.disc.radius.ge(L::zero()));
-            // No collider's skin is wider than all four units of the particle's own, unless it is turned or round.
-            let point = Cast { disc: Disc { center, radius: L::zero() }, ..cast };
-            let (ids, alone) =
-                NearList::<L>::search(scene, &point, L::zero(), valid, Skip::Nothing, Features::MOVES).single();
-            if !L::any(alone) {
-                return 0;
-            }
-            let core = scene.table.plain_cores::<L>(ids);
-            let is_inside = core.min.le(center) & center.le(core.max) & !scene.table.have::<L>(ids, unplain);
-            let (ids, mut buried) = (ids.spill(), [0.0; crate::lanes::MAX_WIDTH]);
-            for lane in set_bits(L::bits(alone & is_inside)) {
-                buried[lane] = solid.is_sealed(ids[lane], sealed.get_or_insert_with(Sealed::new)).into();
-            }
-            let buried = L::load(&buried).positive();
-            let stopped = Motion { position: center, velocity: Vec2::zero() };
-            particles.scatter(Rows::any(rows), Motion::select(buried, stopped, state.motion()));
-            L::bits(buried) & present
-        }));
+        let mut neighbours = Neighbours::<L>::new();
+        pending.drop_finished::<L>(
+            0,
+            inlined!(|rows, present| {
+                let state = particles.gather::<L>(RowVector::any(rows));
+                let cast = Flight::start(state, rules).cast;
+                let center = cast.disc.center;
+                // The skin against a plain collider is no wider than the four units of the particle's own.
+                neighbours.find_in_grids(
+                    scene,
+                    center,
+                    cast.skin.outer_radius(L::zero()),
+                    cast.disc.radius.ge(L::zero()),
+                );
+                let [first, others @ ..] = neighbours.names() else { return 0 };
+                let is_alone = neighbours.known & first.is_present();
+                let is_alone = if let [second, ..] = others { is_alone & !second.is_present() } else { is_alone };
+                let core = scene.colliders.plain_cores::<L>(first.ids());
+                let is_inside =
+                    core.min.le(center) & center.le(core.max) & !scene.colliders.have::<L>(first.ids(), not_plain);
+
+                let ids = first.ids().spill();
+                let is_sealed = |&lane: &usize| solid.is_sealed(ids[lane], sealed.get_or_insert_with(Sealed::new));
+                let buried =
+                    set_bits(L::bits(is_alone & is_inside)).filter(is_sealed).fold(0, |lanes, lane| lanes | 1 << lane);
+                if buried != 0 {
+                    let stopped = Motion { position: center, velocity: Vec2::zero() };
+                    particles.scatter(RowVector::any(rows), Motion::select(L::mask(buried), stopped, state.motion()));
+                }
+                buried & present
+            }),
+        );
     }));
 }

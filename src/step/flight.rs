@@ -1,27 +1,27 @@
-//! A particle's way from one impact to the next. Under gravity that is a piece of a parabola. It is swept as the chord,
-//! which ends in the same place.
+//! A particle's path from one impact to the next. Under gravity that is a piece of a parabola. It is swept as the
+//! chord, which ends in the same place.
 
 use super::Rules;
 use super::particles::{Motion, State};
-use crate::geometry::{Cast, Disc, Hit, Material, Obstacle, Side, Skin, Surface, Turn, Vec2};
+use crate::geometry::{Cast, Disc, Hit, Material, Obstacle, Rotation, Side, Skin, Surface, Vec2};
 use crate::lanes::Lanes;
 
-/// A spinning surface is followed for as long as it turns by less than 60 degrees. Beyond that, lifting a particle along
-/// today's normal no longer keeps it clear.
-const LEAST_FOLLOWED_COSINE: f32 = 0.5;
+/// A spinning surface is followed for as long as it turns by less than 60 degrees. Beyond that, lifting a particle
+/// along the normal of the impact no longer keeps it clear.
+const MIN_FOLLOWED_COSINE: f32 = 0.5;
 
 /// A particle a lane, from an impact to the end of the step.
 #[derive(Clone, Copy)]
 pub(super) struct Flight<L> {
-    /// Along the chord. A lane that it has taken out stays where it is.
+    /// The cast along the chord. A particle whose lane it has disabled stays where it is.
     pub cast: Cast<L>,
     /// The particle's own velocity at the start, and at the end of the step.
-    pub launch: Vec2<L>,
-    pub landing: Vec2<L>,
+    pub start_velocity: Vec2<L>,
+    pub end_velocity: Vec2<L>,
 }
 
 impl<L: Lanes> Flight<L> {
-    /// The flight of a whole step. An invalid particle is taken out, and keeps its velocity.
+    /// The flight of a whole step. The lane of an invalid particle is disabled, and it keeps its velocity.
     #[cfg_attr(optimised, inline(always))]
     pub fn start(state: State<L>, rules: &Rules) -> Self {
         let flight = Self::unchecked(state, rules);
@@ -29,17 +29,29 @@ impl<L: Lanes> Flight<L> {
         if !rules.falls {
             return Self { cast: flight.cast.only(valid), ..flight };
         }
-        let valid = valid & flight.landing.turnable();
-        Self { cast: flight.cast.only(valid), landing: Vec2::select(valid, flight.landing, state.velocity), ..flight }
+        let valid = valid & flight.end_velocity.has_finite_norm();
+        Self {
+            cast: flight.cast.only(valid),
+            end_velocity: Vec2::select(valid, flight.end_velocity, state.velocity),
+            ..flight
+        }
     }
 
     #[inline(always)]
     pub fn unchecked(State { disc, velocity }: State<L>, rules: &Rules) -> Self {
         if !rules.falls {
-            return Self { cast: Cast::skinned(disc, velocity, rules.dt), launch: velocity, landing: velocity };
+            return Self {
+                cast: Cast::skinned(disc, velocity, rules.dt),
+                start_velocity: velocity,
+                end_velocity: velocity,
+            };
         }
-        let landing = velocity + rules.pull();
-        Self { cast: Cast::skinned(disc, mean(velocity, landing), rules.dt), launch: velocity, landing }
+        let end_velocity = velocity + rules.pull();
+        Self {
+            cast: Cast::skinned(disc, mean(velocity, end_velocity), rules.dt),
+            start_velocity: velocity,
+            end_velocity,
+        }
     }
 
     /// Where the flight of a whole step ends if it meets nothing, which may have overflowed.
@@ -48,16 +60,19 @@ impl<L: Lanes> Flight<L> {
         self.cast.disc.center + self.cast.velocity * L::splat(dt)
     }
 
-    /// Where such a flight is that of a valid particle, and nothing in it has overflowed.
+    /// Where the flight of a whole step to an [unchecked](Self::unchecked_end) `end` is surely that of a valid particle, and
+    /// nothing in it has overflowed.
     #[inline(always)]
-    pub fn is_sound(&self, end: Vec2<L>) -> L::Mask {
-        Disc { center: end, ..self.cast.disc }.can_move(self.launch) & self.landing.turnable()
+    pub fn stays_finite(&self, end: Vec2<L>) -> L::Mask {
+        // Zero times a coordinate is NaN unless that is finite, so one comparison tests all four values.
+        let speed = self.start_velocity.taxicab_norm() + end.dot(Vec2::zero());
+        speed.le(L::splat(f32::MAX / 2.0)) & self.cast.disc.radius.ge(L::zero())
     }
 
     /// Where the flight ends if it meets nothing.
     #[inline(always)]
     pub fn end(&self, dt: f32) -> Motion<L> {
-        Motion { position: self.cast.after(self.cast.time_left(dt)), velocity: self.landing }
+        Motion { position: self.cast.after(self.cast.time_left(dt)), velocity: self.end_velocity }
     }
 
     /// Where the flight can still meet anything.
@@ -69,14 +84,14 @@ impl<L: Lanes> Flight<L> {
     /// The same flight at one `velocity`.
     #[inline(always)]
     pub fn at(self, velocity: Vec2<L>) -> Self {
-        Self { cast: Cast { velocity, ..self.cast }, launch: velocity, landing: velocity }
+        Self { cast: Cast { velocity, ..self.cast }, start_velocity: velocity, end_velocity: velocity }
     }
 
     /// The particle stays where this flight starts, and keeps the velocity that it has there, unless that has overflowed.
     #[inline(always)]
-    pub fn grounded(self) -> Self {
-        let landing = Vec2::select(self.launch.turnable(), self.launch, self.landing);
-        Self { cast: self.cast.only(L::everywhere(false)), landing, ..self }
+    pub fn stopped(self) -> Self {
+        let end_velocity = Vec2::select(self.start_velocity.has_finite_norm(), self.start_velocity, self.end_velocity);
+        Self { cast: self.cast.only(L::everywhere(false)), end_velocity, ..self }
     }
 
     #[cfg_attr(optimised, inline(always))]
@@ -85,8 +100,8 @@ impl<L: Lanes> Flight<L> {
             center: Vec2::select(mask, yes.cast.disc.center, no.cast.disc.center),
             radius: L::select(mask, yes.cast.disc.radius, no.cast.disc.radius),
         };
-        let (elapsed, skin) =
-            (L::select(mask, yes.cast.elapsed, no.cast.elapsed), L::select(mask, yes.cast.skin.0, no.cast.skin.0));
+        let elapsed = L::select(mask, yes.cast.elapsed, no.cast.elapsed);
+        let skin = L::select(mask, yes.cast.skin.0, no.cast.skin.0);
         let cast = Cast {
             disc,
             velocity: Vec2::select(mask, yes.cast.velocity, no.cast.velocity),
@@ -96,8 +111,8 @@ impl<L: Lanes> Flight<L> {
         };
         Self {
             cast,
-            launch: Vec2::select(mask, yes.launch, no.launch),
-            landing: Vec2::select(mask, yes.landing, no.landing),
+            start_velocity: Vec2::select(mask, yes.start_velocity, no.start_velocity),
+            end_velocity: Vec2::select(mask, yes.end_velocity, no.end_velocity),
         }
     }
 
@@ -109,34 +124,38 @@ impl<L: Lanes> Flight<L> {
         let travel = side.material.travel(start, pull, L::everywhere(true));
         Self {
             cast: Cast { velocity: side.world_velocity(travel.mean), ..self.cast },
-            launch: side.world_velocity(start),
-            landing: side.world_velocity(travel.end),
+            start_velocity: side.world_velocity(start),
+            end_velocity: side.world_velocity(travel.end),
         }
     }
 
-    /// A straight flight would cut into a surface that turns toward it, and have a string of tiny impacts. So it is aimed
-    /// at where that surface ends the step, and takes the push and the friction of the whole way there.
+    /// A straight flight would cut into a surface that turns toward it, and have a string of tiny impacts. So it is
+    /// aimed at where that surface ends the step, and takes the push and the friction of the whole path there.
     #[cfg_attr(optimised, inline(always))]
     pub fn following(self, obstacle: &Obstacle<L>, hit: &Hit<L>, material: Material<L>, dt: f32) -> Self {
         let Some(spin) = obstacle.spin else { return self };
-        let (Cast { disc: Disc { center, .. }, velocity: chord, elapsed, .. }, dt) = (self.cast, L::splat(dt));
-        let (left, turn) = (dt - elapsed, Turn::by(spin.rate * (dt - elapsed)));
-        let (way, normal) = (obstacle.displacement(center, elapsed, left), turn.apply(hit.normal));
-        let deficit = (way - chord * left).dot(normal);
+        let Cast { disc: Disc { center, .. }, velocity: chord, elapsed, .. } = self.cast;
+        let dt = L::splat(dt);
+        let time_left = dt - elapsed;
+        let rotation = Rotation::by(spin.rate * (dt - elapsed));
+        let displacement = obstacle.displacement(center, elapsed, time_left);
+        let normal = rotation.apply(hit.normal);
+        let deficit = (displacement - chord * time_left).dot(normal);
         // Two more units keep the end of the flight from counting as a new impact.
-        let chord = chord + hit.normal * ((deficit + hit.skin.units(2.0)) / (turn.cos() * left));
+        let chord = chord + hit.normal * ((deficit + hit.skin.units(2.0)) / (rotation.cos() * time_left));
 
-        let touched = center + chord * left + turn.apply(hit.point - center);
+        let touched = center + chord * time_left + rotation.apply(hit.point - center);
         let surface = Surface { normal, velocity: obstacle.velocity_at(touched, dt) };
-        let closing = surface.closing_speed(self.landing);
-        let pushed = Side { surface, material }.stop_closing(self.landing);
+        let closing = surface.closing_speed(self.end_velocity);
+        let pushed = Side { surface, material }.stop_closing(self.end_velocity);
         let followed = Self {
             cast: Cast { velocity: chord, ..self.cast },
-            landing: Vec2::select(closing.positive(), pushed, self.landing),
+            end_velocity: Vec2::select(closing.positive(), pushed, self.end_velocity),
             ..self
         };
-        let is_short = (spin.rate * left).abs().lt(L::splat(2.0)) & turn.cos().gt(L::splat(LEAST_FOLLOWED_COSINE));
-        let flies = self.cast.disc.valid() & chord.turnable() & followed.landing.turnable();
+        let is_short =
+            (spin.rate * time_left).abs().lt(L::splat(2.0)) & rotation.cos().gt(L::splat(MIN_FOLLOWED_COSINE));
+        let flies = self.cast.disc.valid() & chord.has_finite_norm() & followed.end_velocity.has_finite_norm();
         Self::select(spin.turns() & deficit.gt(hit.skin.units(0.5)) & is_short & flies, &followed, &self)
     }
 }

@@ -1,6 +1,6 @@
 //! What the general path keeps of each flight from round to round.
 
-use super::bounce::Contact;
+use super::bounce::LastContact;
 use super::flight::Flight;
 use crate::geometry::{Surface, Vec2};
 use crate::lanes::{Indices, Ints, Lanes, Quad};
@@ -14,13 +14,21 @@ pub(super) struct History {
     pub bounces: [u32; CASTS],
     /// How many contacts in a row have neither moved it nor used up a bounce.
     pub stalls: [u32; CASTS],
-    /// `[launch, landing]`
+    /// `[start_velocity, end_velocity]`
     velocities: [Quad; CASTS],
-    /// Of the last impact: the collider, `[normal, velocity]` of its surface, and `[arriving, time, grip]`, which is 1 if the
-    /// particle clung, and 2 if it is also sunk.
+    /// The collider of the last impact.
     pub last_ids: [u32; CASTS],
+    /// `[normal, velocity]` of the surface of that impact.
     surfaces: [Quad; CASTS],
+    /// `[arriving, time, grip]` of that impact. The grip is 1 if there was no rebound, and 2 if the particle is also sunk.
     arrivals: [Quad; CASTS],
+}
+
+/// A particle's own velocity at the start of a flight, and at the end of the step.
+#[derive(Clone, Copy)]
+pub(super) struct Velocities<L> {
+    pub start: Vec2<L>,
+    pub end: Vec2<L>,
 }
 
 impl History {
@@ -37,33 +45,40 @@ impl History {
         }
     }
 
-    /// The velocities `[launch, landing]`.
     #[inline(always)]
-    pub fn velocities<L: Lanes>(&self, slots: impl Indices<L::Ints>) -> [Vec2<L>; 2] {
-        let [launch_x, launch_y, landing_x, landing_y] = L::gather_quads(&self.velocities, slots);
-        [Vec2::new(launch_x, launch_y), Vec2::new(landing_x, landing_y)]
+    pub fn velocities<L: Lanes>(&self, slots: impl Indices<L::Ints>) -> Velocities<L> {
+        let [start_x, start_y, end_x, end_y] = L::gather_quads(&self.velocities, slots);
+        Velocities { start: Vec2::new(start_x, start_y), end: Vec2::new(end_x, end_y) }
     }
 
     #[inline(always)]
     pub fn flight<L: Lanes>(&self, casts: &Casts, slots: impl Indices<L::Ints>) -> Flight<L> {
-        let [launch, landing] = self.velocities(slots);
-        Flight { cast: casts.gather(slots), launch, landing }
+        let Velocities { start, end } = self.velocities(slots);
+        Flight { cast: casts.gather(slots), start_velocity: start, end_velocity: end }
     }
 
     /// Makes `flight` that of the slots from `at` on.
     #[inline(always)]
-    pub fn set_flight<L: Lanes>(&mut self, at: usize, Flight { cast, launch, landing }: &Flight<L>, casts: &mut Casts) {
+    pub fn set_flight<L: Lanes>(
+        &mut self,
+        at: usize,
+        Flight { cast, start_velocity, end_velocity }: &Flight<L>,
+        casts: &mut Casts,
+    ) {
         casts.set(at, cast);
-        L::store_quads([launch.x, launch.y, landing.x, landing.y], &mut self.velocities[at..]);
+        L::store_quads(
+            [start_velocity.x, start_velocity.y, end_velocity.x, end_velocity.y],
+            &mut self.velocities[at..],
+        );
     }
 
     #[inline(always)]
-    pub fn contact<L: Lanes>(&self, slots: impl Indices<L::Ints>) -> Contact<L> {
+    pub fn contact<L: Lanes>(&self, slots: impl Indices<L::Ints>) -> LastContact<L> {
         let [normal_x, normal_y, vx, vy] = L::gather_quads(&self.surfaces, slots);
         let [arriving_x, arriving_y, time, grip] = L::gather_quads(&self.arrivals, slots);
         let surface = Surface { normal: Vec2::new(normal_x, normal_y), velocity: Vec2::new(vx, vy) };
         let arriving = Vec2::new(arriving_x, arriving_y);
-        Contact { surface, clung: grip.positive(), is_sunk: grip.gt(L::splat(1.0)), arriving, time }
+        LastContact { surface, no_rebound: grip.positive(), is_sunk: grip.gt(L::splat(1.0)), arriving, time }
     }
 
     #[inline(always)]
@@ -71,14 +86,14 @@ impl History {
         &mut self,
         at: usize,
         ids: L::Ints,
-        &Contact { surface, clung, is_sunk, arriving, time }: &Contact<L>,
+        &LastContact { surface, no_rebound, is_sunk, arriving, time }: &LastContact<L>,
     ) {
         ids.store(&mut self.last_ids[at..]);
         L::store_quads(
             [surface.normal.x, surface.normal.y, surface.velocity.x, surface.velocity.y],
             &mut self.surfaces[at..],
         );
-        let grip = L::select(is_sunk, L::splat(2.0), L::select(clung, L::splat(1.0), L::zero()));
+        let grip = L::select(is_sunk, L::splat(2.0), L::select(no_rebound, L::splat(1.0), L::zero()));
         L::store_quads([arriving.x, arriving.y, time, grip], &mut self.arrivals[at..]);
     }
 }

@@ -1,42 +1,43 @@
 //! A whole step: fly, bounce, slide and rest.
 //!
-//! [`general`] is the definition of the result, and can step any particle. But it moves each through lists, so most
-//! never get there: [`passes`] first tries those that keep a particle in its lane.
+//! [`general`] is the definition of the result, and can step any particle. But it moves each through lists, so few get there.
+//! The [`cull`] finishes those that meet nothing or [`rest`], and the [`bounce_loop`] nearly all the others.
 //!
 //! A pass that cannot prove its result leaves the particle untouched, and all use the formulas of [`bounce`], so the bits
 //! never depend on the path.
 
 mod arrival;
 mod bounce;
+mod bounce_loop;
 mod buried;
-mod first_strike;
+mod context;
+mod cull;
+mod first_impact;
 mod flight;
 mod general;
 mod history;
-mod in_lane;
-mod nearby;
+mod narrow;
 mod particles;
 mod passes;
 mod push_out;
+mod rest;
 mod ride;
 mod rules;
-mod scattered;
 mod step_up;
 mod strip;
-mod tiles;
 mod two_contacts;
 
 use alloc::vec::Vec;
 
-use crate::index::{Scene, Uncharted};
+use crate::index::Scene;
 use crate::lanes::{Kernel, Lanes};
-use crate::pipeline::{Log, RowList};
+use crate::pipeline::{Log, RowList, Scratch};
 use crate::{Error, Impact};
-use in_lane::Context;
-use passes::Mood;
+use context::Context;
+use cull::FirstPass;
 
 pub use particles::Columns;
-pub(crate) use particles::{MOST_INTERLEAVED, Motions};
+pub(crate) use particles::{MAX_INTERLEAVED, Motions};
 pub(crate) use rules::Rules;
 
 /// Something to do to each run of a batch's particles, in order.
@@ -46,7 +47,7 @@ pub(crate) type EachRun<'a> = &'a mut dyn FnMut(Columns<'_>);
 const OUT_OF_CACHE: usize = 1 << 18;
 
 /// Steps the runs that `particles` gives, the first of which starts at row `first` of the `rows` of the call.
-pub(crate) struct Step<'a> {
+pub(crate) struct StepKernel<'a> {
     pub particles: &'a mut dyn FnMut(EachRun<'_>),
     pub first: usize,
     pub rows: usize,
@@ -55,29 +56,28 @@ pub(crate) struct Step<'a> {
     pub out: Option<&'a mut Vec<Impact>>,
 }
 
-impl Kernel for Step<'_> {
+impl Kernel for StepKernel<'_> {
     type Output = Result<(), Error>;
 
     fn run<L: Lanes>(self) -> Self::Output {
         let Self { particles, first, rows, scene, rules, out } = self;
-        let (mut log, mut left, mut mood) = (Log::new(out, first), RowList::new(), Mood::Flying);
-        let mut place = None;
-        let (uncharted, mut sealed) = (Uncharted::of(scene, rows, &mut place), None);
-        particles(&mut |mut particles| {
-            let context = &mut Context {
-                scene,
-                uncharted,
-                rules,
-                particles: &mut particles,
-                out_of_cache: rows >= OUT_OF_CACHE,
-                left: &mut left,
-                picks: 0,
-                log: &mut log,
-                sealed: &mut sealed,
-            };
-            passes::step_run::<L>(context, &mut mood);
-            log.skip_rows(particles.len());
-        });
-        log.finish()
+        Scratch::with(rows, |scratch, list| {
+            let mut log = Log::new(out, first);
+            let mut sealed = None;
+            let mut first_pass = FirstPass::new(scratch);
+            particles(&mut |mut particles| {
+                let context = &mut Context {
+                    scene,
+                    rules,
+                    particles: &mut particles,
+                    pending: RowList::new(list),
+                    log: &mut log,
+                    sealed: &mut sealed,
+                };
+                passes::step_run::<L>(context, &mut first_pass, rows >= OUT_OF_CACHE);
+                log.skip_rows(particles.len());
+            });
+            log.finish()
+        })
     }
 }

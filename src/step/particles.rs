@@ -3,10 +3,11 @@
 use crate::geometry::{Disc, Vec2};
 use crate::lanes::{Ints, Lanes, inlined, vectors};
 use crate::pipeline::STRIP;
+use crate::pipeline::consecutive_from;
 use crate::shapes::Radii;
 
-/// The place of each coordinate of so many points fits in a lane.
-pub(crate) const MOST_INTERLEAVED: usize = 1 << 30;
+/// The most points in one interleaved run. With so many, the index of each coordinate still fits in a lane.
+pub(crate) const MAX_INTERLEAVED: usize = 1 << 30;
 
 /// A position and a velocity a lane.
 #[derive(Clone, Copy)]
@@ -41,25 +42,22 @@ impl<L: Lanes> State<L> {
 
 /// A row a lane. Rows may repeat.
 #[derive(Clone, Copy)]
-pub(super) struct Rows<L: Lanes> {
+pub(super) struct RowVector<L: Lanes> {
     pub numbers: L::Ints,
-    /// The first, if they are known to count up from it.
+    /// The first row, if the rows are known to count up from it.
     run: Option<usize>,
 }
 
-impl<L: Lanes> Rows<L> {
+impl<L: Lanes> RowVector<L> {
     #[inline(always)]
     pub fn any(numbers: L::Ints) -> Self {
         Self { numbers, run: None }
     }
 
-    /// The first of some ascending rows, of which only the last may repeat.
+    /// The first vector of some ascending rows, of which only the last may repeat.
     #[inline(always)]
     pub fn ascending(rows: &[u32]) -> Self {
-        let (first, last) = (rows[0] as usize, rows[L::WIDTH - 1] as usize);
-        let is_run =
-            last - first == L::WIDTH - 1 && (L::WIDTH == 1 || rows[L::WIDTH.saturating_sub(2)] as usize != last);
-        Self { numbers: L::Ints::load(rows), run: is_run.then_some(first) }
+        Self { numbers: L::Ints::load(rows), run: consecutive_from::<L>(rows) }
     }
 }
 
@@ -68,7 +66,7 @@ impl<L: Lanes> Rows<L> {
 pub(crate) enum Motions<'a> {
     /// `[x, y, vx, vy]`
     Split([&'a mut [f32]; 4]),
-    /// `[positions, velocities]`, of at most [`MOST_INTERLEAVED`] rows.
+    /// `[positions, velocities]`, of at most [`MAX_INTERLEAVED`] rows.
     Interleaved([&'a mut [[f32; 2]]; 2]),
 }
 
@@ -96,7 +94,7 @@ impl Columns<'_> {
         (x[first..].as_ptr().addr() / size_of::<f32>()).wrapping_neg() % L::WIDTH
     }
 
-    /// Five runs of [`STRIP`] values that between them hold the strip from row `first` on.
+    /// The addresses of five runs of [`STRIP`] values, which together hold the strip from row `first` on.
     #[inline]
     pub(super) fn addresses(&self, first: usize) -> [*const f32; 5] {
         let [a, b, c, d] = match &self.motions {
@@ -110,7 +108,7 @@ impl Columns<'_> {
     }
 
     #[cfg_attr(optimised, inline(always))]
-    pub(super) fn gather<L: Lanes>(&self, Rows { numbers, run }: Rows<L>) -> State<L> {
+    pub(super) fn gather<L: Lanes>(&self, RowVector { numbers, run }: RowVector<L>) -> State<L> {
         L::long(inlined!(|| {
             let [x, y, vx, vy] = match (&self.motions, run) {
                 (Motions::Split(columns), Some(first)) => {
@@ -132,7 +130,7 @@ impl Columns<'_> {
     #[cfg_attr(optimised, inline(always))]
     pub(super) fn scatter<L: Lanes>(
         &mut self,
-        Rows { numbers, run }: Rows<L>,
+        RowVector { numbers, run }: RowVector<L>,
         Motion { position, velocity }: Motion<L>,
     ) {
         let fields = [position.x, position.y, velocity.x, velocity.y];
@@ -145,7 +143,8 @@ impl Columns<'_> {
             (Motions::Split([x, y, vx, vy]), None) => L::scatter_columns(fields, [x, y, vx, vy], numbers),
             (Motions::Interleaved([positions, velocities]), _) => {
                 for (row, [x, y, vx, vy]) in numbers.spill().into_iter().zip(L::spill_quads(fields)).take(L::WIDTH) {
-                    (positions[row as usize], velocities[row as usize]) = ([x, y], [vx, vy]);
+                    positions[row as usize] = [x, y];
+                    velocities[row as usize] = [vx, vy];
                 }
             }
         }

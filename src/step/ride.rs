@@ -1,12 +1,12 @@
-//! The rest of the step for a particle that has used up its bounces: it keeps its place on its last collider.
+//! The rest of the step for a particle that has used up its bounces: it keeps its position on its last collider.
 //!
 //! Each further collider that it meets is one more that its velocity must not lead into. If no velocity is left, the
 //! colliders squeeze it, and the one that loses passes over it.
 
 use super::Rules;
-use super::first_strike::{Touch, first_strike, strike_one};
+use super::first_impact::{Touch, first_impact, impact_one};
 use super::particles::Motion;
-use crate::geometry::{Cast, Obstacle, Surface, Turn, Vec2, Wedge};
+use crate::geometry::{Cast, Obstacle, Rotation, Surface, Vec2, Wedge};
 use crate::index::Scene;
 use crate::memory::ShortList;
 
@@ -23,35 +23,41 @@ pub(super) fn ride(
     carrier: u32,
     normal: Vec2<f32>,
 ) -> Option<Motion<f32>> {
-    let (obstacle, left) = (scene.table.obstacle(carrier), cast.time_left(rules.dt));
+    let obstacle = scene.colliders.obstacle(carrier);
+    let time_left = cast.time_left(rules.dt);
     let first = touch(scene, rules, &cast, carrier, normal);
-    let carried = Some(first.side.surface.velocity).filter(|carried| left > 0.0 && carried.turnable())?;
-    let turned = obstacle.spin.filter(|spin| spin.turns()).map(|spin| Turn::by(spin.rate * left).apply(velocity));
-    let mut velocity = turned.filter(|turned| turned.turnable()).unwrap_or(velocity);
+    let surface_velocity =
+        Some(first.side.surface.velocity).filter(|velocity| time_left > 0.0 && velocity.has_finite_norm())?;
+    let rotated =
+        obstacle.spin.filter(|spin| spin.turns()).map(|spin| Rotation::by(spin.rate * time_left).apply(velocity));
+    let mut velocity = rotated.filter(|rotated| rotated.has_finite_norm()).unwrap_or(velocity);
 
     let mut touches = Touches { all: ShortList::empty(first), passing: [false; _] };
     touches.all.push(first);
-    cast.velocity = carried;
+    cast.velocity = surface_velocity;
     loop {
-        // A particle that keeps its place on one wall of a drum keeps it beside the others, though its chord cuts the arc.
+        // A particle that keeps its position on one wall of a drum keeps it beside the others, though its chord cuts
+        // the arc.
         let is_known = |id, other: &Obstacle<f32>| {
-            touches.all.iter().any(|touch| touch.id == id) || (cast.velocity == carried && move_alike(&obstacle, other))
+            touches.all.iter().any(|touch| touch.id == id)
+                || (cast.velocity == surface_velocity && move_alike(&obstacle, other))
         };
-        let strike = |id, other: &Obstacle<f32>| {
-            if other.moves() && is_known(id, other) { None } else { strike_one(&cast, other, rules.dt, true) }
+        let impact = |id, other: &Obstacle<f32>| {
+            if other.moves() && is_known(id, other) { None } else { impact_one(&cast, other, rules.dt, true) }
         };
-        let Some((id, hit)) = first_strike(scene, &cast, rules.dt, &strike) else {
+        let Some((id, hit)) = first_impact(scene, &cast, rules.dt, &impact) else {
             let has_moved = first.moves || touches.all.len() > 1;
             return has_moved.then(|| Motion { position: cast.after(cast.time_left(rules.dt)), velocity });
         };
         cast = cast.advanced(cast.time_until(&hit), rules.dt);
         let next = touch(scene, rules, &cast, id, hit.normal);
-        if touches.all.len() == MAX_TOUCHES || !next.side.surface.velocity.turnable() {
+        if touches.all.len() == MAX_TOUCHES || !next.side.surface.velocity.has_finite_norm() {
             return Some(Motion { position: cast.disc.center, velocity: Vec2::zero() });
         }
         touches.all.push(next);
-        cast.velocity = touches.free_velocity(carried, rules);
-        // One that only waited at a fixed wall, and is taken away from it, keeps the velocity that it left with.
+        cast.velocity = touches.free_velocity(surface_velocity, rules);
+        // A particle that only waited at a fixed wall, and that a mover takes away from it, keeps the velocity that it
+        // left with.
         if first.moves || touches.all.len() > 2 || cast.velocity != next.side.surface.velocity {
             velocity = cast.velocity;
         }
@@ -60,9 +66,10 @@ pub(super) fn ride(
 
 /// A collider beside the start of a cast, with the mean velocity that it has there for the time left.
 fn touch(scene: &Scene<'_>, rules: &Rules, cast: &Cast<f32>, id: u32, normal: Vec2<f32>) -> Touch {
-    let (obstacle, left) = (scene.table.obstacle(id), cast.time_left(rules.dt));
-    let velocity = if obstacle.spins() && left > 0.0 {
-        obstacle.displacement(cast.disc.center, cast.elapsed, left).over(left)
+    let obstacle = scene.colliders.obstacle(id);
+    let time_left = cast.time_left(rules.dt);
+    let velocity = if obstacle.spins() && time_left > 0.0 {
+        obstacle.displacement(cast.disc.center, cast.elapsed, time_left).over(time_left)
     } else {
         obstacle.velocity_at(cast.disc.center, cast.elapsed)
     };
@@ -85,16 +92,17 @@ impl Touches {
     /// The velocity nearest to `wanted` that goes with one collider or between two, and leads into none.
     fn free_velocity(&mut self, wanted: Vec2<f32>, rules: &Rules) -> Vec2<f32> {
         loop {
-            let active = (0..self.all.len()).filter(|&place| !self.passing[place]);
+            let active = (0..self.all.len()).filter(|&index| !self.passing[index]);
             let mut best = None::<Vec2<f32>>;
             for (a, b) in active.clone().flat_map(|a| active.clone().filter(move |&b| a <= b).map(move |b| (a, b))) {
                 let wedge = Wedge { first: self.all[a].side, second: self.all[b].side };
                 let (velocity, squeezed) = wedge.shared_velocity();
-                // It slides along both by its making, whatever rounding says, unless they are parallel.
-                let is_free = |place: usize| {
-                    place == a
-                        || (place == b && !wedge.is_parallel())
-                        || !self.all[place].side.surface.is_approached_at(velocity)
+                // The velocity slides along both sides by construction, whatever rounding says, unless they are
+                // parallel.
+                let is_free = |index: usize| {
+                    index == a
+                        || (index == b && !wedge.is_parallel())
+                        || !self.all[index].side.surface.is_approached_at(velocity)
                 };
                 let change = |velocity: Vec2<f32>| (velocity - wanted).taxicab_norm();
                 if !squeezed && active.clone().all(is_free) && best.is_none_or(|best| change(velocity) < change(best)) {
@@ -104,8 +112,8 @@ impl Touches {
             if let Some(velocity) = best {
                 return velocity;
             }
-            let key = |place: usize| self.all[place].squeeze_key(rules);
-            let movers = active.filter(|&place| self.all[place].moves);
+            let key = |index: usize| self.all[index].squeeze_key(rules);
+            let movers = active.filter(|&index| self.all[index].moves);
             match movers.reduce(|loser, other| if key(other) > key(loser) { other } else { loser }) {
                 Some(loser) => self.passing[loser] = true,
                 None => return Vec2::zero(),

@@ -4,17 +4,19 @@ use crate::Response;
 use crate::geometry::{Material, Vec2};
 use crate::lanes::Lanes;
 
-/// The shortest time step and the strongest pull at which a flight that stays within a chart's reach cannot have
-/// overflowed. The sieves do not look for that.
-const ORDINARY: [f32; 2] = [1e-15, 1e30];
+/// The fast paths do not test for overflow, so they run only with a time step above this and a pull below
+/// [`MAX_FAST_PATH_PULL`]. A flight that stays within the area that they cover then cannot have overflowed.
+const MIN_FAST_PATH_DT: f32 = 1e-15;
+/// The limit on the velocity that gravity adds in a step, for the fast paths.
+const MAX_FAST_PATH_PULL: f32 = 1e30;
 
 /// What is the same for every particle of a call.
 #[derive(Clone, Copy)]
 pub(crate) struct Rules {
     pub dt: f32,
     pub response: Response,
-    /// Whether there is any gravity. An `Option` here would hold garbage if not, which the compiler multiplies ahead of the
-    /// test, and a subnormal product stalls the processor.
+    /// Whether there is any gravity. Gravity is not an `Option`, because `None` would hold garbage that the compiler
+    /// multiplies ahead of the test, and a subnormal product stalls the processor.
     pub falls: bool,
     /// Whether any path but the general one may be used.
     pub fast_paths: bool,
@@ -24,7 +26,7 @@ impl Rules {
     #[inline]
     pub fn new(dt: f32, response: Response) -> Self {
         let pull = Vec2::from(response.gravity()).max_norm();
-        let fast_paths = dt > ORDINARY[0] && pull * dt < ORDINARY[1];
+        let fast_paths = dt > MIN_FAST_PATH_DT && pull * dt < MAX_FAST_PATH_PULL;
         Self { dt, response, falls: pull > 0.0, fast_paths }
     }
 
@@ -56,10 +58,11 @@ impl Rules {
         L::everywhere(self.falls && self.rests()) & velocity.taxicab_norm().le(L::zero())
     }
 
-    /// That of a collider with none of its own.
+    /// The material of a collider that has none of its own.
     #[inline(always)]
     pub(super) fn material<L: Lanes>(&self) -> Material<L> {
-        let (restitution, friction) = (L::splat(self.response.restitution()), L::splat(self.response.friction()));
+        let restitution = L::splat(self.response.restitution());
+        let friction = L::splat(self.response.friction());
         Material { restitution, friction, belt_speed: None, halts: L::everywhere(self.response.stops()) }
     }
 }

@@ -4,15 +4,15 @@
 //! neither blocks, and goes on from there along whichever surface leads away from the other.
 
 use super::Rules;
-use super::bounce::{Bounce, Contact};
+use super::bounce::{Bounce, LastContact};
 use super::flight::Flight;
-use crate::geometry::{Cast, Disc, Material, Obstacle, Side, Surface, Turn, Vec2, Wedge};
+use crate::geometry::{Cast, Disc, Material, Obstacle, Rotation, Side, Surface, Vec2, Wedge};
 use crate::lanes::Lanes;
 
 /// A particle still touches its last collider within this share of their radii, as sliding off a round corner gains a
 /// little height.
 const TOUCHING_SHARE: f32 = 1.0 / 16.0;
-/// It may be so many units further: the skin is up to four on each side of a wedge.
+/// The particle may be this many units of skin further away, as the skin is up to four units on each side of a wedge.
 const TOUCHING_UNITS: f32 = 8.0;
 
 /// A collider a lane that a particle has met.
@@ -28,13 +28,14 @@ impl<L: Lanes> Bounce<L> {
     #[cfg_attr(optimised, inline(always))]
     pub fn resolve_two_contacts(
         &mut self,
-        [first, second]: [Touched<'_, L>; 2],
-        last: &Contact<L>,
+        first: Touched<'_, L>,
+        second: Touched<'_, L>,
+        last: &LastContact<L>,
         suspects: L::Mask,
         is_last_bounce: L::Mask,
         rules: &Rules,
     ) -> L::Mask {
-        let Flight { cast: Cast { disc, elapsed, velocity: chord, .. }, launch, .. } = self.flight;
+        let Flight { cast: Cast { disc, elapsed, velocity: chord, .. }, start_velocity, .. } = self.flight;
         let wedge = Wedge {
             first: Side { surface: surface_now(last, first.obstacle, disc.center, elapsed), material: first.material },
             second: Side { surface: self.contact.surface, material: second.material },
@@ -42,31 +43,33 @@ impl<L: Lanes> Bounce<L> {
         let (shared, squeezed) = wedge.shared_velocity();
 
         // Bounces find their own way out of a wedge, if there is one and enough of them are left.
-        let cannot_bounce_out = self.has_no_room(last) & (wedge.is_corridor() | squeezed | is_last_bounce);
-        let slides_into_both = last.clung & self.contact.clung & wedge.catches(last.arriving, chord);
+        let cannot_bounce_out = self.has_no_clearance(last) & (wedge.is_corridor() | squeezed | is_last_bounce);
+        let slides_into_both = last.no_rebound & self.contact.no_rebound & wedge.catches(last.arriving, chord);
         let slack = first.obstacle.grown(disc.radius).times(TOUCHING_SHARE) + self.impact.skin.units(TOUCHING_UNITS);
         let touches =
             first.obstacle.touches(first.obstacle.seen_at_start(Disc { radius: disc.radius + slack, ..disc }, elapsed));
-        let caught =
-            suspects & touches & (slides_into_both | cannot_bounce_out) & !wedge.opens_faster_than(launch, shared);
+        let caught = suspects
+            & touches
+            & (slides_into_both | cannot_bounce_out)
+            & !wedge.opens_faster_than(start_velocity, shared);
         if !L::any(caught) {
             return caught;
         }
 
-        // In a corridor nothing is in the way of the particle's own speed along it.
-        let start = Vec2::select(wedge.is_corridor(), launch, shared);
+        // In a corridor nothing blocks the particle's own speed along it.
+        let start = Vec2::select(wedge.is_corridor(), start_velocity, shared);
         let is_straight = !(first.obstacle.spins() | second.obstacle.spins());
         let mut wedged = self.flight.at(shared);
         for (along, other) in [(&wedge.second, &wedge.first), (&wedge.first, &wedge.second)] {
             let slide = self.flight.resting_on(along, start, rules);
-            let is_finite = slide.cast.velocity.turnable() & slide.landing.turnable();
+            let is_finite = slide.cast.velocity.has_finite_norm() & slide.end_velocity.has_finite_norm();
             let is_free = is_straight & is_finite & !other.surface.is_approached_at(slide.cast.velocity);
             wedged = Flight::select(is_free, &slide, &wedged);
         }
 
         // A fixed wall wins a squeeze, and the other collider passes over the particle. A ride decides between two movers.
         let both_move = first.obstacle.moves() & second.obstacle.moves();
-        let stopped = self.flight.at(Vec2::zero()).grounded();
+        let stopped = self.flight.at(Vec2::zero()).stopped();
         let pinned = Flight::select(both_move, &self.flight.at(wedge.second.surface.velocity), &stopped);
         self.flight = Flight::select(caught, &Flight::select(squeezed, &pinned, &wedged), &self.flight);
         // The corner of a drum moves in an arc, which only a ride can follow.
@@ -76,11 +79,11 @@ impl<L: Lanes> Bounce<L> {
 
 /// The surface of a contact as it is beside a `center` at a later `time`.
 #[inline(always)]
-fn surface_now<L: Lanes>(contact: &Contact<L>, obstacle: &Obstacle<L>, center: Vec2<L>, time: L) -> Surface<L> {
+fn surface_now<L: Lanes>(contact: &LastContact<L>, obstacle: &Obstacle<L>, center: Vec2<L>, time: L) -> Surface<L> {
     let Some(spin) = obstacle.spin else { return contact.surface };
-    let turned = Turn::by(spin.rate * (time - contact.time)).apply(contact.surface.normal);
+    let rotated = Rotation::by(spin.rate * (time - contact.time)).apply(contact.surface.normal);
     Surface {
-        normal: Vec2::select(spin.turns(), turned, contact.surface.normal),
+        normal: Vec2::select(spin.turns(), rotated, contact.surface.normal),
         velocity: obstacle.velocity_at(center, time),
     }
 }

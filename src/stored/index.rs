@@ -40,7 +40,7 @@ type Loaded = Stored<Vec<Member>, Vec<u32>>;
 struct Member {
     id: u32,
     collider: Collider,
-    /// Of the shape.
+    /// The residue of the shape.
     #[serde(default)]
     residue: Option<Quad>,
 }
@@ -90,7 +90,7 @@ impl Serialize for RectIndex {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let residues = self.store.ids().map(|id| (id, self.store.residue(id)));
         let is_format_2 = residues.clone().all(|(id, residue)| {
-            residue == Residue::default() || (residue.pivot == [0.0; 2] && is_turned_spinner(&self.store.collider(id)))
+            residue == Residue::default() || (residue.pivot == [0.0; 2] && is_rotated_spinner(&self.store.collider(id)))
         });
         let pivots = residues.map(|(id, residue)| PivotResidue { id, residue: residue.pivot });
         let pivots = pivots.filter(|pivot| pivot.residue != [0.0; 2]);
@@ -112,8 +112,8 @@ impl<'de> Deserialize<'de> for RectIndex {
     }
 }
 
-/// In format 2 only these have a residue.
-fn is_turned_spinner(collider: &Collider) -> bool {
+/// In format 2, only these colliders have a residue.
+fn is_rotated_spinner(collider: &Collider) -> bool {
     collider.turning().is_some() && matches!(collider.shape(), Shape::Rotated(_))
 }
 
@@ -135,7 +135,8 @@ fn restore(Stored { format, colliders, free, reach, pivots }: Loaded) -> Result<
         }
     }
 
-    let mut index = RectIndex::unfiled(by_id.iter().map(|slot| slot.flatten().copied().unwrap_or_default()), reach)?;
+    let mut index =
+        RectIndex::with_store_only(by_id.iter().map(|slot| slot.flatten().copied().unwrap_or_default()), reach)?;
     for id in free {
         index.store.prepare_to_vacate()?;
         index.store.vacate(id);
@@ -148,7 +149,7 @@ fn restore(Stored { format, colliders, free, reach, pivots }: Loaded) -> Result<
     for PivotResidue { id, residue: pivot } in pivots.into_iter().flatten() {
         set_residue(&mut index, id, |residue| residue.pivot = pivot)?;
     }
-    Ok(index.filed()?)
+    Ok(index.with_broad_phase()?)
 }
 
 fn set_residue(index: &mut RectIndex, id: u32, change: impl FnOnce(&mut Residue)) -> Result<(), Refusal> {

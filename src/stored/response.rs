@@ -6,7 +6,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use super::tail::{self, Sequence, WithTail};
 use crate::Response;
 
-/// In place of the bounce limit, says that more follows.
+/// The mark that is stored as the bounce limit to say that more fields follow.
 const MARK: u8 = 0;
 
 #[derive(Serialize, Deserialize)]

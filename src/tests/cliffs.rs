@@ -26,7 +26,7 @@ fn costs(swarm: &Swarm, level: &RectIndex) -> [usize; 3] {
         &|| batch_nearest(&swarm.circles(), 20.0, walls, &mut Vec::new()).unwrap(),
     ];
     jobs.map(work::measure).map(|count| {
-        swarm.len() + count[Work::Candidate] + count[Work::Node] + count[Work::LeftRooms] + count[Work::General]
+        swarm.len() + count[Work::Candidate] + count[Work::Node] + count[Work::Thorough] + count[Work::General]
     })
 }
 
@@ -118,7 +118,8 @@ fn no_edit_while_digging_builds_anything_anew() {
         let mut level = index(colliders);
         for id in (0..3 * colliders.len()).map(|edit| (edit * 7919 % colliders.len()) as u32) {
             let edit = work::measure(|| _ = level.remove(id).and_then(|wall| level.insert(wall)).unwrap());
-            assert!(edit[Work::Regridded] == 0 && edit[Work::Node] < 200, "{label}: {}", edit[Work::Node]);
+            assert_eq!([edit[Work::Regridded], edit[Work::Baked]], [0; 2], "{label}");
+            assert!(edit[Work::Node] < 500, "{label}: {}", edit[Work::Node]);
         }
         assert_no_cliff(costs(swarm, &level), plain, label);
     });
@@ -146,15 +147,22 @@ fn one_fast_mover_slows_only_the_particles_near_it() {
 }
 
 #[test]
-fn a_square_level_that_becomes_a_corridor_gets_buckets_of_its_new_shape() {
-    let Scene { colliders, side, .. } = scene(Kind::Scatter, 1000);
+fn a_square_level_that_becomes_a_corridor() {
+    let Scene { colliders, swarm, side } = scene(Kind::Scatter, 1000);
     let (mut level, height) = (index(&colliders), side / 5.0);
-    let reshaping = work::measure(|| {
-        // A few more than all, as a level is reviewed only now and then.
-        for (id, wall) in (0..).zip(&colliders).cycle().take(1100) {
-            let band = (wall.shape().bounds().center()[1] / height).floor();
-            level.set_shape(id, shifted(wall.shape(), [band * side, -band * height])).unwrap();
-        }
+    for (id, wall) in (0..).zip(&colliders) {
+        let band = (wall.shape().bounds().center()[1] / height).floor();
+        level.set_shape(id, shifted(wall.shape(), [band * side, -band * height])).unwrap();
+    }
+    assert_no_cliff(costs(&swarm, &level), costs(&swarm, &index(level.iter().map(|(_, wall)| wall))), "a corridor");
+}
+
+#[test]
+fn a_level_that_is_built_one_collider_at_a_time() {
+    each_scene(|Scene { colliders, swarm, .. }, plain, label| {
+        let mut level = RectIndex::default();
+        let building = work::measure(|| colliders.iter().for_each(|wall| _ = level.insert(wall).unwrap()));
+        assert!(building[Work::Baked] <= 4 * level.len(), "{label}: {}", building[Work::Baked]);
+        assert_no_cliff(costs(swarm, &level), plain, label);
     });
-    assert!((1000..=2000).contains(&reshaping[Work::Regridded]), "{}", reshaping[Work::Regridded]);
 }

@@ -1,19 +1,18 @@
-//! The fast paths give the bits of the general one, and take nearly every particle.
+//! The fast paths give the bits of the general one.
 
 use core::ops::Range;
 
 use super::common::arena::{Arena, Furniture};
 use super::common::brute_force::{assert_same, assert_same_step};
-use super::common::frames::{Frame, Phase};
+use super::common::designs::Design;
 use super::common::random::Random;
 use super::common::scenes::{DT, KINDS, Kind, Scene, TILE};
 use super::common::swarm::{Spark, Swarm};
-use super::common::{edges, index, plus, turned};
+use super::common::{edges, index, plus, shifted, turned};
 use crate::index::{self, Level};
 use crate::pipeline::runs;
-use crate::pipeline::work::{self, Work};
 use crate::shapes::Radii;
-use crate::step::{Columns, Motions, Rules, Step};
+use crate::step::{Columns, Motions, Rules, StepKernel};
 use crate::{Backend, Collider, Impact, Rect, RectIndex, Response};
 
 /// Every setting is drawn at random. Gravity is mostly along an axis, where particles settle.
@@ -36,7 +35,9 @@ fn step_generally(swarm: &mut Swarm, level: &RectIndex, layers: u32, response: R
         let particles = &mut |step: crate::step::EachRun<'_>| {
             step(Columns { motions: Motions::Split([x, y, vx, vy]), radii: Radii::Each(radius) });
         };
-        Backend::detect().dispatch(Step { particles, first: 0, rows, scene, rules, out: Some(&mut impacts) }).unwrap();
+        Backend::detect()
+            .dispatch(StepKernel { particles, first: 0, rows, scene, rules, out: Some(&mut impacts) })
+            .unwrap();
     });
     impacts
 }
@@ -78,6 +79,60 @@ fn tiles(seed: u64) -> Scene {
 fn on_every_kind_of_level_with_bad_particles_among_the_good() {
     for (seed, kind) in (300..).zip(KINDS).filter(|&(_, kind)| kind != Kind::Identical) {
         compare_scene(Scene::new(kind, 150, 700, seed).hastened(3.0).with_outliers(seed), &format!("{kind:?}"));
+    }
+}
+
+#[test]
+fn in_the_levels_of_designers() {
+    for (seed, design) in (380..).zip(Design::ALL) {
+        compare_scene(design.scene(600, 900, seed).hastened(5.0), design.name());
+    }
+}
+
+#[test]
+fn in_the_levels_of_designers_after_edits() {
+    for (seed, design) in (390..).zip(Design::ALL) {
+        let (Scene { colliders, swarm, .. }, random) =
+            (design.scene(600, 700, seed).hastened(5.0), &mut Random::new(seed));
+        let mut level = index(&colliders);
+        for _ in 0..colliders.len().div_ceil(4) {
+            let id = random.below(colliders.len()) as u32;
+            let by = [(); 2].map(|()| random.pick(&[-TILE, 0.0, 0.0, TILE, 5.5]));
+            match level.get(id) {
+                None => _ = level.insert(random.pick(&colliders)).unwrap(),
+                Some(_) if random.one_in(2) => _ = level.remove(id).unwrap(),
+                Some(old) => level.set_shape(id, shifted(old.shape(), by)).unwrap(),
+            }
+        }
+        level.validate();
+        compare(&swarm, &level, u32::MAX, &format!("edited {design:?}"));
+    }
+}
+
+/// A lookup far from every collider may find the cell of another page, whose runs seem endless.
+#[test]
+fn far_from_a_level_along_its_floors_and_walls() {
+    let room = |origin: [f32; 2]| {
+        let tile = move |i: u8, j: u8| Rect::from_xywh(origin[0] + f32::from(i), origin[1] + f32::from(j), 1.0, 1.0);
+        let thick = move |i: u8| Rect::from_xywh(origin[0] + f32::from(i), origin[1] - 60.0, 1.0, 40.0);
+        (0..12).flat_map(move |at| [tile(at, 0), tile(0, at + 1), thick(at)])
+    };
+    let random = &mut Random::new(397);
+    for level in [index(room([0.0; 2])), index(room([0.0; 2]).chain(room([3e3, -9e3])))] {
+        let particle = |number: u16| {
+            let (far, near) = (f32::from(number / 2) * 16.0 - 262_144.0, random.range(-62.0, 4.0));
+            let position = if number.is_multiple_of(2) {
+                [far + random.range(0.0, 12.0), near]
+            } else {
+                [near / 9.0 + 4.0, far + 5.0]
+            };
+            Spark { position, velocity: random.vector(120.0), radius: 0.1 }
+        };
+        let start: Swarm = (0..u16::MAX).map(particle).collect();
+        let (mut fast, mut general, response) = (start.clone(), start.clone(), Response::new(1.0, 0.0));
+        let expected = step_generally(&mut general, &level, u32::MAX, response);
+        let impacts = fast.step(DT, &level, response);
+        assert_same_step(&start, (&fast, &impacts), (&general, &expected), "far away");
     }
 }
 
@@ -138,12 +193,13 @@ fn boxes(seed: u64, haste: f32) -> Scene {
 
 #[test]
 fn among_boxes_of_any_size_and_origin_at_any_speed() {
-    // The third lies across the furthest place that buckets answer for, and the fourth across where they clamp colliders.
+    // In the third and the fourth the margin of a circle is some ticks, and in the fifth it is wider than any window.
     let places = [
         ([1.0, 1.0], [-200.0, -200.0], 20.0),
         ([0.043, 0.3], [0.3, -7.7], 40.0),
         ([1.0, 1.0], [-6.3e5, 0.0], 5.0),
         ([1.0, 1.0], [0.0, 8.4e5], 5.0),
+        ([1.0, 1.0], [1.7e7, -1.7e7], 5.0),
         ([1e-9, 1e-9], [0.0; 2], 10.0),
         ([1e12, 1e12], [0.0; 2], 10.0),
     ];
@@ -153,7 +209,7 @@ fn among_boxes_of_any_size_and_origin_at_any_speed() {
 }
 
 #[test]
-fn where_buckets_wrap_around_overflow_or_cross_a_plank() {
+fn with_spares_parked_far_away_in_a_heap_and_across_planks() {
     let mut parked = boxes(360, 5.0);
     parked.colliders.extend([-9e3, 1e30].map(|far| Collider::new(edges(far, far, far, far))));
     (0..900)
@@ -207,7 +263,6 @@ fn among_crates_movers_and_every_property() {
     compare_scene(scattered(335).with_movers(150, 60.0), "a horde");
 }
 
-/// The map wraps around at the origin, which the second level lies across.
 #[test]
 fn among_movers_that_are_marked_on_a_map() {
     let levels =
@@ -224,7 +279,7 @@ fn among_movers_that_are_marked_on_a_map() {
             } else {
                 mover.with_velocity(random.vector(haste * scale))
             });
-            // Particles around it, of which some are too fast or too large for the map.
+            // Particles around it, of which some are far faster or larger than the others.
             for row in (number..3200).step_by(24) {
                 [swarm.x[row], swarm.y[row]] = plus(position, random.point(-60.0 * scale, 60.0 * scale));
                 let speed = random.scale(60.0, 5e3) * scale;
@@ -233,9 +288,6 @@ fn among_movers_that_are_marked_on_a_map() {
             }
         }
         let (level, label) = (&index(&colliders), format!("{kind:?} at {origin}"));
-        index::Scene::with(&Level::Index { index: level, layers: None }, DT, swarm.len(), |scene| {
-            assert!(index::Uncharted::of(scene, swarm.len(), &mut None).map.is_some(), "{label}");
-        });
         for (backend, response) in Backend::available().cycle().zip([(); 6].map(|()| any_response(random))) {
             let (mut fast, mut general) = (swarm.clone(), swarm.clone());
             let expected = step_generally(&mut general, level, u32::MAX, response);
@@ -265,102 +317,8 @@ fn on_some_layers_of_a_level_that_has_been_dug_and_built_on() {
         for id in (0..level.len() as u32).filter(|id| id % 5 == 0) {
             let tile = level.remove(id).unwrap();
             let by = [(); 2].map(|()| random.pick(&[-16.0, 0.0, 16.0, 32.0, 5.5]));
-            level.insert(Collider::new(super::common::shifted(tile.shape(), by)).with_layers(1)).unwrap();
+            level.insert(Collider::new(shifted(tile.shape(), by)).with_layers(1)).unwrap();
         }
         compare(&scene.swarm, &level, 0b1010_0101, "edited");
     }
-}
-
-/// In each phase of a scene, the share of the particles for which a step does some kind of work.
-fn shares(scene: &Scene, work: Work) -> [f32; 4] {
-    Phase::ALL.map(|phase| {
-        let Frame { level, mut swarm, response } = Frame::new(scene, phase);
-        work::measure(|| _ = swarm.step(DT, &level, response))[work] as f32 / swarm.len() as f32
-    })
-}
-
-#[track_caller]
-fn assert_at_most(found: [f32; 4], bounds: [f32; 4], label: &str) {
-    assert!(found.iter().zip(bounds).all(|(&found, bound)| found <= bound), "{label}: {found:?}");
-}
-
-/// The bounds are up to twice what was counted. With a path lost, every particle that collides would count.
-#[test]
-fn few_particles_leave_the_rooms_of_a_tiled_level() {
-    let tiles = Scene::new(Kind::Tiles, 2000, 3000, 340).in_flight();
-    for (label, scene, bounds) in [
-        ("tiles", tiles.clone(), [0.005; 4]),
-        ("odd tiles", tiles.clone().stretched([1.37, 0.81], [-703.3, 90.1]), [0.005; 4]),
-        // A tile that absorbs holds nothing still, so what it has halted and a game would remove takes the slow way.
-        ("surfaces", tiles.clone().with_surfaces(340), [0.03, 0.03, 0.2, 0.3]),
-        ("crates", tiles.clone().with_crates(40).in_flight(), [0.15; 4]),
-        ("a few movers", tiles.clone().with_crates(4).in_flight().with_spinners(1, 3.0).with_movers(3, 1.0), [0.03; 4]),
-    ] {
-        assert_at_most(shares(&scene, Work::LeftRooms), bounds, label);
-    }
-}
-
-#[test]
-fn few_particles_reach_the_general_path_among_scattered_colliders() {
-    let scattered = |kind| Scene::new(kind, 500, 3000, 341).walled().in_flight();
-    for (label, scene, bounds) in [
-        ("boxes", scattered(Kind::Scatter), [0.005, 0.06, 0.005, 0.005]),
-        ("rotated", scattered(Kind::Rotated), [0.005, 0.06, 0.02, 0.15]),
-        ("pegs", Scene::new(Kind::Scatter, 500, 3000, 341).into_pegs().walled().in_flight(), [0.005, 0.06, 0.04, 0.15]),
-        ("one spinner", scattered(Kind::Rotated).with_spinners(1, 3.0), [0.01, 0.06, 0.02, 0.15]),
-    ] {
-        assert_at_most(shares(&scene, Work::General), bounds, label);
-    }
-}
-
-/// With no buckets, a third of the flying particles would have a candidate.
-#[test]
-fn few_particles_need_a_search_among_scattered_colliders() {
-    let boxes = Scene::new(Kind::Scatter, 500, 3000, 344).walled().in_flight();
-    let (mut spares, mut floored) = (boxes.clone(), boxes.clone());
-    spares.colliders.extend([Collider::new(edges(-9e3, -9e3, -9e3, -9e3)); 900]);
-    floored.colliders.push(edges(-1e9, -1e9, 1e9, -30.0).into());
-    for (label, scene) in [("boxes", boxes), ("spares", spares), ("a vast floor", floored)] {
-        assert_at_most(shares(&scene, Work::Candidate), [0.01, 0.6, 0.02, 0.01], label);
-    }
-}
-
-#[test]
-fn particles_within_the_bounds_of_planks_are_sieved_by_their_shape() {
-    let [flying, ..] = shares(&Scene::new(Kind::Planks, 100, 3000, 341).walled().in_flight(), Work::General);
-    assert!(flying < 0.03, "{flying}");
-}
-
-#[test]
-fn only_the_levels_that_buckets_serve_well_have_them() {
-    let has_buckets = |(kind, size)| {
-        let level = &index(Scene::new(kind, size, 0, 346).colliders);
-        index::Scene::with(&Level::Index { index: level, layers: None }, DT, 0, |scene| scene.buckets().is_some())
-    };
-    let served = [(Kind::Scatter, 30), (Kind::Scatter, 3000), (Kind::Rotated, 1000), (Kind::MixedSizes, 1000)];
-    let others = [(Kind::Scatter, 20_000), (Kind::Clumps, 3000), (Kind::FarAway, 1000), (Kind::Planks, 100)];
-    assert_eq!([served.map(has_buckets), others.map(has_buckets)], [[true; 4], [false; 4]]);
-}
-
-#[test]
-fn few_searches_for_the_nearest_collider_reach_the_tree() {
-    let Scene { colliders, swarm, .. } = Scene::new(Kind::Scatter, 2000, 3000, 345);
-    let level = index(colliders);
-    let nodes = [f32::INFINITY, 5.0].map(|max_gap| {
-        work::measure(|| crate::batch_nearest(&swarm.circles(), max_gap, &level, &mut Vec::new()).unwrap())[Work::Node]
-    });
-    assert!(nodes[0] < swarm.len() * 3 / 2 && nodes[1] == 0, "{nodes:?}");
-}
-
-#[test]
-fn few_rays_leave_the_rooms_and_few_buried_particles_reach_the_general_path() {
-    let Scene { colliders, swarm, .. } = Scene::new(Kind::Tiles, 2000, 3000, 342).hastened(10.0);
-    let (level, points) = (index(colliders), crate::CircleSlices::uniform(&swarm.x, &swarm.y, 0.0).unwrap());
-    let rays = work::measure(|| crate::batch_sweep(&points, swarm.velocity(), 1.0, &level, &mut Vec::new()).unwrap());
-    assert!(rays[Work::General] < 60, "{}", rays[Work::General]);
-
-    let mut buried = Scene::new(Kind::Scatter, 100, 3000, 343).stretched([1.0; 2], [100.0, -420.0]).swarm;
-    let ground = index(super::common::ground(40, 40));
-    let general = work::measure(|| _ = buried.step(DT, &ground, Phase::Falling.setting().2))[Work::General];
-    assert!(general < 30, "{general} particles");
 }

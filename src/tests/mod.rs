@@ -6,3 +6,4 @@ mod cliffs;
 mod common;
 mod edits;
 mod fast_paths;
+mod shares;

@@ -5,6 +5,7 @@
 
 pub mod arena;
 pub mod brute_force;
+pub mod designs;
 pub mod frames;
 pub mod model;
 pub mod oracle;

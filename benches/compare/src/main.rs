@@ -26,6 +26,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let tables = [
         frames::against_the_tile_loop(),
         frames::lost_particles(),
+        frames::designs(),
         frames::against_libraries(),
         frames::small_calls(),
         frames::two_threads(),

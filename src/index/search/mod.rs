@@ -2,36 +2,36 @@
 //!
 //! A pair may be proposed twice, and pairs are in order only if one grid found them all, for circles within its reach.
 
-mod fast_movers;
-mod ground_map;
-mod near_list;
+mod cull;
+mod grid_cull;
+mod mover_map;
 mod nearby;
 mod nearest;
+mod neighbours;
 mod scene;
 mod stages;
-mod uncharted;
+mod steps;
 
 use core::num::Wrapping;
 
-use super::Extent;
-use super::family::MOST_LOOSE;
-use super::grid::Grid;
+use super::layer::MAX_LOOSE;
 use super::tree::Wanted;
-use crate::lanes::{Ints, Lanes, inlined, splats};
+use crate::geometry::Aabb;
+use crate::lanes::{Ints, Lanes, inlined};
 use crate::memory::ShortList;
 use crate::pipeline::work::{self, Work};
 use crate::pipeline::{Boxes, Candidates, PairList, RowSet};
-use scene::Part;
+use scene::BroadPhaseView;
 use stages::{Stages, Subcell};
 
-pub(crate) use ground_map::GroundMap;
-pub(crate) use near_list::{MOST_NEAR, NearList, NearLists, TOO_MANY};
-pub(crate) use nearby::Skip;
+pub(crate) use cull::Cull;
+pub(crate) use neighbours::{Ahead, Neighbours};
 pub use scene::Level;
 pub(crate) use scene::Scene;
-pub(crate) use uncharted::Uncharted;
+pub(super) use steps::Step;
+pub(crate) use steps::Steps;
 
-/// The ground that a circle covers, which for a fast one is far less than its box.
+/// The line along which a circle moves, and its radius. For a fast circle this covers far less than its box.
 #[derive(Clone, Copy)]
 pub(crate) struct Path {
     pub start: [f32; 2],
@@ -45,7 +45,7 @@ pub(crate) trait Collector {
     /// Decides on some pairs, and empties the list.
     fn collect(&mut self, candidates: &mut Candidates);
 
-    /// The part of a row's path that can still change its answer. `None` if the row is invalid or settled.
+    /// The part of a row's path that can still change its answer. `None` if the row is invalid, or its answer is final.
     fn path(&self, row: usize) -> Option<Path>;
 
     /// [`collect`](Self::collect) for a list that may be empty.
@@ -72,59 +72,54 @@ impl Search {
 
     /// Gives `sink` every pair of a box and a collider of `scene` that meet, and some that do not.
     pub fn run<L: Lanes>(&mut self, scene: &Scene<'_>, boxes: Boxes<'_>, sink: &mut dyn Collector) {
-        self.run_without::<L>(Skip::Nothing, scene, boxes, sink);
-    }
-
-    /// The same, but it need not propose the colliders that `skip` names.
-    pub fn run_without<L: Lanes>(&mut self, skip: Skip, scene: &Scene<'_>, boxes: Boxes<'_>, sink: &mut dyn Collector) {
-        for (part, grids) in scene.parts_and_grids(skip) {
-            self.run_in_part::<L>(scene, part, grids, boxes, sink);
+        for view in scene.views {
+            self.run_in_view::<L>(scene, view, boxes, sink);
         }
     }
 
-    fn run_in_part<L: Lanes>(
+    fn run_in_view<L: Lanes>(
         &mut self,
         scene: &Scene<'_>,
-        part: &Part<'_>,
-        grids: &[Grid],
+        view: &BroadPhaseView<'_>,
         boxes: Boxes<'_>,
         sink: &mut dyn Collector,
     ) {
-        let mut for_tree = RowSet::first(if part.incomplete { boxes.len() } else { 0 });
-        for grid in grids.iter().filter(|grid| grid.len > 0) {
-            Stages { part, grid, lists: self, for_tree: &mut for_tree, sink }.run::<L>(boxes);
+        let mut for_tree = RowSet::first(if view.incomplete { boxes.len() } else { 0 });
+        for grid in view.grids.iter().filter(|grid| grid.len > 0) {
+            Stages { view, grid, lists: self, for_tree: &mut for_tree, sink }.run::<L>(boxes);
         }
-        if !part.loose.is_empty() {
-            self.propose_loose::<L>(scene, part, boxes, sink);
+        if !view.loose.is_empty() {
+            self.propose_loose::<L>(scene, view, boxes, sink);
         }
         sink.offer(&mut self.candidates);
-        self.walk::<L>(part, &for_tree, None, sink);
-        if part.too_fast.is_some() {
-            self.walk::<L>(part, &rows_near_fast_movers::<L>(scene, part, boxes), part.too_fast, sink);
+        self.walk::<L>(view, &for_tree, None, sink);
+        if view.too_fast.is_some() {
+            self.walk::<L>(view, &rows_near_fast_movers::<L>(scene, view, boxes), view.too_fast, sink);
         }
     }
 
     fn propose_loose<L: Lanes>(
         &mut self,
         scene: &Scene<'_>,
-        part: &Part<'_>,
+        view: &BroadPhaseView<'_>,
         boxes: Boxes<'_>,
         sink: &mut dyn Collector,
     ) {
-        let (candidates, mut grounds) = (&mut self.candidates, ShortList::<_, MOST_LOOSE>::default());
-        for &id in part.loose.iter().filter(|&&id| scene.table.visible::<f32>(Wrapping(id))) {
-            grounds.push((id, scene.table.ground(id, part.dt)));
+        let candidates = &mut self.candidates;
+        let mut swept_aabbs = ShortList::<_, MAX_LOOSE>::default();
+        for &id in view.loose.iter().filter(|&&id| scene.colliders.visible::<f32>(Wrapping(id))) {
+            swept_aabbs.push((id, scene.colliders.swept_aabb(id, view.dt)));
         }
         L::enter(inlined!(|| {
             let boxes = boxes.trimmed();
             for at in (0..boxes.len()).step_by(L::WIDTH) {
-                if candidates.room() < part.loose.len() * L::WIDTH {
+                if candidates.spare() < view.loose.len() * L::WIDTH {
                     sink.offer(candidates);
                 }
                 let (center, half) = boxes.load::<L>(at);
-                let extent = Extent::of_box(center, half);
-                for &(id, ground) in &*grounds {
-                    if let met @ 1.. = L::bits(extent.meets(splats(ground))) {
+                let bounds = Aabb::around_box(center, half);
+                for &(id, swept) in &*swept_aabbs {
+                    if let met @ 1.. = L::bits(bounds.meets(&Aabb::splat(swept))) {
                         candidates.push_lanes(met, L::Ints::ramp(at), L::Ints::splat(id));
                     }
                 }
@@ -132,11 +127,17 @@ impl Search {
         }));
     }
 
-    fn walk<L: Lanes>(&mut self, part: &Part<'_>, rows: &RowSet, faster_than: Option<f32>, sink: &mut dyn Collector) {
-        if let Some(tree) = part.tree.filter(|_| !rows.is_empty()) {
+    fn walk<L: Lanes>(
+        &mut self,
+        view: &BroadPhaseView<'_>,
+        rows: &RowSet,
+        faster_than: Option<f32>,
+        sink: &mut dyn Collector,
+    ) {
+        if let Some(tree) = view.tree.filter(|_| !rows.is_empty()) {
             tree.propose::<L::Narrow>(
                 rows,
-                Wanted { dt: part.dt.unwrap_or(0.0), faster_than },
+                Wanted { dt: view.dt.unwrap_or(0.0), faster_than },
                 &mut self.candidates,
                 sink,
             );
@@ -144,9 +145,9 @@ impl Search {
     }
 }
 
-fn rows_near_fast_movers<L: Lanes>(scene: &Scene<'_>, part: &Part<'_>, boxes: Boxes<'_>) -> RowSet {
+fn rows_near_fast_movers<L: Lanes>(scene: &Scene<'_>, view: &BroadPhaseView<'_>, boxes: Boxes<'_>) -> RowSet {
     L::enter(inlined!(|| RowSet::of::<L>(
         boxes,
-        inlined!(|center, half| part.is_unsure(scene, center, half.x.larger(half.y)))
+        inlined!(|center, half| view.is_unsure(scene, &Aabb::around_box(center, half)))
     )))
 }

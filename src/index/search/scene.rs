@@ -1,24 +1,26 @@
 //! What one call sees of a level, and for how long its colliders move.
 
-use super::fast_movers::FastMovers;
-use crate::geometry::Vec2;
-use crate::index::family::{Chart, Family};
+use super::mover_map::MoverMap;
+use crate::geometry::Aabb;
+use crate::index::cells::{CellTable, Links};
 use crate::index::grid::Grid;
-use crate::index::margins::{EVERYWHERE, NOWHERE, drift, union};
-use crate::index::rect_index::FAMILIES_PER_KIND;
+use crate::index::layer::BroadPhaseLayer;
+use crate::index::margins::drift;
+use crate::index::rect_index::LAYERS_PER_KIND;
 use crate::index::store::Record;
 use crate::index::tree::Tree;
-use crate::index::{Buckets, Features, RectIndex, Rooms, Table};
-use crate::lanes::Quad;
+use crate::index::{Features, RectIndex, StoreView};
 use crate::shapes::Collider;
 
-/// One for each family that an index can have.
-pub(super) const MOST_PARTS: usize = 2 * FAMILIES_PER_KIND;
+/// One for each broad-phase layer that an index can have.
+pub(super) const MAX_VIEWS: usize = 2 * LAYERS_PER_KIND;
 
-/// A target that every circle meets all of.
+static NO_LINKS: Links = Links::new();
+
+/// A target whose colliders are all tested against every circle.
 #[derive(Clone, Copy, Debug)]
 pub enum Level<'a> {
-    /// With the id 0.
+    /// A single collider, which has the id 0.
     One(Collider),
     Index {
         index: &'a RectIndex,
@@ -26,186 +28,213 @@ pub enum Level<'a> {
     },
 }
 
-/// A family that the call sees, or its one collider.
+/// A broad-phase layer as one call sees it, or the call's single collider.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Part<'a> {
-    /// How many colliders it has.
-    pub len: usize,
+pub(super) struct BroadPhaseView<'a> {
+    pub table: Option<&'a CellTable>,
     pub grids: &'a [Grid],
     /// The colliders that are in no grid.
     pub loose: &'a [u32],
     pub tree: Option<&'a Tree>,
+    /// How many colliders the tree has.
+    pub len: usize,
     /// Whether only the tree knows of every collider.
     pub incomplete: bool,
-    /// Of the first grid, if its colliders are all seen.
-    pub chart: Option<&'a Chart>,
-    /// Of all that the colliders cover during the call.
-    pub bounds: Quad,
+    /// The swept AABB of all the colliders during the call.
+    pub bounds: Aabb,
     /// For how long they move, if they do.
     pub dt: Option<f32>,
     /// What a box must be grown by, because they move further than the grids allow for.
-    pub widening: f32,
-    /// The speed above which even that is not enough.
+    pub extra_margin: f32,
+    /// Set if an extra margin would take too much of the reach. Colliders above this speed are then looked for in the
+    /// tree.
     pub too_fast: Option<f32>,
 }
 
+/// The colliders of a view that a moving circle cannot look up in a table.
+pub(super) struct Unbaked<'a> {
+    pub grids: &'a [Grid],
+    pub loose: &'a [u32],
+    /// No loose collider reaches into this box.
+    pub interior: Aabb,
+    /// Whether there may be others, of which only the tree knows.
+    pub needs_tree: bool,
+}
+
 pub(crate) struct Scene<'a> {
-    pub table: Table<'a>,
+    pub colliders: StoreView<'a>,
     /// For how long the colliders move.
     pub dt: f32,
-    pub(super) parts: &'a [Part<'a>],
+    pub(super) views: &'a [BroadPhaseView<'a>],
     /// The features of the fixed colliders alone.
     pub(super) fixed_features: Features,
-    /// Whether more than a fifth of the colliders move.
-    has_many_movers: bool,
-    /// The place of the part whose chart is the scene's: the largest that has rooms, or else buckets.
-    pub(super) charted_part: Option<usize>,
-    pub(super) fast_movers: Option<&'a FastMovers>,
+    pub(super) mover_map: Option<&'a MoverMap>,
+    /// Whether the tables know of every collider, and the call sees all of those.
+    pub is_all_baked: bool,
+    /// If the tables have runs of tiles, a length that no tile has less of along its run.
+    pub shortest_tile: Option<f32>,
+    pub(super) links: &'a Links,
 }
 
 impl<'a> Scene<'a> {
     /// Calls `work` with the scene of a call of `rows` circles, during which the colliders move for `dt`.
     #[inline]
     pub fn with<R>(level: &Level<'_>, dt: f32, rows: usize, work: impl FnOnce(&Scene<'_>) -> R) -> R {
-        // Clearing room for every family there could be would take a small call longer than its work.
-        let (record, fast_movers, mut few, mut many);
+        // Initialising a view for every possible broad-phase layer would take a small call longer than its work.
+        let record;
+        let mover_map;
+        let (mut few, mut many);
         let mut scene = match *level {
             Level::One(collider) => {
                 record = Record::new(&collider);
-                few = [Part::default(); 2];
+                few = [BroadPhaseView::default(); 2];
                 Scene::of_one(&record, dt, &mut few[0])
             }
-            Level::Index { index, layers } if index.families.len() <= 2 => {
-                few = [Part::default(); 2];
+            Level::Index { index, layers } if index.broad_phase.len() <= 2 => {
+                few = [BroadPhaseView::default(); 2];
                 Scene::of_index(index, layers, dt, &mut few)
             }
             Level::Index { index, layers } => {
-                many = [Part::default(); MOST_PARTS];
+                many = [BroadPhaseView::default(); MAX_VIEWS];
                 Scene::of_index(index, layers, dt, &mut many)
             }
         };
-        if scene.parts.iter().any(|part| part.too_fast.is_some()) {
-            fast_movers = FastMovers::new(&scene, rows);
-            scene.fast_movers = fast_movers.as_ref();
+        if scene.has_movers() {
+            mover_map = MoverMap::new(&scene, rows);
+            scene.mover_map = mover_map.as_ref();
         }
         work(&scene)
     }
 
     #[inline]
-    fn of_one(record: &'a Record, dt: f32, part: &'a mut Part<'a>) -> Self {
+    fn of_one(record: &'a Record, dt: f32, view: &'a mut BroadPhaseView<'a>) -> Self {
         let moves = record.features.has(Features::MOVES);
-        *part = Part { len: 1, loose: &[0], bounds: EVERYWHERE, dt: moves.then_some(dt), ..Part::default() };
+        *view = BroadPhaseView {
+            loose: &[0],
+            bounds: Aabb::EVERYWHERE,
+            dt: moves.then_some(dt),
+            ..BroadPhaseView::default()
+        };
         let fixed_features = if moves { Features::NONE } else { record.features };
         Self {
             dt,
-            has_many_movers: moves,
-            table: record.table(),
-            parts: core::slice::from_ref(part),
+            colliders: record.view(),
+            views: core::slice::from_ref(view),
             fixed_features,
-            charted_part: None,
-            fast_movers: None,
+            mover_map: None,
+            is_all_baked: false,
+            shortest_tile: None,
+            links: &NO_LINKS,
         }
     }
 
     #[inline]
-    fn of_index(index: &'a RectIndex, layers: Option<u32>, dt: f32, room: &'a mut [Part<'a>]) -> Self {
-        let (mut seen, mut features, mut fixed_features) = (0, Features::NONE, Features::NONE);
-        let (mut filter, mut charted) = (None, None);
-        let (mut fixed, mut moving) = (0, 0);
-        let is_seen = |family: &&Family| family.len > 0 && layers.is_none_or(|mask| family.layers & mask != 0);
-        for family in index.families.iter().filter(is_seen) {
-            let partly_seen = layers.filter(|_| family.kin.layers.is_none());
-            let part = Part { chart: family.chart.as_ref().filter(|_| partly_seen.is_none()), ..Part::new(family, dt) };
-            let size = part.chart.map(|chart| match chart {
-                // By their ground and not their number, as a pile of spares can outnumber the level.
-                Chart::Rooms(rooms) => (rooms.pages(), 0),
-                Chart::Buckets(_) => (0, family.len),
-            });
-            if let Some(size) = size.filter(|&size| charted.is_none_or(|(_, largest)| size > largest)) {
-                charted = Some((seen, size));
+    fn of_index(index: &'a RectIndex, layers: Option<u32>, dt: f32, views: &'a mut [BroadPhaseView<'a>]) -> Self {
+        let mut seen = 0;
+        let mut features = Features::NONE;
+        let mut fixed_features = Features::NONE;
+        let mut filter = None;
+        let is_seen = |layer: &&BroadPhaseLayer| layer.len > 0 && layers.is_none_or(|mask| layer.layers & mask != 0);
+        for layer in index.broad_phase.iter().filter(is_seen) {
+            let partly_seen = layers.filter(|_| layer.key.layers.is_none());
+            let view = BroadPhaseView::new(layer, dt);
+            if view.dt.is_none() {
+                fixed_features = fixed_features | layer.features;
             }
-            if part.dt.is_none() {
-                (fixed, fixed_features) = (fixed + family.len, fixed_features | family.features);
-            } else {
-                moving += family.len;
-            }
-            (features, filter) = (features | family.features, filter.or(partly_seen));
-            (room[seen], seen) = (part, seen + 1);
+            features = features | layer.features;
+            filter = filter.or(partly_seen);
+            views[seen] = view;
+            seen += 1;
         }
-        let (table, charted_part, parts) =
-            (index.store.table(features, filter), charted.map(|(place, _)| place), &room[..seen]);
-        Self { dt, has_many_movers: moving * 4 > fixed, table, parts, fixed_features, charted_part, fast_movers: None }
+        let tables = views[..seen].iter().filter_map(|view| view.table);
+        Self {
+            is_all_baked: filter.is_none() && views[..seen].iter().all(|view| view.unbaked().is_none()),
+            shortest_tile: tables.filter(|table| table.has_runs).map(CellTable::shortest_tile).reduce(f32::min),
+            links: &index.links,
+            dt,
+            colliders: index.store.view(features, filter),
+            views: &views[..seen],
+            fixed_features,
+            mover_map: None,
+        }
     }
 
     #[inline(always)]
     pub fn has_movers(&self) -> bool {
-        self.table.has(Features::MOVES)
+        self.colliders.has(Features::MOVES)
+    }
+
+    /// The store for work that gathers only the colliders of the fixed broad-phase layers.
+    #[inline(always)]
+    pub fn fixed_colliders(&self) -> StoreView<'a> {
+        self.colliders.with_features(self.fixed_features)
     }
 
     #[inline(always)]
-    pub fn has_many_movers(&self) -> bool {
-        self.has_many_movers
+    pub(super) fn tables(&self) -> impl Iterator<Item = &'a CellTable> {
+        self.views.iter().filter_map(|view| view.table)
     }
 
-    /// The table for work that gathers only the colliders of the families that are fixed.
+    /// The map that takes the place of the views of movers, if there is one.
     #[inline(always)]
-    pub fn fixed_table(&self) -> Table<'a> {
-        self.table.with_features(self.fixed_features)
+    pub(super) fn complete_map(&self) -> Option<&'a MoverMap> {
+        self.mover_map.filter(|map| map.is_complete)
     }
 
+    /// The views that the cull and the lanes have to ask, beside a complete map.
     #[inline(always)]
-    fn chart(&self) -> Option<&'a Chart> {
-        self.parts[self.charted_part?].chart
+    pub(super) fn unmapped_views(&self) -> impl Iterator<Item = &'a BroadPhaseView<'a>> {
+        let has_map = self.complete_map().is_some();
+        self.views.iter().filter(move |view| !(has_map && view.dt.is_some()))
     }
 
-    #[inline(always)]
-    pub fn rooms(&self) -> Option<&'a Rooms> {
-        if let Chart::Rooms(rooms) = self.chart()? { Some(rooms) } else { None }
-    }
-
-    #[inline(always)]
-    pub fn buckets(&self) -> Option<&'a Buckets> {
-        if let Chart::Buckets(buckets) = self.chart()? { Some(buckets) } else { None }
-    }
-
-    /// The bounds of all that the colliders cover during the call.
     #[inline]
-    pub fn bounds(&self) -> Quad {
-        self.parts.iter().fold(NOWHERE, |all, part| union(all, part.bounds))
-    }
-
-    /// Whether a box that needs a tree is small, and so probably only near the way of a fast mover.
-    pub fn is_small(&self, half: Vec2<f32>) -> bool {
-        self.fast_movers.is_some_and(|map| map.serves(half.max_norm()))
+    pub fn has_table(&self) -> bool {
+        self.tables().next().is_some()
     }
 }
 
-impl<'a> Part<'a> {
+impl<'a> BroadPhaseView<'a> {
+    /// `None` if the table has every collider.
+    #[inline(always)]
+    pub fn unbaked(&self) -> Option<Unbaked<'a>> {
+        let Some(table) = self.table else { return Some(self.without_table()) };
+        let oversized = Unbaked { grids: &[], loose: &table.oversized, interior: table.interior, needs_tree: false };
+        (!table.oversized.is_empty()).then_some(oversized)
+    }
+
+    /// Every collider, as if there were no table.
+    #[inline(always)]
+    pub fn without_table(&self) -> Unbaked<'a> {
+        let needs_tree = self.incomplete || self.too_fast.is_some();
+        Unbaked { grids: self.grids, loose: self.loose, interior: Aabb::EMPTY, needs_tree }
+    }
+
     #[inline]
-    fn new(family: &'a Family, dt: f32) -> Self {
-        let Family { grids, tree, incomplete, overall: (bounds, top_speed), .. } = family;
-        let part = Self {
-            len: family.len,
+    fn new(layer: &'a BroadPhaseLayer, dt: f32) -> Self {
+        let BroadPhaseLayer { grids, tree, incomplete, bounds, top_speed, .. } = layer;
+        let view = Self {
+            table: layer.table.as_ref(),
             grids,
-            loose: family.loose(),
+            loose: layer.loose(),
             tree: Some(tree),
+            len: layer.len,
             incomplete: *incomplete,
             bounds: *bounds,
             ..Self::default()
         };
-        if !family.features.has(Features::MOVES) {
-            return part;
+        if !layer.features.has(Features::MOVES) {
+            return view;
         }
-        let way = drift(*top_speed, dt);
-        let [min_x, min_y, max_x, max_y] = *bounds;
-        let part = Self { dt: Some(dt), bounds: [min_x - way, min_y - way, max_x + way, max_y + way], ..part };
-        let Some(layout) = grids.first().map(|grid| grid.layout) else { return part };
+        let displacement = drift(*top_speed, dt);
+        let view = Self { dt: Some(dt), bounds: bounds.grown(displacement), ..view };
+        let Some(layout) = grids.first().map(|grid| grid.layout) else { return view };
         // Half the reach is kept for the circles themselves.
-        let widening = way - layout.leeway;
-        if widening <= layout.reach / 2.0 {
-            Self { widening: widening.max(0.0), ..part }
+        let extra_margin = displacement - layout.motion_margin;
+        if extra_margin <= layout.reach / 2.0 {
+            Self { extra_margin: extra_margin.max(0.0), ..view }
         } else {
-            Self { too_fast: Some(layout.leeway / drift(1.0, dt)), ..part }
+            Self { too_fast: Some(layout.motion_margin / drift(1.0, dt)), ..view }
         }
     }
 }

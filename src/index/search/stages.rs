@@ -7,18 +7,19 @@
 //! 2. Copy the list of each one's cell, as a whole vector whatever its length.
 //! 3. Hand the pairs to the query's collector.
 //!
-//! A circle somewhat past the reach takes a square of cells in place of the first stage. Any other is left for the tree.
+//! A circle somewhat past the reach takes a square of cells in place of the first stage. Any other is left for the
+//! tree.
 
-use super::{Collector, Part, Search};
-use crate::geometry::Vec2;
-use crate::index::Extent;
+use super::{BroadPhaseView, Collector, Search};
+use crate::geometry::{Aabb, Vec2};
 use crate::index::grid::{Grid, Lattice, READ_AHEAD, Span};
-use crate::index::margins::generous_box;
+use crate::index::margins::padded_half;
 use crate::lanes::{Indices, Ints, Lanes, MAX_WIDTH, inlined, set_bits};
 use crate::pipeline::{BLOCK, Boxes, Candidates, RowSet};
 
-/// Lists up to this long, which is nearly all, are copied with no loop, for this many cells in a row.
+/// Nearly all lists are at most this long, and are copied with no loop.
 const SHORT_LIST: usize = 4;
+/// How many cells have their short lists copied together.
 const CELLS_AT_ONCE: usize = 8;
 
 /// A box that covers more cells than this along an axis is cheaper to answer from the tree.
@@ -29,7 +30,7 @@ pub(super) enum Subcell {}
 
 /// One grid at work on one block.
 pub(super) struct Stages<'a> {
-    pub part: &'a Part<'a>,
+    pub view: &'a BroadPhaseView<'a>,
     pub grid: &'a Grid,
     pub lists: &'a mut Search,
     pub for_tree: &'a mut RowSet,
@@ -48,10 +49,14 @@ impl Stages<'_> {
 
     /// Lists the boxes within the reach whose centre's subcell is marked. Returns those that are past the reach.
     fn find_marked_subcells<L: Lanes>(&mut self, boxes: Boxes<'_>) -> RowSet {
-        let (part, grid, subcells) = (self.part, self.grid, &mut self.lists.subcells);
+        let view = self.view;
+        let grid = self.grid;
+        let subcells = &mut self.lists.subcells;
         L::enter(inlined!(move || {
-            let (boxes, mut rows_past_reach) = (boxes.trimmed(), RowSet::default());
-            let (locator, reach) = (grid.locator(), L::splat(part.reach(grid)));
+            let boxes = boxes.trimmed();
+            let mut rows_past_reach = RowSet::default();
+            let locator = grid.locator();
+            let reach = L::splat(view.reach(grid));
             subcells.fill::<L>(
                 boxes.len(),
                 inlined!(|at| {
@@ -71,37 +76,43 @@ impl Stages<'_> {
         L::enter(inlined!(|| {
             // If they are most of the block, packing them would cost more than it saves.
             let is_dense = rows.len() > boxes.len() / 2;
-            let (mut in_place, mut to_pack) = ((0..boxes.len()).step_by(L::WIDTH), rows.iter());
+            let mut unpacked = (0..boxes.len()).step_by(L::WIDTH);
+            let mut to_pack = rows.iter();
             loop {
-                let (numbers, lanes, boxes) = if is_dense {
-                    let Some(at) = in_place.next() else { break };
+                let (numbers, lanes, (center, half)) = if is_dense {
+                    let Some(at) = unpacked.next() else { break };
                     (L::Ints::ramp(at), rows.lanes::<L>(at), boxes.load::<L>(at))
                 } else {
                     let Some(first) = to_pack.next() else { break };
-                    let (mut numbers, mut count) = ([first as u32; MAX_WIDTH], 1);
+                    let mut numbers = [first as u32; MAX_WIDTH];
+                    let mut count = 1;
                     for (number, row) in numbers[1..L::WIDTH].iter_mut().zip(&mut to_pack) {
-                        (*number, count) = (row as u32, count + 1);
+                        *number = row as u32;
+                        count += 1;
                     }
                     let numbers = L::Ints::load(&numbers);
                     (numbers, L::first_lanes(count), boxes.gather::<L>(numbers))
                 };
-                // A family of tiny colliders has a tiny reach, and may be nowhere near.
-                if let near @ 1.. = lanes & L::bits(self.part.is_within(&Extent::of_box(boxes.0, boxes.1))) {
-                    self.list_cells_around(numbers, near, boxes);
+                // A broad-phase layer of tiny colliders has a tiny reach, so many boxes get here that are nowhere near
+                // it.
+                if let near @ 1.. = lanes & L::bits(self.view.is_within(&Aabb::around_box(center, half))) {
+                    self.list_cells_around(numbers, near, (center, half));
                 }
             }
         }));
         self.drop_unmarked_cells_and_copy::<L>();
     }
 
-    /// Lists the cells that some `lanes` of boxes cover, each with the subcells that count in the high half of its row. The
-    /// colliders are grown by the reach already, so each box is shrunk by it. One that is still wider than
-    /// [`WIDEST_SQUARE`] goes to the tree.
+    /// Lists the cells that some `lanes` of boxes cover. The high 16 bits of each listed row say which subcells of the
+    /// cell the box covers. The colliders are grown by the reach already, so each box is shrunk by it. A box that is
+    /// still wider than [`WIDEST_SQUARE`] goes to the tree.
     #[inline(always)]
     fn list_cells_around<L: Lanes>(&mut self, rows: L::Ints, lanes: u32, (center, half): (Vec2<L>, Vec2<L>)) {
         const { assert!(WIDEST_SQUARE.pow(2) as usize * L::WIDTH <= BLOCK) };
-        let (grid, one, whole) = (self.grid, L::Ints::splat(1), L::Ints::splat(u32::MAX));
-        let excess = (generous_box(half) - Vec2::both(L::splat(self.part.reach(grid)))).larger(Vec2::zero());
+        let grid = self.grid;
+        let one = L::Ints::splat(1);
+        let whole = L::Ints::splat(u32::MAX);
+        let excess = (padded_half(half) - Vec2::both(L::splat(self.view.reach(grid)))).larger(Vec2::zero());
         let (low, high) = (center - excess, center + excess);
         let (first, last) = (grid.layout.lattice.subcell(low), grid.layout.lattice.subcell(high));
         let ([left, bottom], [right, top]) = ([first[0] >> 2, first[1] >> 2], [last[0] >> 2, last[1] >> 2]);
@@ -110,26 +121,31 @@ impl Stages<'_> {
             L::bits(low.finite() & high.finite() & L::ints_lt(right, left + widest) & L::ints_lt(top, bottom + widest));
         set_bits(lanes & !small).for_each(|lane| self.for_tree.insert_lanes(rows.spill()[lane] as usize, 1));
 
-        if self.lists.subcells.room() < WIDEST_SQUARE.pow(2) as usize * L::WIDTH {
+        if self.lists.subcells.spare() < WIDEST_SQUARE.pow(2) as usize * L::WIDTH {
             self.drop_unmarked_cells_and_copy::<L>();
         }
         let [from_left, from_bottom, to_right, to_top] = Lattice::bits_at_sides::<L>(first, last);
-        let (mut row, mut from_below) = (bottom, from_bottom);
+        let mut row = bottom;
+        let mut from_below = from_bottom;
         while let in_row @ 1.. = lanes & small & !L::bits(L::ints_lt(top, row)) {
             let of_row = from_below & L::select_ints(L::ints_lt(row, top), whole, to_top);
-            let (mut column, mut from_before) = (left, from_left);
+            let mut column = left;
+            let mut from_before = from_left;
             while let in_cell @ 1.. = in_row & !L::bits(L::ints_lt(right, column)) {
                 let bits = of_row & from_before & L::select_ints(L::ints_lt(column, right), whole, to_right);
                 self.lists.subcells.push_lanes(in_cell, bits << 16 | rows, grid.locator().first_subcell(column, row));
-                (column, from_before) = (column + one, whole);
+                column = column + one;
+                from_before = whole;
             }
-            (row, from_below) = (row + one, whole);
+            row = row + one;
+            from_below = whole;
         }
     }
 
     /// [`copy_lists`](Self::copy_lists) for the cells that [`list_cells_around`](Self::list_cells_around) has listed.
     fn drop_unmarked_cells_and_copy<L: Lanes>(&mut self) {
-        let (grid, cells) = (self.grid, &mut self.lists.subcells);
+        let grid = self.grid;
+        let cells = &mut self.lists.subcells;
         L::enter(inlined!(|| {
             cells.retain::<L>(inlined!(|group| L::bits(grid.has_marks::<L>(group.items, group.rows.vector() >> 16))));
             cells.rows[..cells.len].iter_mut().for_each(|row| *row &= 0xFFFF);
@@ -142,10 +158,11 @@ impl Stages<'_> {
         let Self { grid, lists: Search { subcells, candidates }, for_tree, sink, .. } = self;
         L::Narrow::enter(inlined!(|| {
             // Fetched in a loop of their own, the spans of a large level miss the cache together rather than in turn.
-            // They take the places of the subcells, and the list then counts as empty.
+            // They overwrite the subcells, and the list then counts as empty.
             subcells.replace_items::<L::Narrow>(inlined!(|subcells| grid.cells(subcells)));
             subcells.replace_items::<L::Narrow>(inlined!(|cells| cells.gather(&grid.lists.spans)));
-            let (count, pool) = (core::mem::take(&mut subcells.len), &grid.lists.pool[..]);
+            let count = core::mem::take(&mut subcells.len);
+            let pool = &grid.lists.pool[..];
             let spans = &subcells.items[..count];
             for (rows, spans) in subcells.rows[..count].chunks(CELLS_AT_ONCE).zip(spans.chunks(CELLS_AT_ONCE)) {
                 if copy_short_lists(rows, spans, pool, candidates) {
@@ -156,7 +173,7 @@ impl Stages<'_> {
                         for_tree.insert_lanes(row as usize, 1);
                         continue;
                     }
-                    if candidates.room() < span.len() + READ_AHEAD {
+                    if candidates.spare() < span.len() + READ_AHEAD {
                         sink.offer(candidates);
                     }
                     let end = candidates.len;
@@ -170,7 +187,8 @@ impl Stages<'_> {
     }
 }
 
-/// Copies the lists of several cells with no branch between them, if all are short and there is room.
+/// Copies the lists of several cells with no branch between them, if all are short and the candidates have the
+/// capacity.
 #[inline(always)]
 fn copy_short_lists(rows: &[u32], spans: &[u32], pool: &[u32], candidates: &mut Candidates) -> bool {
     let (Some(rows), Some(spans)) = (rows.first_chunk::<CELLS_AT_ONCE>(), spans.first_chunk::<CELLS_AT_ONCE>()) else {

@@ -1,30 +1,31 @@
 //! Moving colliders by their velocity and spin.
 
-use super::{Column, Features, Record, Residue, Store};
-use crate::index::margins::{Region, VAST, union};
+use super::{Features, Field, Record, Residue, Store};
+use crate::geometry::Aabb;
+use crate::index::margins::VAST;
 use crate::lanes::Quad;
 use crate::shapes::{Rect, RotatedRect, Shape};
 
 impl Store {
-    /// A cheap test that colliders with these features, and with this overall bounds and speed, can all advance.
-    pub fn all_can_advance((bounds, speed): (Quad, f32), features: Features, dt: f32) -> bool {
-        !features.has(Features::HAS_PIVOT) && bounds.iter().all(|edge| edge.abs() + speed * dt < VAST)
+    /// A cheap test that all the colliders within these bounds, with this top speed and these features, can advance.
+    pub fn all_can_advance(bounds: Aabb, top_speed: f32, features: Features, dt: f32) -> bool {
+        !features.has(Features::HAS_PIVOT) && bounds.edges().iter().all(|edge| edge.abs() + top_speed * dt < VAST)
     }
 
-    /// Whether all that is finite of a collider is still so after `dt`.
+    /// Whether every finite coordinate of a collider is still finite after `dt`.
     pub fn can_advance(&self, id: u32, dt: f32) -> bool {
-        let [pivot_x, pivot_y, ..] = self.quad(Column::Pivot, id);
-        let around = union(self.bounds(id), [pivot_x, pivot_y, pivot_x, pivot_y]);
-        if Self::all_can_advance((around, self.motion(id).1), Features::NONE, dt) {
+        let [pivot_x, pivot_y, ..] = self.quad(Field::Pivot, id);
+        let around = self.bounds(id).union(&Aabb::at_point([pivot_x, pivot_y].into()));
+        if Self::all_can_advance(around, self.motion(id).speed, Features::NONE, dt) {
             return true;
         }
         let (before, after) = (self.record(id).quads, self.advanced(id, dt).quads);
         let stays = |(before, after): (&f32, &f32)| after.is_finite() || after == before;
-        let placed = [Column::Edges, Column::Frame, Column::Pivot].map(|column| column as usize);
-        placed.iter().all(|&column| before[column].iter().zip(&after[column]).all(stays))
+        let moved = [Field::Edges, Field::Frame, Field::Pivot].map(|field| field as usize);
+        moved.iter().all(|&field| before[field].iter().zip(&after[field]).all(stays))
     }
 
-    /// Returns whether that made an axis-aligned collider a rotated one.
+    /// Moves one collider by `dt`. Returns whether that made an axis-aligned collider a rotated one.
     #[inline]
     pub fn advance(&mut self, id: u32, dt: f32) -> bool {
         let features = self.features(id);
@@ -33,13 +34,13 @@ impl Store {
             return self.features(id) != features;
         }
         // Any other has only its edges to move, and its bounds with them.
-        let exact = joined(self.quad(Column::Edges, id), self.quad(Column::Residue, id));
-        let (edges, residue) = split(shifted(exact, displacement(self.motion(id).0, dt)));
-        let [rounding, ..] = self.quad(Column::Outline, id);
-        self.columns[Column::Edges as usize][id as usize] = edges;
-        self.columns[Column::Residue as usize][id as usize] = residue;
-        if let Some(bounds) = self.columns[Column::Bounds as usize].get_mut(id as usize) {
-            *bounds = if rounding == 0.0 { edges } else { Region::around(edges, rounding).bounds };
+        let exact = joined(self.quad(Field::Edges, id), self.quad(Field::Residue, id));
+        let (edges, residue) = split(shifted(exact, exact_displacement(self.motion(id).velocity, dt)));
+        let [rounding, ..] = self.quad(Field::Outline, id);
+        self.columns[Field::Edges as usize][id as usize] = edges;
+        self.columns[Field::Residue as usize][id as usize] = residue;
+        if let Some(bounds) = self.columns[Field::Bounds as usize].get_mut(id as usize) {
+            *bounds = if rounding == 0.0 { edges } else { Aabb::from_edges(edges).padded(rounding).edges() };
         }
         false
     }
@@ -48,41 +49,42 @@ impl Store {
         let mut collider = self.collider(id);
         let before = self.residue(id);
         let mut after = Residue::default();
-        let way = displacement(collider.velocity, dt);
+        let displacement = exact_displacement(collider.velocity, dt);
         let (rate, pivot) = collider.spin.unwrap_or_default();
         let pivot = joined(pivot, before.pivot);
         let turns = rate != 0.0 && dt > 0.0;
 
         if let (Shape::Aligned(rect), false) = (collider.shape, turns) {
             let edges;
-            (edges, after.shape) = split(shifted(joined(rect.edges(), before.shape), way));
+            (edges, after.shape) = split(shifted(joined(rect.edges(), before.shape), displacement));
             collider.shape = Rect::from_edges(edges).into();
         } else {
             let (rect, mut pose) = exact_pose(collider.shape, before.shape);
             if turns {
-                pose = turned(pose, pivot, f64::from(rate) * f64::from(dt));
+                pose = rotated(pose, pivot, f64::from(rate) * f64::from(dt));
             }
             let [x, y, cos, sin];
-            ([x, y, cos, sin], after.shape) = split([pose[0] + way[0], pose[1] + way[1], pose[2], pose[3]]);
+            ([x, y, cos, sin], after.shape) =
+                split([pose[0] + displacement[0], pose[1] + displacement[1], pose[2], pose[3]]);
             collider.shape = RotatedRect::from_fields([x, y, rect.half()[0], rect.half()[1], cos, sin]).into();
         }
         if let Some((_, moved)) = &mut collider.spin {
-            (*moved, after.pivot) = split(shifted(pivot, way));
+            (*moved, after.pivot) = split(shifted(pivot, displacement));
         }
         Record::new(&collider).with_residue(after)
     }
 }
 
-/// Exact, as `f64` has room for the product of two `f32`s.
+/// Exact, as `f64` has enough bits for the product of two `f32`s.
 #[inline]
-fn displacement(velocity: [f32; 2], dt: f32) -> [f64; 2] {
+fn exact_displacement(velocity: [f32; 2], dt: f32) -> [f64; 2] {
     velocity.map(|speed| f64::from(speed) * f64::from(dt))
 }
 
-/// For coordinates that take turns at x and y.
+/// Adds a displacement to coordinates that alternate between x and y.
 #[inline]
-fn shifted<const N: usize>(coordinates: [f64; N], way: [f64; 2]) -> [f64; N] {
-    core::array::from_fn(|at| coordinates[at] + way[at % 2])
+fn shifted<const N: usize>(coordinates: [f64; N], displacement: [f64; 2]) -> [f64; N] {
+    core::array::from_fn(|at| coordinates[at] + displacement[at % 2])
 }
 
 #[inline]
@@ -112,7 +114,7 @@ fn exact_pose(shape: Shape, residue: Quad) -> (RotatedRect, [f64; 4]) {
     }
 }
 
-fn turned([x, y, axis_x, axis_y]: [f64; 4], pivot: [f64; 2], angle: f64) -> [f64; 4] {
+fn rotated([x, y, axis_x, axis_y]: [f64; 4], pivot: [f64; 2], angle: f64) -> [f64; 4] {
     let (sin, cos) = libm::sincos(angle);
     let turn = |x: f64, y: f64| [x * cos - y * sin, x * sin + y * cos];
     let [arm_x, arm_y] = turn(x - pivot[0], y - pivot[1]);

@@ -4,26 +4,26 @@
 mod advance;
 mod record;
 mod residue;
-mod table;
+mod view;
 
 use alloc::vec::Vec;
 
-use super::margins::Region;
-use crate::geometry::OrientedBox;
+use super::footprint::Footprint;
+use crate::geometry::{Aabb, Obstacle, OrientedBox};
 use crate::lanes::Quad;
 use crate::shapes::Collider;
 use crate::{Error, memory};
-use record::Column;
+use record::Field;
 
 pub(crate) use record::Features;
 pub(super) use record::Record;
 pub(crate) use residue::Residue;
-pub(crate) use table::Table;
+pub(crate) use view::StoreView;
 
 #[derive(Clone, Default)]
 pub(crate) struct Store {
-    /// Each has a quad for every id, or is empty.
-    columns: [Vec<Quad>; Column::ALL.len()],
+    /// A column for each [`Field`]. It has a quad for every id, or is empty.
+    columns: [Vec<Quad>; Field::ALL.len()],
     /// The bits of each id's [`Features`].
     features: Vec<u32>,
     layers: Vec<u32>,
@@ -31,6 +31,14 @@ pub(crate) struct Store {
     prepared: Features,
     /// The free ids. The last is given out first.
     vacant: Vec<u32>,
+}
+
+/// How a collider moves.
+#[derive(Clone, Copy)]
+pub(crate) struct Motion {
+    pub velocity: [f32; 2],
+    /// The greatest speed along an axis of any of the collider's points, spin included.
+    pub speed: f32,
 }
 
 impl Store {
@@ -54,8 +62,8 @@ impl Store {
         &self.vacant
     }
 
-    /// The free ids that change what [`add`](Self::add) gives. The highest id, if it is given out last, would come then
-    /// even if it had never been used.
+    /// The free ids that change what [`add`](Self::add) gives. That leaves out the highest ids if they are given out
+    /// last and in ascending order, because a store that had never used them would give the same.
     pub fn ids_out_of_turn(&self) -> &[u32] {
         let highest_first = (0..self.slots() as u32).rev();
         &self.vacant[self.vacant.iter().zip(highest_first).take_while(|&(&id, highest)| id == highest).count()..]
@@ -87,36 +95,36 @@ impl Store {
         self.layers[id as usize]
     }
 
+    /// A collider as if it were fixed and solid.
+    #[inline]
+    pub fn shape(&self, id: u32) -> Obstacle<f32> {
+        let core = OrientedBox::aligned(self.quad(Field::Edges, id)).in_frame(self.quad(Field::Frame, id));
+        Obstacle { rounding: Some(self.quad(Field::Outline, id)[0]), ..Obstacle::plain(core) }
+    }
+
     /// Exact for a sharp, axis-aligned collider, and with a margin for any other.
     #[inline]
-    pub fn bounds(&self, id: u32) -> Quad {
-        self.quad(Column::Bounds, id)
-    }
-
-    /// The velocity, and the greatest speed along an axis of any of the collider's points.
-    #[inline]
-    pub fn motion(&self, id: u32) -> ([f32; 2], f32) {
-        let [vx, vy, _, speed] = self.quad(Column::Motion, id);
-        ([vx, vy], speed)
+    pub fn bounds(&self, id: u32) -> Aabb {
+        Aabb::from_edges(self.quad(Field::Bounds, id))
     }
 
     #[inline]
-    pub fn have_same_material(&self, id: u32, other: u32) -> bool {
-        let [own, others] = [id, other].map(|id| self.quad(Column::Material, id).map(f32::to_bits));
-        own == others
+    pub fn motion(&self, id: u32) -> Motion {
+        let [vx, vy, _, speed] = self.quad(Field::Motion, id);
+        Motion { velocity: [vx, vy], speed }
     }
 
-    /// The region of a collider that does not spin.
+    /// The footprint of a collider that does not spin, for boxes with half sizes up to `margin`.
     #[inline(always)]
-    pub(super) fn region(&self, id: u32, reach: f32) -> Region {
+    pub(super) fn footprint(&self, id: u32, margin: f32) -> Footprint {
         if !self.prepared.has(Features::ROTATED) || !self.features(id).has(Features::ROTATED) {
-            return Region::around(self.bounds(id), reach);
+            return Footprint::around(self.bounds(id), margin);
         }
-        let core = OrientedBox::aligned(self.quad(Column::Edges, id)).in_frame(self.quad(Column::Frame, id));
-        Region::new(&core, reach + self.quad(Column::Outline, id)[0])
+        let core = OrientedBox::aligned(self.quad(Field::Edges, id)).in_frame(self.quad(Field::Frame, id));
+        Footprint::new(&core, margin + self.quad(Field::Outline, id)[0])
     }
 
-    /// Makes room for colliders with these `features`, and for `more` new ids.
+    /// Reserves memory for colliders with these `features`, and for `more` new ids.
     #[inline(always)]
     pub fn prepare(&mut self, features: Features, more: usize) -> Result<(), Error> {
         let is_ready = features.without(self.prepared) == Features::NONE && self.spare_slots() >= more;
@@ -125,17 +133,18 @@ impl Store {
 
     #[cold]
     fn grow(&mut self, features: Features, more: usize) -> Result<(), Error> {
-        let (features, slots) = (features | self.prepared, self.slots());
+        let features = features | self.prepared;
+        let slots = self.slots();
         let wanted = slots + if self.spare_slots() >= more { self.spare_slots() } else { more.max(slots / 8) };
-        let needed = Column::ALL.into_iter().filter(|column| column.is_needed_for(features));
-        needed.clone().try_for_each(|column| memory::reserve_total(&mut self.columns[column as usize], wanted))?;
+        let needed = Field::ALL.into_iter().filter(|field| field.is_needed_for(features));
+        needed.clone().try_for_each(|field| memory::reserve_total(&mut self.columns[field as usize], wanted))?;
         memory::reserve_total(&mut self.layers, wanted)?;
-        // Last, as its capacity stands for that of all.
+        // This is reserved last, because `spare_slots` takes its capacity for that of every column.
         memory::reserve_total(&mut self.features, wanted)?;
-        for column in needed {
-            for id in self.columns[column as usize].len()..slots {
-                let plain = column.plain(self.columns[Column::Edges as usize][id]);
-                self.columns[column as usize].push(plain);
+        for field in needed {
+            for id in self.columns[field as usize].len()..slots {
+                let plain = field.plain(self.columns[Field::Edges as usize][id]);
+                self.columns[field as usize].push(plain);
             }
         }
         self.prepared = features;
@@ -150,8 +159,8 @@ impl Store {
             self.write(id, record);
             return Ok(id);
         }
-        for (column, (quads, quad)) in Column::ALL.into_iter().zip(self.columns.iter_mut().zip(&record.quads)) {
-            if column.is_needed_for(self.prepared) {
+        for (field, (quads, quad)) in Field::ALL.into_iter().zip(self.columns.iter_mut().zip(&record.quads)) {
+            if field.is_needed_for(self.prepared) {
                 quads.push(*quad);
             }
         }
@@ -164,16 +173,17 @@ impl Store {
     #[inline(always)]
     pub(super) fn write(&mut self, id: u32, record: &Record) {
         debug_assert_eq!(record.features.without(self.prepared).without(Features::ROTATED), Features::NONE);
-        for (column, quad) in self.columns.iter_mut().zip(&record.quads) {
-            if let Some(place) = column.get_mut(id as usize) {
-                *place = *quad;
+        for (quads, quad) in self.columns.iter_mut().zip(&record.quads) {
+            if let Some(stored) = quads.get_mut(id as usize) {
+                *stored = *quad;
             }
         }
-        (self.features[id as usize], self.layers[id as usize]) = (record.features.0, record.layers);
+        self.features[id as usize] = record.features.0;
+        self.layers[id as usize] = record.layers;
         self.prepared = self.prepared | record.features;
     }
 
-    /// Makes room for [`vacate`](Self::vacate).
+    /// Reserves memory for [`vacate`](Self::vacate).
     pub fn prepare_to_vacate(&mut self) -> Result<(), Error> {
         memory::reserve_tightly(&mut self.vacant, 1)
     }
@@ -190,13 +200,13 @@ impl Store {
 
     #[inline]
     fn record(&self, id: u32) -> Record {
-        let quads = Column::ALL.map(|column| self.quad(column, id));
+        let quads = Field::ALL.map(|field| self.quad(field, id));
         Record { quads, features: self.features(id), layers: self.layers(id) }
     }
 
     #[inline(always)]
-    fn quad(&self, column: Column, id: u32) -> Quad {
-        let stored = self.columns[column as usize].get(id as usize).copied();
-        stored.unwrap_or_else(|| column.plain(self.columns[Column::Edges as usize][id as usize]))
+    fn quad(&self, field: Field, id: u32) -> Quad {
+        let stored = self.columns[field as usize].get(id as usize).copied();
+        stored.unwrap_or_else(|| field.plain(self.columns[Field::Edges as usize][id as usize]))
     }
 }

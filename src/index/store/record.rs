@@ -3,7 +3,8 @@
 use core::ops::BitOr;
 
 use crate::geometry::{Frame, OrientedBox};
-use crate::index::margins::Region;
+use crate::index::footprint::Footprint;
+use crate::index::margins::spin_margin;
 use crate::lanes::{Lanes, Quad};
 use crate::shapes::{Collider, Rect, RotatedRect, Shape};
 
@@ -21,9 +22,9 @@ impl Features {
     pub const MATERIAL: Self = Self(1 << 4);
     pub const MOVES: Self = Self(1 << 5);
     pub const SPINS: Self = Self(1 << 6);
-    /// Also if the rate is zero.
+    /// The collider has a pivot, even if its rate of spin is zero.
     pub const HAS_PIVOT: Self = Self(1 << 7);
-    /// What a question about a single moment ignores.
+    /// The features that a query about a single moment ignores.
     pub const BEHAVIOUR: Self = Self(Self::ONE_WAY.0 | Self::ABSORBS.0 | Self::MOVES.0 | Self::SPINS.0);
     pub(in crate::index) const COUNT: usize = 8;
     /// Not a collider at all, but a free id.
@@ -68,13 +69,15 @@ impl BitOr for Features {
     }
 }
 
+/// The four values that one column of the store has for each collider.
 #[derive(Clone, Copy)]
-pub(super) enum Column {
+pub(super) enum Field {
     /// `[min_x, min_y, max_x, max_y]` of the core, in its own frame.
     Edges,
     /// `[x, y, cos, sin]`
     Frame,
-    /// In the world, with the rounding and a margin. Without this column the edges serve.
+    /// The edges of the AABB in the world, with the rounding and a margin. Without this column the edges of the core
+    /// serve.
     Bounds,
     /// `[rounding, one_way_x, one_way_y, 0]`
     Outline,
@@ -88,7 +91,7 @@ pub(super) enum Column {
     Residue,
 }
 
-impl Column {
+impl Field {
     pub const ALL: [Self; 8] = [
         Self::Edges,
         Self::Frame,
@@ -128,7 +131,7 @@ impl Column {
 
 #[derive(Clone, Copy)]
 pub(in crate::index) struct Record {
-    pub(super) quads: [Quad; Column::ALL.len()],
+    pub(super) quads: [Quad; Field::ALL.len()],
     pub features: Features,
     pub layers: u32,
 }
@@ -152,22 +155,24 @@ impl Record {
         let features = Features::of(collider);
 
         let edges = [min.x, min.y, max.x, max.y];
-        let ([way_x, way_y], (rate, [pivot_x, pivot_y])) = (one_way.unwrap_or_default(), spin.unwrap_or_default());
-        let (mut margin, mut speed) = (rounding, vx.abs().larger(vy.abs()));
+        let [one_way_x, one_way_y] = one_way.unwrap_or_default();
+        let (rate, [pivot_x, pivot_y]) = spin.unwrap_or_default();
+        let mut margin = rounding;
+        let mut speed = vx.abs().larger(vy.abs());
         if rate != 0.0 {
             let hub = core.local_point([pivot_x, pivot_y].into());
             let arm = (min - hub).abs().larger((max - hub).abs());
             let arm = (libm::sqrt(f64::from(arm.x) * f64::from(arm.x) + f64::from(arm.y) * f64::from(arm.y)) as f32
                 + rounding)
                 .smaller(f32::MAX);
-            margin += Region::spin_margin(pivot_x.abs().larger(pivot_y.abs()), arm);
+            margin += spin_margin(pivot_x.abs().larger(pivot_y.abs()), arm);
             speed = (speed + rate.abs() * arm).smaller(f32::MAX);
         }
         let quads = [
             edges,
             frame.map_or(Frame::IDENTITY, Frame::quad),
-            if Column::Bounds.is_needed_for(features) { Region::new(&core, margin).bounds } else { edges },
-            [rounding, way_x, way_y, 0.0],
+            if Field::Bounds.is_needed_for(features) { Footprint::new(&core, margin).bounds.edges() } else { edges },
+            [rounding, one_way_x, one_way_y, 0.0],
             [restitution.unwrap_or(f32::NAN), friction.unwrap_or(f32::NAN), surface_speed, absorbing.into()],
             [vx, vy, rate, speed],
             [pivot_x, pivot_y, 0.0, 0.0],
@@ -179,8 +184,10 @@ impl Record {
     #[inline]
     pub fn collider(&self) -> Collider {
         let [edges, [x, y, cos, sin], _, outline, material, [vx, vy, rate, _], [pivot_x, pivot_y, ..], _] = self.quads;
-        let ([rounding, way_x, way_y, _], [restitution, friction, surface_speed, _]) = (outline, material);
-        let (has, unless_nan) = (|feature| self.features.has(feature), |value: f32| (!value.is_nan()).then_some(value));
+        let [rounding, one_way_x, one_way_y, _] = outline;
+        let [restitution, friction, surface_speed, _] = material;
+        let has = |feature| self.features.has(feature);
+        let unless_nan = |value: f32| (!value.is_nan()).then_some(value);
         Collider {
             shape: if has(Features::ROTATED) {
                 Shape::Rotated(RotatedRect::from_fields([x, y, edges[2], edges[3], cos, sin]))
@@ -190,7 +197,7 @@ impl Record {
             layers: self.layers,
             velocity: [vx, vy],
             rounding,
-            one_way: has(Features::ONE_WAY).then_some([way_x, way_y]),
+            one_way: has(Features::ONE_WAY).then_some([one_way_x, one_way_y]),
             spin: has(Features::HAS_PIVOT).then_some((rate, [pivot_x, pivot_y])),
             restitution: unless_nan(restitution),
             friction: unless_nan(friction),

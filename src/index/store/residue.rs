@@ -1,9 +1,9 @@
-//! What rounding to `f32` has cut from the place of a collider that has advanced.
+//! What rounding to `f32` has cut from the position of a collider that has advanced.
 //!
-//! Each advance starts from the place and its residue together. Without that the errors would add up: a slow lift far from
-//! the origin would never move, a blade would wander from its pivot, and the joints of a cart would open.
+//! Each advance starts from the position and its residue together. Without that the errors would add up: a slow lift
+//! far from the origin would never move, a blade would wander from its pivot, and the joints of a cart would open.
 
-use super::{Column, Features, Record, Store};
+use super::{Features, Field, Record, Store};
 use crate::lanes::Quad;
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -43,8 +43,8 @@ impl Residue {
 impl Record {
     #[inline]
     pub(super) fn with_residue(mut self, residue: Residue) -> Self {
-        self.quads[Column::Residue as usize] = residue.shape;
-        self.quads[Column::Pivot as usize][2..].copy_from_slice(&residue.pivot);
+        self.quads[Field::Residue as usize] = residue.shape;
+        self.quads[Field::Pivot as usize][2..].copy_from_slice(&residue.pivot);
         self
     }
 }
@@ -52,8 +52,8 @@ impl Record {
 impl Store {
     #[inline]
     pub fn residue(&self, id: u32) -> Residue {
-        let [_, _, pivot @ ..] = self.quad(Column::Pivot, id);
-        Residue { shape: self.quad(Column::Residue, id), pivot }
+        let [_, _, pivot @ ..] = self.quad(Field::Pivot, id);
+        Residue { shape: self.quad(Field::Residue, id), pivot }
     }
 
     #[cfg(feature = "serde")]
@@ -71,13 +71,13 @@ impl Store {
         if !self.prepared.has(Features::MOVES) {
             return self.write(id, record);
         }
-        let stays = |column: Column, len: usize| self.quad(column, id)[..len] == record.quads[column as usize][..len];
+        let stays = |field: Field, len: usize| self.quad(field, id)[..len] == record.quads[field as usize][..len];
         let has_same = |feature| self.features(id).has(feature) == record.features.has(feature);
         let mut residue = self.residue(id);
-        if !(stays(Column::Edges, 4) && stays(Column::Frame, 4) && has_same(Features::ROTATED)) {
+        if !(stays(Field::Edges, 4) && stays(Field::Frame, 4) && has_same(Features::ROTATED)) {
             residue.shape = [0.0; 4];
         }
-        if !(stays(Column::Pivot, 2) && has_same(Features::HAS_PIVOT)) {
+        if !(stays(Field::Pivot, 2) && has_same(Features::HAS_PIVOT)) {
             residue.pivot = [0.0; 2];
         }
         self.write(id, &record.with_residue(residue));

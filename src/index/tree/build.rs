@@ -4,11 +4,12 @@ use alloc::vec::Vec;
 use core::cmp::Ordering;
 
 use super::{Entry, FANOUT, Leaves, Tree};
-use crate::index::margins::spread;
+use crate::geometry::Vec2;
+use crate::index::bounds::spread;
 use crate::{Error, memory};
 
-/// So few items are quicker to compare each with each, as that takes no branch that could be mispredicted.
-const MOST_RANKED: usize = 32;
+/// Up to this many items are sorted by comparing every pair. That is quicker, as it has no branch to mispredict.
+const MAX_RANKED: usize = 32;
 
 /// A collider while it is being sorted.
 #[derive(Clone, Copy)]
@@ -25,11 +26,12 @@ pub(in crate::index) struct Draft {
 
 impl Draft {
     /// For `count` colliders, each with its centre.
-    pub fn new(count: usize, colliders: impl Iterator<Item = (u32, [f32; 2])>) -> Result<Self, Error> {
-        let items = memory::collect(count, colliders.map(|(id, center)| Item { center, id }))?;
-        let (mut tree, heights) = (Tree::default(), 0..=u32::from(height_for(count)));
+    pub fn new(count: usize, colliders: impl Iterator<Item = (u32, Vec2<f32>)>) -> Result<Self, Error> {
+        let items = memory::collect(count, colliders.map(|(id, center)| Item { center: center.into(), id }))?;
+        let mut tree = Tree::default();
+        let heights = 0..=u32::from(height_for(count));
         let nodes: usize = heights.map(|height| count.div_ceil(FANOUT.pow(height + 1))).sum();
-        // Edits leave the nodes half full. With room for that, none of them has to move the whole tree.
+        // Edits leave the nodes half full. With capacity for twice the nodes, no edit has to reallocate the whole tree.
         memory::reserve_tightly(&mut tree.nodes, 2 * nodes)?;
         Ok(Self { items, tree })
     }
@@ -74,9 +76,9 @@ fn partition(items: &mut [Item], run: usize) {
     if items.len() <= run {
         return;
     }
-    let axis = widest_axis(items.iter().step_by(items.len() / 16 + 1).map(|item| item.center));
+    let axis = widest_axis(items.iter().step_by(items.len() / 16 + 1).map(|item| item.center.into()));
     let middle = items.len().div_ceil(run) / 2 * run;
-    if items.len() <= MOST_RANKED {
+    if items.len() <= MAX_RANKED {
         sort_by_rank(items, axis);
     } else {
         // No centre is NaN, and `total_cmp` takes several times the instructions.
@@ -90,14 +92,16 @@ fn partition(items: &mut [Item], run: usize) {
 
 /// Sorts a few items along an axis, by counting those that come before each.
 fn sort_by_rank(items: &mut [Item], axis: usize) {
-    let (mut keys, mut unsorted) = ([0; MOST_RANKED], [items[0]; MOST_RANKED]);
+    let mut keys = [0; MAX_RANKED];
+    let mut unsorted = [items[0]; MAX_RANKED];
     unsorted[..items.len()].copy_from_slice(items);
-    for (place, (key, item)) in (0..).zip(keys.iter_mut().zip(&*items)) {
-        // Integers in the order of the floats, which the place in their low bits makes distinct.
+    for (index, (key, item)) in (0..).zip(keys.iter_mut().zip(&*items)) {
+        // Each key is an integer that sorts as the float does. The item's index in the low bits makes the keys
+        // distinct.
         let bits = (item.center[axis] - items[0].center[axis]).to_bits().cast_signed();
-        *key = (bits ^ (bits >> 31 & i32::MAX)) & -(MOST_RANKED as i32) | place;
+        *key = (bits ^ (bits >> 31 & i32::MAX)) & -(MAX_RANKED as i32) | index;
     }
-    let mut ranks = [0_u32; MOST_RANKED];
+    let mut ranks = [0_u32; MAX_RANKED];
     for &other in &keys[..items.len()] {
         ranks.iter_mut().zip(keys).for_each(|(rank, key)| *rank += u32::from(other < key));
     }
@@ -106,7 +110,7 @@ fn sort_by_rank(items: &mut [Item], axis: usize) {
 
 /// The axis along which some points are furthest apart.
 #[inline]
-fn widest_axis(points: impl Iterator<Item = [f32; 2]>) -> usize {
-    let [width, height] = spread(points);
-    usize::from(height > width)
+fn widest_axis(points: impl Iterator<Item = Vec2<f32>>) -> usize {
+    let size = spread(points);
+    usize::from(size.y > size.x)
 }

@@ -1,12 +1,11 @@
 //! Adding, changing and removing colliders, each in time proportional to the tree's depth.
 
-use super::{Entry, FANOUT, Leaves, Node, Tree, rim};
-use crate::index::margins::{NOWHERE, union};
-use crate::lanes::Quad;
+use super::{Entry, FANOUT, Leaves, Node, Tree};
+use crate::geometry::Aabb;
 use crate::{Error, memory};
 
 impl Tree {
-    /// Makes room for an insertion, which may split a node at every height and add a root.
+    /// Reserves the nodes for an insertion, which may split a node at every height and add a root.
     pub fn reserve(&mut self) -> Result<(), Error> {
         let height = self.root.map_or(0, |root| self.nodes[root as usize].height);
         memory::reserve_tightly(&mut self.nodes, (usize::from(height) + 2).saturating_sub(self.spares))
@@ -39,10 +38,10 @@ impl Tree {
 
     pub fn remove(&mut self, id: u32, leaves: &Leaves) {
         self.overwrite(id, Entry::VACANT, leaves);
-        // A root with one child gives way to it, so that the height follows the size down as well as up.
+        // A root with one child is replaced by that child, so that the tree gets lower as it shrinks.
         while let Some(root) = self.root {
             let node = &self.nodes[root as usize];
-            self.root = match [0, 1].map(|place| node.entries().nth(place)) {
+            self.root = match [0, 1].map(|index| node.entries().nth(index)) {
                 [None, _] => None,
                 [Some(only), None] if node.height > 0 => Some(only.child),
                 _ => return,
@@ -57,7 +56,7 @@ impl Tree {
         self.update_ancestors(leaves[id as usize]);
     }
 
-    /// The same for every collider.
+    /// [`overwrite`](Self::overwrite) for every collider.
     pub fn overwrite_all(&mut self, entry_of: impl Fn(u32) -> Entry) {
         fn under(tree: &mut Tree, node: u32, entry_of: &impl Fn(u32) -> Entry) -> Entry {
             let Node { children, height, .. } = tree.nodes[node as usize];
@@ -83,9 +82,11 @@ impl Tree {
             order.sort_unstable_by(|a, b| a.center()[axis].total_cmp(&b.center()[axis]));
             order
         });
-        // Of the cuts that leave each side a third, the one with the tightest halves.
+        // Choose the cut with the tightest halves, among those that leave each side at least a third of the entries.
         let cuts = orders.iter().flat_map(|order| (FANOUT / 3 + 1..FANOUT - 1).map(|at| order.split_at(at)));
-        let size = |entries: &[Entry]| rim(entries.iter().fold(NOWHERE, |all, entry| union(all, entry.bounds)));
+        let size = |entries: &[Entry]| {
+            entries.iter().fold(Aabb::EMPTY, |all, entry| all.union(&entry.bounds)).half_perimeter()
+        };
         let costs = cuts.map(|(low, high)| (size(low) + size(high), low, high));
         let (_, low, high) = costs.min_by(|a, b| a.0.total_cmp(&b.0)).expect("there are cuts");
         self.fill(node, low, leaves);
@@ -99,9 +100,10 @@ impl Tree {
         }
     }
 
-    /// An empty node drops out of the tree.
+    /// Updates a node's entry in its parent, and returns the parent. An empty node drops out of the tree.
     fn update_parent(&mut self, node: u32) -> u32 {
-        let (parent, summary) = (self.nodes[node as usize].parent, self.summary(node));
+        let parent = self.nodes[node as usize].parent;
+        let summary = self.summary(node);
         self.replace(parent, node, summary);
         if summary.is_vacant() {
             self.drop_node(node);
@@ -115,12 +117,13 @@ impl Tree {
     }
 }
 
-/// The child that grows least by taking `bounds`. Size counts a little too, or the ancestors of a vast floor, which
-/// never have to grow, would take everything.
-fn best_child(node: &Node, bounds: Quad) -> u32 {
+/// The child that grows least by taking `bounds`. A child's size also counts a little against it. Otherwise the
+/// ancestors of a vast floor would take everything, as they never have to grow.
+fn best_child(node: &Node, bounds: Aabb) -> u32 {
     const SIZE_WEIGHT: f32 = 0.05;
-    let costs = node
-        .entries()
-        .map(|entry| (rim(union(entry.bounds, bounds)) - rim(entry.bounds) * (1.0 - SIZE_WEIGHT), entry.child));
+    let costs = node.entries().map(|entry| {
+        let with_bounds = entry.bounds.union(&bounds).half_perimeter();
+        (with_bounds - entry.bounds.half_perimeter() * (1.0 - SIZE_WEIGHT), entry.child)
+    });
     costs.min_by(|a, b| a.0.total_cmp(&b.0)).expect("an empty node has left the tree").1
 }

@@ -1,5 +1,5 @@
-//! A tree of bounding boxes over a family of colliders, for what defeats a grid: large or fast circles, crowded
-//! cells, fast colliders and nearest neighbours.
+//! A tree of bounding boxes over a broad-phase layer, for what defeats a grid: large or fast circles, crowded cells,
+//! fast colliders and nearest neighbours.
 //!
 //! It is built as a k-d tree with three splits to a node, so a node's eight children are one vector to test. It is
 //! edited as a B-tree is, so all leaves stay at one depth and that depth is logarithmic.
@@ -11,8 +11,9 @@ mod walk;
 
 use alloc::vec::Vec;
 
-use super::margins::{Extent, NOWHERE, VAST, center_of, tamed, union};
-use crate::lanes::{Lanes, Quad, set_bits};
+use super::margins::VAST;
+use crate::geometry::Aabb;
+use crate::lanes::{Lanes, set_bits};
 use crate::pipeline::work::{self, Work};
 
 pub(super) use build::Draft;
@@ -35,13 +36,13 @@ pub(super) type Leaves = [u32];
 /// A child of a node: a collider in a leaf, another node elsewhere.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Entry {
-    pub bounds: Quad,
+    pub bounds: Aabb,
     /// The greatest speed along an axis of anything inside. A fast collider widens only its own ancestors.
     pub speed: f32,
     pub child: u32,
 }
 
-/// Entries, a column a field.
+/// The entries of up to eight children. Each field is a column, so that it loads as one vector.
 #[derive(Clone)]
 #[repr(C, align(32))]
 struct Node {
@@ -55,7 +56,7 @@ struct Node {
 
 impl Entry {
     /// NaN bounds meet nothing.
-    const VACANT: Self = Self { bounds: [f32::NAN; 4], speed: 0.0, child: u32::MAX };
+    const VACANT: Self = Self { bounds: Aabb::from_quad([f32::NAN; 4]), speed: 0.0, child: u32::MAX };
 
     #[inline]
     fn is_vacant(&self) -> bool {
@@ -64,7 +65,7 @@ impl Entry {
 
     #[inline]
     fn center(&self) -> [f32; 2] {
-        center_of(self.bounds)
+        self.bounds.center().into()
     }
 }
 
@@ -72,7 +73,7 @@ impl Node {
     fn new(height: u8) -> Self {
         let Entry { bounds, speed, child } = Entry::VACANT;
         Self {
-            bounds: bounds.map(|edge| [edge; FANOUT]),
+            bounds: bounds.edges().map(|edge| [edge; FANOUT]),
             speeds: [speed; FANOUT],
             children: [child; FANOUT],
             parent: 0,
@@ -83,7 +84,7 @@ impl Node {
     #[inline]
     fn get(&self, slot: usize) -> Entry {
         Entry {
-            bounds: self.bounds.each_ref().map(|column| column[slot]),
+            bounds: Aabb::from_edges(self.bounds.each_ref().map(|column| column[slot])),
             speed: self.speeds[slot],
             child: self.children[slot],
         }
@@ -91,8 +92,9 @@ impl Node {
 
     #[inline]
     fn set(&mut self, slot: usize, entry: Entry) {
-        self.bounds.iter_mut().zip(entry.bounds).for_each(|(column, edge)| column[slot] = edge);
-        (self.speeds[slot], self.children[slot]) = (entry.speed, entry.child);
+        self.bounds.iter_mut().zip(entry.bounds.edges()).for_each(|(column, edge)| column[slot] = edge);
+        self.speeds[slot] = entry.speed;
+        self.children[slot] = entry.child;
     }
 
     fn entries(&self) -> impl Iterator<Item = Entry> + Clone {
@@ -101,9 +103,9 @@ impl Node {
 
     /// The bounds of the children from `at` on.
     #[inline(always)]
-    fn bounds<L: Lanes>(&self, at: usize) -> [L; 4] {
+    fn bounds<L: Lanes>(&self, at: usize) -> Aabb<L> {
         let [min_x, min_y, max_x, max_y] = &self.bounds;
-        [L::load(&min_x[at..]), L::load(&min_y[at..]), L::load(&max_x[at..]), L::load(&max_y[at..])]
+        Aabb::from_edges([L::load(&min_x[at..]), L::load(&min_y[at..]), L::load(&max_x[at..]), L::load(&max_y[at..])])
     }
 
     fn slot_of(&self, child: u32) -> Option<usize> {
@@ -125,7 +127,7 @@ impl Tree {
     /// The sum of the leaves' widths and heights, which grows as their colliders move apart. Endless ones do not count.
     pub fn looseness(&self) -> f32 {
         let leaves = self.nodes.iter().filter(|node| node.height == 1).flat_map(Node::entries);
-        leaves.map(|leaf| rim(leaf.bounds)).filter(|&rim| rim < VAST).sum()
+        leaves.map(|leaf| leaf.bounds.half_perimeter()).filter(|&length| length < VAST).sum()
     }
 
     /// What the tree has for a collider that it holds.
@@ -163,19 +165,19 @@ impl Tree {
         self.root.inspect(|&root| under(&self.nodes, root, &wanted, &mut visit));
     }
 
-    /// Calls `visit` with each collider that may meet `extent` within `dt`.
-    pub fn visit_near(&self, extent: &Extent<f32>, dt: f32, visit: &mut dyn FnMut(u32)) {
-        self.visit(|entry| extent.meets_moving(entry.bounds, entry.speed, dt), |entry| visit(entry.child));
+    /// Calls `visit` with each collider that may meet `bounds` within `dt`.
+    pub fn visit_near(&self, bounds: &Aabb, dt: f32, visit: &mut dyn FnMut(u32)) {
+        self.visit(|entry| bounds.meets_moving(&entry.bounds, entry.speed, dt), |entry| visit(entry.child));
     }
 
     /// The entry that stands for `node` in its parent, vacant if the node is empty.
     fn summary(&self, node: u32) -> Entry {
         let both = |all: Entry, entry: Entry| Entry {
-            bounds: union(all.bounds, entry.bounds),
+            bounds: all.bounds.union(&entry.bounds),
             speed: all.speed.larger(entry.speed),
             child: node,
         };
-        let all = self.nodes[node as usize].entries().fold(Entry { bounds: NOWHERE, ..Entry::VACANT }, both);
+        let all = self.nodes[node as usize].entries().fold(Entry { bounds: Aabb::EMPTY, ..Entry::VACANT }, both);
         if all.is_vacant() { Entry::VACANT } else { all }
     }
 
@@ -197,7 +199,7 @@ impl Tree {
         }
     }
 
-    /// Adds a node, for which there must be room.
+    /// Adds a node, for which there must be spare capacity.
     fn add_node(&mut self, height: u8, entries: &[Entry], leaves: &mut Leaves) -> u32 {
         let node = self.spare.unwrap_or(self.nodes.len() as u32);
         if let Some(spare) = self.nodes.get_mut(node as usize) {
@@ -205,7 +207,7 @@ impl Tree {
             self.spare = (self.spares > 0).then_some(spare.parent);
             *spare = Node::new(height);
         } else {
-            debug_assert!(self.nodes.len() < self.nodes.capacity(), "no room was reserved for a node");
+            debug_assert!(self.nodes.len() < self.nodes.capacity(), "no capacity was reserved for a node");
             self.nodes.push(Node::new(height));
         }
         self.fill(node, entries, leaves);
@@ -220,7 +222,9 @@ impl Tree {
     /// Panics unless every link and summary is right. Returns the number of colliders.
     #[cfg(test)]
     pub fn validate(&self, leaves: &Leaves) -> usize {
-        let (mut pending, mut nodes, mut colliders) = (Vec::from_iter(self.root), 0, 0);
+        let mut pending = Vec::from_iter(self.root);
+        let mut nodes = 0;
+        let mut colliders = 0;
         while let Some(number) = pending.pop() {
             let node = &self.nodes[number as usize];
             assert!(node.entries().next().is_some(), "an empty node is in the tree");
@@ -242,11 +246,4 @@ impl Tree {
         assert_eq!((nodes, colliders), (self.nodes(), self.entries().count()));
         colliders
     }
-}
-
-/// The width plus the height.
-#[inline]
-fn rim(bounds: Quad) -> f32 {
-    let [min_x, min_y, max_x, max_y] = tamed(bounds);
-    (max_x - min_x) + (max_y - min_y)
 }

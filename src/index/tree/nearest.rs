@@ -10,8 +10,8 @@ use crate::pipeline::{Candidates, RowSet};
 const MIDDLE_WEIGHT: f32 = 1.0 / 16.0;
 
 impl Tree {
-    /// Proposes one collider for the centre of each of some `rows`: the one reached by always taking the nearest child. All centres take each
-    /// step together, so that none waits for its own last one.
+    /// Proposes one collider for the centre of each of some `rows`: the one reached by always taking the nearest child.
+    /// All centres descend one height together, so that the processor can overlap their steps.
     pub fn propose_guesses<L: Lanes>(&self, [x, y]: [&[f32]; 2], rows: &RowSet, guesses: &mut Candidates) {
         let Some(root) = self.root else { return };
         L::enter(inlined!(|| {
@@ -19,14 +19,16 @@ impl Tree {
             for _ in 0..=self.nodes[root as usize].height {
                 work::count(Work::Node, guesses.len);
                 for (guess, &row) in guesses.items.iter_mut().zip(&guesses.rows[..guesses.len]) {
-                    let (node, center) =
-                        (&self.nodes[*guess as usize], Vec2::<L>::splat([x[row as usize], y[row as usize]]));
-                    // The slot rides in the low bits of its distance. A vacant one has the largest key of all.
+                    let node = &self.nodes[*guess as usize];
+                    let center = Vec2::<L>::splat([x[row as usize], y[row as usize]]);
+                    // A child's key is its squared distance, with its slot in the low bits. A vacant slot has the
+                    // largest key of all.
                     let mut keys = [0; FANOUT];
                     for at in (0..FANOUT).step_by(L::WIDTH) {
-                        let bounds = OrientedBox::aligned(node.bounds::<L>(at));
+                        let bounds = OrientedBox::aligned(node.bounds::<L>(at).edges());
                         let gap = center - bounds.clamp(center);
-                        // A long wall makes its ancestors hold every centre, so their middle counts too.
+                        // The bounds of the ancestors of a long wall may contain every centre, so the distance to their
+                        // middle counts too.
                         let off_middle = center - (bounds.min + bounds.max) * L::splat(0.5);
                         let squared = (gap.dot(gap) + off_middle.dot(off_middle).times(MIDDLE_WEIGHT))
                             .smaller(L::splat(f32::MAX));

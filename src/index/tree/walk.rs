@@ -1,11 +1,12 @@
 //! Finding the rectangles near circles' paths.
 //!
 //! Walking for one circle at a time would mispredict a branch and wait for memory at every node. So the stack holds
-//! the pending nodes of many circles, and is taken a batch at a time: each node is one vector test and one packed store.
+//! the pending nodes of many circles, and is taken a batch at a time: each node is one vector test and one packed
+//! store.
 
 use super::{FANOUT, Node, Tree};
-use crate::geometry::Vec2;
-use crate::index::margins::{drift, generous};
+use crate::geometry::{Aabb, Vec2};
+use crate::index::margins::{drift, padded};
 use crate::index::{Collector, Path};
 use crate::lanes::{Ints, Lanes, inlined, set_bits};
 use crate::pipeline::work::{self, Work};
@@ -14,14 +15,16 @@ use crate::pipeline::{Candidates, PairList, RowSet};
 /// How many circles walk together, and the most nodes in a batch.
 const BATCH: usize = 32;
 
-/// With less room than this on the stack, batches are single nodes, for which this is enough: each height takes four
-/// times the nodes of the one below, and there are fewer than 2^32 of them.
+/// Once the stack has only this much spare capacity, each batch is a single node. The walk is then depth first, and
+/// needs at most `FANOUT` entries for each height. Each height takes four times the nodes of the one below, and there
+/// are fewer than 2^32 nodes, so 18 heights are enough.
 const RESERVE: usize = FANOUT * 18;
 
-/// How many candidates a circle gathers before they are looked at, which may shorten its path or settle it.
+/// How many candidates a circle gathers before the collector decides on them, which may shorten its path or end its
+/// walk.
 const CANDIDATES_BETWEEN_LOOKS: u32 = 24;
 
-/// Marks a list of nodes, each paired with the place of a walker.
+/// Marks a list of nodes, each paired with the slot of a walker.
 enum NodeNumber {}
 
 /// Which colliders a walk looks for.
@@ -45,27 +48,29 @@ impl Tree {
     ) {
         const { assert!(FANOUT.is_multiple_of(L::WIDTH)) };
         let Some(root) = self.root else { return };
-        let (mut rows, mut walkers, mut pending) = (rows.iter(), [Walker::SETTLED; BATCH], PairList::new());
+        let mut rows = rows.iter();
+        let mut walkers = [Walker::FINISHED; BATCH];
+        let mut pending = PairList::new();
         loop {
             let paths = rows.by_ref().filter_map(|row| Some(Walker::new(row, sink.path(row)?)));
-            for (place, walker) in (0..BATCH).zip(paths) {
-                walkers[place] = walker;
-                pending.push(place, root);
+            for (slot, walker) in (0..BATCH).zip(paths) {
+                walkers[slot] = walker;
+                pending.push(slot, root);
             }
             if pending.len == 0 {
                 return sink.offer(candidates);
             }
             while pending.len > 0 {
-                if candidates.room() < BATCH * FANOUT {
+                if candidates.spare() < BATCH * FANOUT {
                     sink.offer(candidates);
                 }
                 let due = self.visit_batch::<L>(&mut walkers, wanted, &mut pending, candidates);
                 if due != 0 {
                     sink.offer(candidates);
                 }
-                for place in set_bits(due) {
-                    let row = walkers[place].row as usize;
-                    walkers[place] = sink.path(row).map_or(Walker::SETTLED, |path| Walker::new(row, path));
+                for slot in set_bits(due) {
+                    let row = walkers[slot].row as usize;
+                    walkers[slot] = sink.path(row).map_or(Walker::FINISHED, |path| Walker::new(row, path));
                 }
             }
         }
@@ -81,29 +86,34 @@ impl Tree {
         candidates: &mut Candidates,
     ) -> u32 {
         L::enter(inlined!(move || {
-            let count = (pending.room().saturating_sub(RESERVE) / FANOUT).clamp(1, BATCH).min(pending.len);
-            let (mut batch, mut due) = ([(0, 0); BATCH], 0);
+            let count = (pending.spare().saturating_sub(RESERVE) / FANOUT).clamp(1, BATCH).min(pending.len);
+            let mut batch = [(0, 0); BATCH];
+            let mut due = 0;
             work::count(Work::Node, count);
             pending.len -= count;
             for (at, entry) in batch[..count].iter_mut().enumerate() {
                 *entry = (pending.rows[pending.len + at], pending.items[pending.len + at]);
             }
             let slowest = L::splat(wanted.faster_than.unwrap_or(f32::NEG_INFINITY));
-            let (mut stacked, mut proposed) = (pending.len, candidates.len);
-            for &(place, node) in &batch[..count] {
-                let (walker, node) = (&mut walkers[place as usize], &self.nodes[node as usize]);
+            let mut stacked = pending.len;
+            let mut proposed = candidates.len;
+            for &(slot, node) in &batch[..count] {
+                let walker = &mut walkers[slot as usize];
+                let node = &self.nodes[node as usize];
                 for at in (0..FANOUT).step_by(L::WIDTH) {
-                    let (speeds, children) = (L::load(&node.speeds[at..]), L::Ints::load(&node.children[at..]));
+                    let speeds = L::load(&node.speeds[at..]);
+                    let children = L::Ints::load(&node.children[at..]);
                     let met = L::bits(walker.meets(node, at, drift(speeds, wanted.dt)) & speeds.gt(slowest));
                     // Writing to both lists costs less than the branch that would choose one.
                     let colliders = met * u32::from(node.height == 0);
-                    stacked = pending.put_lanes(stacked, met ^ colliders, L::Ints::splat(place), children);
+                    stacked = pending.put_lanes(stacked, met ^ colliders, L::Ints::splat(slot), children);
                     proposed = candidates.put_lanes(proposed, colliders, L::Ints::splat(walker.row), children);
                     walker.gathered += colliders.count_ones();
                 }
-                due |= u32::from(walker.gathered >= CANDIDATES_BETWEEN_LOOKS) << place;
+                due |= u32::from(walker.gathered >= CANDIDATES_BETWEEN_LOOKS) << slot;
             }
-            (pending.len, candidates.len) = (stacked, proposed);
+            pending.len = stacked;
+            candidates.len = proposed;
             due
         }))
     }
@@ -125,35 +135,39 @@ struct Walker {
 
 impl Walker {
     /// Meets nothing.
-    const SETTLED: Self =
+    const FINISHED: Self =
         Self { row: 0, gathered: 0, start: [f32::NAN; 2], back: [0.0; 2], forth: [0.0; 2], radius: 0.0, across: None };
 
     #[inline]
     fn new(row: usize, Path { start, velocity, radius, duration }: Path) -> Self {
-        let (travel, velocity) = (velocity.map(|speed| speed * duration), Vec2::from(velocity));
+        let travel = velocity.map(|speed| speed * duration);
+        let velocity = Vec2::from(velocity);
         let length = Vec2::from(travel).max_norm();
         Self {
             row: row as u32,
             gathered: 0,
             start,
-            back: travel.map(|way| (-way).larger(0.0)),
-            forth: travel.map(|way| way.larger(0.0)),
-            radius: generous(radius, radius + length),
+            back: travel.map(|displacement| (-displacement).larger(0.0)),
+            forth: travel.map(|displacement| displacement.larger(0.0)),
+            radius: padded(radius, radius + length),
             across: (length > 0.0).then(|| velocity.over(velocity.max_norm()).perp().into()),
         }
     }
 
-    /// Which of the children from `at` on no axis separates from the path: x, y, or the one across it.
+    /// Which of the children from `at` on the path may meet. This is a separating axis test on x, y and the axis across
+    /// the path.
     #[inline(always)]
     fn meets<L: Lanes>(&self, node: &Node, at: usize, drift: L) -> L::Mask {
-        let ([min_x, min_y, max_x, max_y], start) = (node.bounds::<L>(at), Vec2::splat(self.start));
-        let (low, high) = (Vec2::new(min_x, min_y) - start, Vec2::new(max_x, max_y) - start);
+        let Aabb { min, max } = node.bounds::<L>(at);
+        let start = Vec2::splat(self.start);
+        let (low, high) = (min - start, max - start);
         let margin = Vec2::both(L::splat(self.radius) + drift);
         let (forth, back) = (Vec2::splat(self.forth) + margin, -(Vec2::splat(self.back) + margin));
         let meets = low.x.le(forth.x) & low.y.le(forth.y) & high.x.ge(back.x) & high.y.ge(back.y);
         let Some(across) = self.across else { return meets };
 
-        let (across, zero) = (Vec2::<L>::splat(across), L::splat(0.0));
+        let across = Vec2::<L>::splat(across);
+        let zero = L::splat(0.0);
         let (low, high) = (low - margin, high + margin);
         let (x, y) = ([low.x * across.x, high.x * across.x], [low.y * across.y, high.y * across.y]);
         // Endless bounds can give NaN, which separates nothing.

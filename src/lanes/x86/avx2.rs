@@ -5,7 +5,7 @@ use core::ops::{Neg, Not};
 
 use bytemuck::{cast, cast_slice};
 
-use super::rows::{Clamp, Rows, in_memory};
+use super::rows::{CheckedRows, in_memory};
 use crate::lanes::ints::MEMBERS_OF_EIGHT;
 use crate::lanes::{Indices, Ints, Kernel, Lanes, Quad, inlined, vectors};
 
@@ -109,12 +109,17 @@ impl Lanes for F32x8 {
 
     #[inline(always)]
     fn store_where(self, mask: Self, values: &mut [f32]) {
-        #[repr(C, packed)]
-        struct Unaligned(__m256);
-        let blended = Unaligned(Self::select(mask, self, Self::load(values)).0);
-        // Unless it is volatile, this becomes a masked store, which takes some tens of cycles on AMD's processors.
-        // SAFETY: the load has checked that there are eight values, and the type needs no alignment.
-        unsafe { values.as_mut_ptr().cast::<Unaligned>().write_volatile(blended) }
+        // If the compiler sees the blend, this becomes a masked store, which takes some tens of cycles on AMD's processors.
+        #[target_feature(enable = "avx")]
+        #[inline]
+        fn hidden(mut vector: __m256) -> __m256 {
+            // SAFETY: there is no instruction.
+            unsafe {
+                core::arch::asm!("/* {0} */", inout(ymm_reg) vector, options(pure, nomem, nostack, preserves_flags))
+            };
+            vector
+        }
+        Self(in_registers!(hidden(Self::select(mask, self, Self::load(values)).0))).store(values);
     }
 
     #[inline(always)]
@@ -164,6 +169,16 @@ impl Lanes for F32x8 {
     }
 
     #[inline(always)]
+    fn round(self) -> U32x8 {
+        U32x8(in_registers!(_mm256_cvtps_epi32(self.0)))
+    }
+
+    #[inline(always)]
+    fn from_ints(ints: U32x8) -> Self {
+        Self(in_registers!(_mm256_cvtepi32_ps(ints.0)))
+    }
+
+    #[inline(always)]
     fn lt(self, other: Self) -> Self {
         Self(in_registers!(_mm256_cmp_ps::<_CMP_LT_OQ>(self.0, other.0)))
     }
@@ -209,13 +224,6 @@ unsafe impl bytemuck::Zeroable for U32x8 {}
 // SAFETY: as above.
 unsafe impl bytemuck::Pod for U32x8 {}
 
-impl Clamp for U32x8 {
-    #[inline(always)]
-    fn at_most(self, last: u32) -> Self {
-        Self(in_registers!(_mm256_min_epu32(self.0, Self::splat(last).0)))
-    }
-}
-
 impl Ints for U32x8 {
     #[inline(always)]
     fn splat(value: u32) -> Self {
@@ -243,7 +251,7 @@ impl Ints for U32x8 {
     }
 
     #[inline(always)]
-    fn store_kept(self, keep: u32, values: &mut [u32]) {
+    fn compress_store(self, keep: u32, values: &mut [u32]) {
         let order = cast(MEMBERS_OF_EIGHT[keep as u8 as usize]);
         Self(in_registers!(_mm256_permutevar8x32_epi32(self.0, _mm256_cvtepu8_epi32(_mm_cvtsi64_si128(order)))))
             .store(values);

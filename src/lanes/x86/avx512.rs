@@ -7,7 +7,7 @@ use bytemuck::{cast, cast_slice};
 
 use super::Avx2;
 use super::avx2::join;
-use super::rows::{Clamp, Rows, in_memory};
+use super::rows::{CheckedRows, in_memory};
 use crate::lanes::{Indices, Ints, Kernel, Lanes, Quad, inlined, vectors};
 
 /// Proof that the processor has the four parts of AVX-512 that came with Skylake, and all that [`Avx2`] proves.
@@ -91,7 +91,8 @@ impl Lanes for F32x16 {
 
     #[inline(always)]
     fn load_part(values: &[f32]) -> Self {
-        let (padding, present) = (Self::splat(f32::NAN), Self::first_lanes(values.len()) as u16);
+        let padding = Self::splat(f32::NAN);
+        let present = Self::first_lanes(values.len()) as u16;
         // SAFETY: support is proven, and only the lanes that the slice has are read.
         Self(unsafe { _mm512_mask_loadu_ps(padding.0, present, values.as_ptr()) })
     }
@@ -146,6 +147,16 @@ impl Lanes for F32x16 {
     }
 
     #[inline(always)]
+    fn round(self) -> U32x16 {
+        U32x16(in_registers!(_mm512_cvtps_epi32(self.0)))
+    }
+
+    #[inline(always)]
+    fn from_ints(ints: U32x16) -> Self {
+        Self(in_registers!(_mm512_cvtepi32_ps(ints.0)))
+    }
+
+    #[inline(always)]
     fn lt(self, other: Self) -> u16 {
         in_registers!(_mm512_cmp_ps_mask::<_CMP_LT_OQ>(self.0, other.0))
     }
@@ -196,13 +207,6 @@ unsafe impl bytemuck::Zeroable for U32x16 {}
 // SAFETY: as above.
 unsafe impl bytemuck::Pod for U32x16 {}
 
-impl Clamp for U32x16 {
-    #[inline(always)]
-    fn at_most(self, last: u32) -> Self {
-        Self(in_registers!(_mm512_min_epu32(self.0, Self::splat(last).0)))
-    }
-}
-
 impl Ints for U32x16 {
     #[inline(always)]
     fn splat(value: u32) -> Self {
@@ -230,7 +234,7 @@ impl Ints for U32x16 {
     }
 
     #[inline(always)]
-    fn store_kept(self, keep: u32, values: &mut [u32]) {
+    fn compress_store(self, keep: u32, values: &mut [u32]) {
         // In a register and into the input, as the forms that store or zero are slow on some of AMD's processors.
         Self(in_registers!(_mm512_mask_compress_epi32(self.0, keep as u16, self.0))).store(values);
     }

@@ -62,6 +62,7 @@ macro_rules! transposed {
 macro_rules! shared_lanes {
     ($features:literal) => {
         type Narrow = super::avx2::F32x8;
+        type Rare = Self::Narrow;
 
         #[inline(always)]
         fn enter<R>(work: impl FnOnce() -> R) -> R {
@@ -104,31 +105,27 @@ macro_rules! shared_lanes {
         // The gather instruction is slower than a load a lane on AMD's processors, and on many of Intel's.
         #[cfg_attr(optimised, inline(always))]
         fn gather_quads(table: &[Quad], at: impl Indices<Self::Ints>) -> [Self; 4] {
-            let mut place = core::mem::MaybeUninit::uninit();
-            let rows = Rows::new::<Self>(&at, table.len()).listed(&mut place);
-            // SAFETY: the rows are in the table.
-            Self::from_quads(inlined!(|lane| unsafe { table.get_unchecked(rows.get(lane)) }))
-        }
-
-        #[cfg_attr(optimised, inline(always))]
-        fn gather_windows(table: &[f32], at: Self::Ints) -> [Self; 4] {
-            let mut place = core::mem::MaybeUninit::uninit();
-            let starts = Rows::new::<Self>(&at, table[3..].len()).listed(&mut place);
-            // SAFETY: the table has three values past any start, and a quad is aligned as they are.
-            Self::from_quads(inlined!(|lane| unsafe { &*table.as_ptr().add(starts.get(lane)).cast::<Quad>() }))
+            let mut buffer = core::mem::MaybeUninit::uninit();
+            let doubled = CheckedRows::new::<Self>(&at, table.len()).doubled::<Self>(&mut buffer);
+            let halves = table.as_ptr().cast::<[f32; 2]>();
+            // SAFETY: `CheckedRows` has checked the rows against the length of the table, and a quad has two halves. If
+            // doubling a row overflows, it gives an even number that is smaller still.
+            Self::from_quads(inlined!(|lane| unsafe {
+                &*halves.add(super::rows::from_memory(&doubled[lane])).cast::<Quad>()
+            }))
         }
 
         #[cfg_attr(optimised, inline(always))]
         fn gather_columns<const N: usize>(columns: [&[f32]; N], at: impl Indices<Self::Ints>) -> [Self; N] {
             let len = columns[0].len();
-            let rows = Rows::new::<Self>(&at, len);
+            let rows = CheckedRows::new::<Self>(&at, len);
             assert!(columns.iter().all(|column| column.len() >= len), "columns of unequal length");
             // Four lanes of every column at a time, so that each row is read once.
             let mut quads = [[[0.0; 4]; Self::WIDTH / 4]; N];
             crate::lanes::unrolled::<{ Self::WIDTH / 4 }>(inlined!(|quad| {
                 let rows = rows.four(quad);
                 crate::lanes::unrolled::<N>(inlined!(|at| {
-                    // SAFETY: the rows are in the first column, and no other is shorter.
+                    // SAFETY: the rows were checked against the first column, and no other is shorter.
                     quads[at][quad] = unsafe { super::four_values(columns[at], rows) };
                 }));
             }));
@@ -137,16 +134,17 @@ macro_rules! shared_lanes {
 
         #[cfg_attr(optimised, inline(always))]
         fn scatter_columns([x, y, z, w]: [Self; 4], columns: [&mut [f32]; 4], at: Self::Ints) {
-            let ([a, b, c, d], mut places) = (columns, [core::mem::MaybeUninit::uninit(); 4]);
+            let [a, b, c, d] = columns;
+            let mut buffers = [core::mem::MaybeUninit::uninit(); 4];
             assert!(b.len().min(c.len()).min(d.len()) >= a.len(), "columns of unequal length");
-            let [new_a, new_b, new_c, new_d] = &mut places;
-            let rows = Rows::new::<Self>(&at, a.len());
+            let [new_a, new_b, new_c, new_d] = &mut buffers;
+            let rows = CheckedRows::new::<Self>(&at, a.len());
             let (x, y) = (in_memory(x.to_bits().0, new_a), in_memory(y.to_bits().0, new_b));
             let (z, w) = (in_memory(z.to_bits().0, new_c), in_memory(w.to_bits().0, new_d));
             // Four rows of one column at a time, as stores to the same line of the cache can go together.
             for quad in 0..Self::WIDTH / 4 {
                 let rows = rows.four(quad);
-                // SAFETY: the rows are in the first column, and no other is shorter.
+                // SAFETY: the rows were checked against the first column, and no other is shorter.
                 unsafe {
                     super::put_four(a, rows, &x[quad * 4..]);
                     super::put_four(b, rows, &y[quad * 4..]);

@@ -1,18 +1,13 @@
 //! The rows of a gather, checked as a vector and then taken one by one.
 //!
-//! Left to itself, the compiler extracts each from the register, which takes three times the work of any way here.
+//! Left to itself, the compiler extracts each row from the register, which is three times the work of any method here.
 
 use core::mem::MaybeUninit;
 
 use crate::lanes::{Indices, Ints, Lanes, inlined};
 
-pub(super) trait Clamp: Ints + bytemuck::Pod {
-    /// The unsigned minimum.
-    fn at_most(self, last: u32) -> Self;
-}
-
-/// A row a lane, each within some table.
-pub(super) enum Rows<'a, I> {
+/// One row for each lane, all of which [`new`](Self::new) has found to be within a table.
+pub(super) enum CheckedRows<'a, I> {
     InVector(I),
     InList(RowsInList<'a>),
 }
@@ -24,22 +19,34 @@ pub(super) struct RowsInList<'a> {
     shift: usize,
 }
 
-impl<'a, I: Clamp> Rows<'a, I> {
-    /// For a table of `len` rows. One vector operation does for a bounds check a lane.
+impl<'a, I: Ints + bytemuck::Pod> CheckedRows<'a, I> {
+    /// Panics unless every row is less than `len`. One vector comparison checks all the lanes.
+    ///
+    /// The values that are checked are the very ones that are kept, so safety does not depend on the methods of
+    /// [`Indices`] agreeing with each other.
     #[inline(always)]
     pub fn new<L: Lanes<Ints = I>>(at: &'a impl Indices<I>, len: usize) -> Self {
-        let Some((list, shift)) = at.list() else { return Self::InVector(clamped::<L>(at.vector(), len)) };
-        assert!(L::short(inlined!(|| are_within::<L>(at.vector(), len))), "rows past the end of a table");
-        Self::InList(RowsInList { numbers: &list[..L::WIDTH], shift })
+        let Some((list, shift)) = at.list() else {
+            let rows = at.vector();
+            assert!(L::short(inlined!(|| are_within::<L>(rows, len))), "rows past the end of a table");
+            return Self::InVector(rows);
+        };
+        let numbers = &list[..L::WIDTH];
+        // The check shifts a vector and the reads shift scalars. The two can differ for a longer shift.
+        assert!(shift < 32, "a shift past the width of a lane");
+        assert!(L::short(inlined!(|| are_within::<L>(I::load(numbers) >> shift, len))), "rows past the end of a table");
+        Self::InList(RowsInList { numbers, shift })
     }
 
-    /// Puts the rows into memory, for a gather of quads, whose own shuffles would hold up the extraction.
+    /// Puts twice each row into memory, for a gather of quads, whose own shuffles would hold up the extraction. An address can
+    /// scale a number by the eight bytes of half a quad, but not by sixteen.
     #[inline(always)]
-    pub fn listed(self, place: &'a mut MaybeUninit<I>) -> RowsInList<'a> {
-        match self {
-            Self::InVector(rows) => RowsInList { numbers: in_memory(rows, place), shift: 0 },
-            Self::InList(rows) => rows,
-        }
+    pub fn doubled<L: Lanes<Ints = I>>(self, buffer: &mut MaybeUninit<I>) -> &[u32] {
+        let rows = match self {
+            Self::InVector(rows) => rows,
+            Self::InList(RowsInList { numbers, shift }) => I::load(numbers) >> shift,
+        };
+        in_memory(rows + rows, buffer)
     }
 
     /// The rows of the four lanes from `4 * quad` on.
@@ -73,12 +80,6 @@ impl RowsInList<'_> {
 }
 
 #[inline(always)]
-fn clamped<L: Lanes<Ints: Clamp>>(rows: L::Ints, len: usize) -> L::Ints {
-    debug_assert!(are_within::<L>(rows, len), "rows past the end of a table");
-    rows.at_most(last_row(len))
-}
-
-#[inline(always)]
 fn are_within<L: Lanes>(rows: L::Ints, len: usize) -> bool {
     // With the top bit flipped, signed numbers are in the order of the unsigned ones.
     let top = 1 << 31;
@@ -87,16 +88,16 @@ fn are_within<L: Lanes>(rows: L::Ints, len: usize) -> bool {
 
 #[inline]
 fn last_row(len: usize) -> u32 {
-    u32::try_from(len.wrapping_sub(1)).expect("a table with no rows, or too many")
+    u32::try_from((len as u64).wrapping_sub(1)).expect("a table with no rows, or too many")
 }
 
 /// Spills a vector with one store.
 #[inline(always)]
-pub(super) fn in_memory<V: bytemuck::Pod>(vector: V, place: &mut MaybeUninit<V>) -> &[u32] {
+pub(super) fn in_memory<V: bytemuck::Pod>(vector: V, buffer: &mut MaybeUninit<V>) -> &[u32] {
     // SAFETY: a reference is valid to write, and that write initialises it.
     bytemuck::cast_slice(core::slice::from_ref(unsafe {
-        core::ptr::write_volatile(place.as_mut_ptr(), vector);
-        place.assume_init_ref()
+        core::ptr::write_volatile(buffer.as_mut_ptr(), vector);
+        buffer.assume_init_ref()
     }))
 }
 

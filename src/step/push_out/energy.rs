@@ -1,16 +1,17 @@
-//! Making a skin whole without adding energy.
+//! Restoring a particle's skin without adding energy.
 
 use super::overlap::Overlap;
 use crate::geometry::Vec2;
 use crate::lanes::Lanes;
 
-/// The sine of the gentlest slope that a particle leaves on the level. That push is 32 times as long as the skin is thick.
+/// The sine of the gentlest slope that a particle is pushed off horizontally. That push is 32 times as long as the skin
+/// is thick.
 const GENTLEST_SLOPE: f32 = 1.0 / 32.0;
 
-/// The way out of an overlap if no wall is in the way.
+/// The displacement out of an overlap, if no wall blocks it.
 ///
-/// A particle that is too slow to [pay](after_climbing) for the height of its skin leaves a slope on the level. Else it would
-/// be lifted from one side of a groove, slide into the skin of the other, and so on for ever.
+/// A particle that is too slow to [pay](after_climbing) for the height of its skin is pushed off a slope horizontally.
+/// Else it would be lifted from one side of a groove, slide into the skin of the other, and so on for ever.
 pub(super) fn first_push(overlap: &Overlap, velocity: Vec2<f32>, gravity: Vec2<f32>) -> Vec2<f32> {
     let straight = overlap.straight_out();
     let level = gravity.perp().direction().0;
@@ -22,10 +23,10 @@ pub(super) fn first_push(overlap: &Overlap, velocity: Vec2<f32>, gravity: Vec2<f
     straight
 }
 
-/// The velocity of a particle that has paid for the `work` of lifting it, as far as its speed along the `normal` can. Else
-/// the skin would feed a small bounce for ever.
+/// Takes the `work` of lifting a particle out of its kinetic energy, as far as its speed along the `normal` allows, and
+/// returns the new velocity. Otherwise restoring the skin would feed a small bounce for ever.
 pub(super) fn after_climbing(velocity: Vec2<f32>, normal: Vec2<f32>, work: f32) -> Vec2<f32> {
     let speed = velocity.dot(normal);
     let slower = (speed * speed - 2.0 * work).larger(0.0).sqrt().smaller(speed.abs());
-    Some(velocity + normal * (slower * speed.sign() - speed)).filter(|paid| paid.turnable()).unwrap_or(velocity)
+    Some(velocity + normal * (slower * speed.sign() - speed)).filter(|paid| paid.has_finite_norm()).unwrap_or(velocity)
 }

@@ -11,10 +11,10 @@ mod sweep;
 mod thin_walls;
 
 use super::Rules;
-use super::first_strike::{Touch, strike_one};
+use super::first_impact::{Touch, impact_one};
 use super::flight::Flight;
 use super::particles::State;
-use crate::geometry::{Cast, Disc, Meeting, Obstacle, Skin, Vec2};
+use crate::geometry::{Cast, CastPair, Disc, Obstacle, Skin, Vec2};
 use crate::index::Scene;
 use crate::lanes::Lanes;
 use crate::memory::ShortList;
@@ -25,46 +25,46 @@ use slide::{has_come_far, slide};
 use sweep::{along, is_run_over, sweep, sweep_push};
 use thin_walls::off_thin_walls;
 
-/// Enough for a wedge, which takes five. What is left over is taken up by the next step.
+/// The most pushes in a step. A wedge takes five. The next step resolves any overlap that is left.
 const PASSES: usize = 8;
 
 /// The flight of a whole step from where the pushes leave a particle. One that is too deep in the walls to leave stays.
 pub(super) fn push_out(scene: &Scene<'_>, rules: &Rules, flight: Flight<f32>, sealed: &mut Sealed) -> Flight<f32> {
     let mut disc = Disc { center: off_thin_walls(scene, rules, &flight), ..flight.cast.disc };
-    let placed = |disc: Disc<f32>| Cast {
+    let cast_from = |disc: Disc<f32>| Cast {
         disc,
-        skin: Skin::of_particle(disc.center, disc.radius, flight.cast.stride),
+        skin: Skin::of_particle(disc.center, disc.radius, flight.cast.step_length),
         ..flight.cast
     };
     let mut wall = None::<Touch>;
-    // Those that no push can free the particle from, and that pass over it.
+    // The colliders that no push can free the particle from, and that pass over it.
     let mut passing = ShortList::<u32, PASSES>::default();
     let mut only_skin = true;
     let mut normal = Vec2::zero();
     for pass in 0..PASSES {
-        let Some(overlap) = first_overlap(scene, rules, &placed(disc), &passing) else { break };
+        let Some(overlap) = first_overlap(scene, rules, &cast_from(disc), &passing) else { break };
         normal = overlap.touch.side.surface.normal;
         only_skin &= overlap.gap > 0.0 && !overlap.touch.moves;
         if pass == 0 && is_inside(&overlap, disc.radius) {
             let Some(center) = escape(Solid { scene, with_one_way: false }, disc, &overlap, sealed) else {
-                return flight.at(Vec2::zero()).grounded();
+                return flight.at(Vec2::zero()).stopped();
             };
             disc.center = center;
             continue;
         }
-        let cast = placed(disc);
-        let way = match wall {
+        let cast = cast_from(disc);
+        let displacement = match wall {
             _ if is_run_over(scene, rules, &overlap, &cast) => None,
-            None => Some(first_push(&overlap, flight.launch, rules.gravity())),
+            None => Some(first_push(&overlap, flight.start_velocity, rules.gravity())),
             Some(wall) if wall.side.surface.normal.dot(normal) >= 0.0 => Some(overlap.straight_out()),
             Some(_) if overlap.touch.moves && has_come_far(flight.cast.disc, disc.center, overlap.skin) => None,
             Some(wall) => slide(&overlap, &wall, &cast),
         };
-        match way.filter(|way| way.nonzero() && way.turnable()).map(|way| along(&cast, way)) {
+        match displacement.filter(|by| by.nonzero() && by.has_finite_norm()).map(|by| along(&cast, by)) {
             Some(push) => (disc.center, wall) = sweep_push(scene, rules, &overlap, &push),
             None if overlap.is_solid() => {
-                // A ball that fits a corridor exactly has no room for its skin, and would catch on every seam. So it has a
-                // smaller radius for this step.
+                // A ball that fits a corridor exactly has no space for its skin, and would catch on every seam. So it
+                // has a smaller radius for this step.
                 if overlap.is_snug() {
                     disc.radius = (disc.radius - overlap.depth()).larger(0.0);
                 }
@@ -77,28 +77,36 @@ pub(super) fn push_out(scene: &Scene<'_>, rules: &Rules, flight: Flight<f32>, se
         }
     }
     let work = -rules.gravity().dot(disc.center - flight.cast.disc.center);
-    let velocity = if only_skin && work > 0.0 { after_climbing(flight.launch, normal, work) } else { flight.launch };
+    let velocity = if only_skin && work > 0.0 {
+        after_climbing(flight.start_velocity, normal, work)
+    } else {
+        flight.start_velocity
+    };
     Flight::start(State { disc, velocity }, rules)
 }
 
-/// A later flight of a particle that rounding has brought too close to the fixed collider `id`, from where its skin is whole.
+/// Restores the skin of a particle that rounding has brought too close to the fixed collider `id` during a step.
+/// Returns the flight from its new position.
 pub(super) fn mend_skin(scene: &Scene<'_>, flight: Flight<f32>, id: u32) -> Flight<f32> {
-    let (cast, obstacle) = (flight.cast, scene.table.obstacle(id));
-    let meeting = Meeting::in_step(&cast, &obstacle, scene.dt);
-    let (normal, gap) = meeting.way_out();
-    let push = Cast { elapsed: 0.0, ..along(&cast, normal * (meeting.skin.rest_radius(0.0) - gap)) };
-    let strike = |_, other: &Obstacle<f32>| if other.moves() { None } else { strike_one(&push, other, 1.0, false) };
-    let (center, _) = sweep(scene, &push, &strike);
+    let cast = flight.cast;
+    let obstacle = scene.colliders.obstacle(id);
+    let pair = CastPair::in_step(&cast, &obstacle, scene.dt);
+    let (normal, gap) = pair.way_out();
+    let push = Cast { elapsed: 0.0, ..along(&cast, normal * (pair.skin.rest_radius(0.0) - gap)) };
+    let impact = |_, other: &Obstacle<f32>| if other.moves() { None } else { impact_one(&push, other, 1.0, false) };
+    let (center, _) = sweep(scene, &push, &impact);
     Flight { cast: Cast { disc: Disc { center, ..cast.disc }, ..cast }, ..flight }
 }
 
-/// Whether the centre is in the solid. For any but a point, so is one within a unit of it, which may be in a crack.
+/// Whether the centre is in the solid. Unless the particle is a point, a centre within a unit of the solid counts too,
+/// as it may be in a crack.
 fn is_inside(overlap: &Overlap, radius: f32) -> bool {
     let crack = if overlap.skin.is_point(radius) { 0.0 } else { overlap.skin.0 };
     overlap.is_solid() && overlap.gap + radius <= crack
 }
 
-/// Where a centre inside the fixed colliders goes: to the nearest place that its circle fits, or else that it does itself.
+/// Where a centre inside the fixed colliders goes: to the nearest position where its circle fits, or else to the
+/// nearest where the centre alone does.
 fn escape(solid: Solid<'_>, disc: Disc<f32>, deepest: &Overlap, sealed: &mut Sealed) -> Option<Vec2<f32>> {
     let mut start = Some(deepest.touch.id).filter(|&id| !solid.is_sealed(id, sealed));
     if start.is_none() {
@@ -109,5 +117,5 @@ fn escape(solid: Solid<'_>, disc: Disc<f32>, deepest: &Overlap, sealed: &mut Sea
         });
     }
     let exit = |clearance| solid.exit(disc.center, clearance, start?, Route::Near);
-    exit(disc.radius).or_else(|| exit(0.0)).map(|exit| exit.place)
+    exit(disc.radius).or_else(|| exit(0.0)).map(|exit| exit.position)
 }

@@ -1,12 +1,12 @@
 //! The colliders that a particle is too close to, and which of them pushes first.
 
-use crate::geometry::{Cast, Meeting, Obstacle, Skin, Surface, Vec2};
+use crate::geometry::{Cast, CastPair, Obstacle, Skin, Surface, Vec2};
 use crate::index::Scene;
 use crate::step::Rules;
-use crate::step::first_strike::Touch;
+use crate::step::first_impact::{SqueezeKey, Touch};
 
-/// A particle that lacks at most this many units between two walls fits: three of skin for each wall, and as many again
-/// for where it entered and for the rounding of the gap.
+/// A particle still fits a gap between two walls that is this many units too narrow. That is three units of skin for
+/// each wall, and as many again for where it entered and for the rounding of the gap.
 pub(super) const SNUG_UNITS: f32 = 16.0;
 
 /// A collider that a particle is too close to.
@@ -28,7 +28,7 @@ impl Overlap {
         self.touch.side.surface.normal * self.depth()
     }
 
-    /// Whether it lacks so little that it fits where it is.
+    /// Whether the overlap is so shallow that the particle counts as fitting where it is.
     pub fn is_snug(&self) -> bool {
         self.depth() <= self.skin.units(SNUG_UNITS)
     }
@@ -47,16 +47,16 @@ impl Overlap {
 /// The overlap with the collider that would win a squeeze, and among fixed ones the deepest.
 pub(super) fn first_overlap(scene: &Scene<'_>, rules: &Rules, cast: &Cast<f32>, passing: &[u32]) -> Option<Overlap> {
     let order = |overlap: &Overlap| {
-        let (moves, is_passing, speed, ..) = overlap.touch.squeeze_key(rules);
-        (moves, is_passing, speed, !overlap.is_solid(), -overlap.depth(), overlap.touch.id)
+        let SqueezeKey { moves, is_passing, normal_speed, .. } = overlap.touch.squeeze_key(rules);
+        (moves, is_passing, normal_speed, !overlap.is_solid(), -overlap.depth(), overlap.touch.id)
     };
     let mut first = None;
     let (center, half) = cast.swept_box(0.0);
     scene.visit_near(center, half, &mut |id| {
-        let obstacle = scene.table.obstacle(id);
-        let meeting @ Meeting { skin, .. } = Meeting::in_step(cast, &obstacle, scene.dt);
-        if meeting.needs_push() && !passing.contains(&id) {
-            let (normal, gap) = meeting.way_out();
+        let obstacle = scene.colliders.obstacle(id);
+        let pair @ CastPair { skin, .. } = CastPair::in_step(cast, &obstacle, scene.dt);
+        if pair.needs_push() && !passing.contains(&id) {
+            let (normal, gap) = pair.way_out();
             let surface = Surface { normal, velocity: obstacle.velocity_at(cast.disc.center, 0.0) };
             let overlap = Overlap { touch: Touch::new(scene, rules, cast, id, surface), obstacle, gap, skin };
             if overlap.depth() > 0.0 && first.as_ref().is_none_or(|first| order(&overlap) < order(first)) {

@@ -5,6 +5,7 @@ use std::hint::black_box;
 use circle_rect::*;
 
 use super::{CASTERS, PARTICLES, casters, tile_level};
+use crate::common::designs::Design;
 use crate::common::frames::{Frame, Phase};
 use crate::common::index;
 use crate::common::scenes::{DT, Kind, Scene};
@@ -38,6 +39,23 @@ pub fn against_the_tile_loop() -> Table {
             &race_the_tile_loop(&Frame::new(&scene, phase), &TileMap::new(&scene.colliders), PARTICLES),
             1..,
         );
+    }
+    table
+}
+
+/// The tile loop knows only of the tiles, and ignores whatever else a level has.
+pub fn designs() -> Table {
+    let mut table = Table::new(&["a step in a designer's level", "circle-rect", "tile loop", "gain"]);
+    let map = TileMap::new(&tile_level().colliders);
+    for design in [Design::Merged, Design::TwoLayers, Design::Furnished, Design::Movers] {
+        for phase in [Phase::Flying, Phase::Falling, Phase::Settled] {
+            let frame = Frame::new(&design.scene(10_000, PARTICLES, 1), phase);
+            table.add(
+                &format!("{}, {}", design.name(), phase.name()),
+                &race_the_tile_loop(&frame, &map, PARTICLES),
+                1..,
+            );
+        }
     }
     table
 }

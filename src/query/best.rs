@@ -47,12 +47,12 @@ impl Rank<u32> {
 }
 
 /// For each of `N` rows, its lowest rank in the high half, and that collider's id in the low one.
-pub(crate) struct Lowest<const N: usize>([u64; N]);
+pub(crate) struct Best<const N: usize>([u64; N]);
 
-/// The least key that says that there is no rank.
+/// A key of this or more means that the row has no rank.
 const NOTHING: u64 = (u32::MAX as u64) << 32;
 
-impl<const N: usize> Lowest<N> {
+impl<const N: usize> Best<N> {
     #[inline]
     pub const fn new() -> Self {
         Self([0; N])
@@ -65,7 +65,9 @@ impl<const N: usize> Lowest<N> {
 
     #[inline(always)]
     pub fn offer<L: Lanes>(&mut self, Group { rows, items, .. }: Group<'_, L::Ints>, Rank(ranks): Rank<L::Ints>) {
-        let (rows, ids, ranks) = (rows.vector().spill(), items.vector().spill(), ranks.spill());
+        let rows = rows.vector().spill();
+        let ids = items.vector().spill();
+        let ranks = ranks.spill();
         for lane in 0..L::WIDTH {
             let key = &mut self.0[rows[lane] as usize];
             *key = (*key).min(u64::from(ranks[lane]) << 32 | u64::from(ids[lane]));

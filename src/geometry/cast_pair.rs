@@ -1,6 +1,6 @@
-//! One moving circle against one obstacle: what a sweep makes of the two, and what a step does.
+//! One moving circle against one obstacle: the time of impact in a sweep, and in a step.
 
-use super::chase::Chase;
+use super::conservative_advancement::ConservativeAdvancement;
 use super::one_way::OneWay;
 use super::{
     Approach, Cast, Disc, Hit, Material, Obstacle, OrientedBox, Separation, Skin, TimeOfImpact, Vec2, rounding_speed,
@@ -8,26 +8,27 @@ use super::{
 };
 use crate::lanes::{Lanes, inlined};
 
-/// The sine of an angle to a surface that is far more than rounding can make of running along it.
-const LEAST_ANGLE: f32 = 1.0 / 1024.0;
+/// The sine of the smallest angle to a surface that clearly is not rounding error in a path that runs along it.
+const MIN_ANGLE: f32 = 1.0 / 1024.0;
 /// Two lengths that differ by more than this have different squares, even where those are subnormal.
-const UNDERFLOW: f32 = 1e-22;
+pub(super) const UNDERFLOW: f32 = 1e-22;
 
 /// A cast and an obstacle a lane, seen from the obstacle.
 #[derive(Clone, Copy)]
-pub(crate) struct Meeting<'a, L: Lanes> {
+pub(crate) struct CastPair<'a, L: Lanes> {
     cast: &'a Cast<L>,
-    obstacle: &'a Obstacle<L>,
-    one_way: Option<OneWay<L>>,
-    /// The obstacle's core, and the circle's radius plus its rounding, as a one-way obstacle has them [`OneWay::raised`].
+    pub(super) obstacle: &'a Obstacle<L>,
+    pub(super) one_way: Option<OneWay<L>>,
+    /// The obstacle's core, and the circle's radius plus the obstacle's rounding. For a one-way obstacle, both have
+    /// been adjusted by [`OneWay::raised`].
     core: OrientedBox<L>,
-    radius: L,
-    approach: Approach<L>,
+    pub(super) radius: L,
+    pub(super) approach: Approach<L>,
     /// A little more than the rounding of the centre in the obstacle's frame.
     pub skin: Skin<L>,
 }
 
-impl<'a, L: Lanes> Meeting<'a, L> {
+impl<'a, L: Lanes> CastPair<'a, L> {
     /// For a step, or a part of one, that ends at the time `end`.
     #[inline(always)]
     pub fn in_step(cast: &'a Cast<L>, obstacle: &'a Obstacle<L>, end: f32) -> Self {
@@ -43,23 +44,25 @@ impl<'a, L: Lanes> Meeting<'a, L> {
     #[cfg_attr(optimised, inline(always))]
     fn new(cast: &'a Cast<L>, obstacle: &'a Obstacle<L>, skin: Skin<L>, duration: L, keeps_clear: bool) -> Self {
         let (center, velocity) = match obstacle.velocity {
-            Some(carried) => (cast.disc.center - carried * cast.elapsed, relative(cast.velocity, carried)),
+            Some(obstacle_velocity) => {
+                (cast.disc.center - obstacle_velocity * cast.elapsed, relative(cast.velocity, obstacle_velocity))
+            }
             None => (cast.disc.center, cast.velocity),
         };
         let radius = obstacle.grown(cast.disc.radius);
-        let mut skin = skin.against(&obstacle.core, center, cast.stride);
+        let mut skin = skin.against(&obstacle.core, center, cast.step_length);
         if keeps_clear {
-            skin = skin.doubled_for_points(radius, &obstacle.core, center, cast.stride);
-            if let Some(carried) = obstacle.velocity {
-                // A mover rounds where it ends the step, which may be much further from the origin.
-                skin = skin.at_least((carried.max_norm() * (cast.elapsed + duration)).times(2.0));
+            skin = skin.doubled_for_points(radius, &obstacle.core, center, cast.step_length);
+            if let Some(obstacle_velocity) = obstacle.velocity {
+                // A mover's position is rounded at the end of the step, when it may be much further from the origin.
+                skin = skin.at_least((obstacle_velocity.max_norm() * (cast.elapsed + duration)).times(2.0));
             }
         }
         if let Some(rounding) = obstacle.rounding {
             skin = skin.at_least(rounding + rounding);
         }
         if let Some(spin) = obstacle.spin {
-            // The turn and the way back from the pivot round once more each.
+            // Rotating about the pivot, and adding the pivot back, each add a rounding error.
             let magnitude = (spin.pivot.max_norm() + (center - spin.pivot).taxicab_norm()).times(2.0);
             skin = skin.at_least(L::select(spin.turns(), magnitude, L::zero()));
         }
@@ -78,35 +81,14 @@ impl<'a, L: Lanes> Meeting<'a, L> {
         self.approach.may_touch(self.skin.outer_radius(radius), self.skin.push_radius(radius)) | self.obstacle.spins()
     }
 
-    /// A closer test for a particle that has just bounced: false where it runs along a face, or leaves.
-    #[cfg_attr(optimised, inline(always))]
-    pub fn may_strike(&self) -> L::Mask {
-        let (impact_radius, outer_radius) = (self.skin.impact_radius(self.radius), self.skin.outer_radius(self.radius));
-        let may_press =
-            self.starts_within(outer_radius) & self.approach.is_within_or_closing(impact_radius, self.noise());
-        let may_touch = may_press | self.approach.may_touch(impact_radius, impact_radius);
-        let may_strike = (may_touch & !self.is_leaving()) | self.obstacle.spins();
-        let Some(one_way) = &self.one_way else { return may_strike };
-        may_strike | (one_way.has_face() & self.starts_within(impact_radius))
-    }
-
-    /// Where the distance clearly grows from the start. It is convex in time, so it then never stops growing. The two units
-    /// are for a corner that is taken as a face.
-    #[inline(always)]
-    fn is_leaving(&self) -> L::Mask {
-        let Approach { start, velocity, .. } = self.approach;
-        let gap = start - self.core.clamp(start);
-        let least = velocity.taxicab_norm() * (self.skin.units(2.0) + gap.max_norm().times(LEAST_ANGLE));
-        gap.dot(velocity).gt(least.larger(L::splat(f32::MIN_POSITIVE))) & gap.dot(gap).finite()
-    }
-
     /// Whether the particle starts within two units of the obstacle.
     #[inline(always)]
     pub fn has_lost_skin(&self) -> L::Mask {
         self.starts_within(self.skin.push_radius(self.radius))
     }
 
-    /// At time 0: where the particle overlaps an obstacle that halts it on the spot. All do if it `stops`.
+    /// At time 0: where the particle overlaps an obstacle that halts it on the spot. If the response `stops` particles,
+    /// every obstacle halts them.
     #[inline(always)]
     pub fn is_trapped(&self, stops: bool) -> L::Mask {
         if !stops && self.obstacle.absorbs.is_none() {
@@ -119,13 +101,14 @@ impl<'a, L: Lanes> Meeting<'a, L> {
     /// Whether the particle starts inside the obstacle, or touches it.
     #[inline(always)]
     pub fn overlaps(&self) -> L::Mask {
-        let (overlaps, spins) = (self.starts_within(self.radius), self.obstacle.spins());
+        let overlaps = self.starts_within(self.radius);
+        let spins = self.obstacle.spins();
         if !L::any(spins) {
             return overlaps;
         }
-        // The approach takes no account of how far a spinner has turned.
-        let turned = self.obstacle.touches(self.obstacle.seen_at_start(self.cast.disc, self.cast.elapsed));
-        (spins & turned) | (!spins & overlaps)
+        // The approach takes no account of how far a spinner has rotated.
+        let rotated = self.obstacle.touches(self.obstacle.seen_at_start(self.cast.disc, self.cast.elapsed));
+        (spins & rotated) | (!spins & overlaps)
     }
 
     /// At time 0: where the particle has lost its skin, and must be pushed out. The whole plane has no way out.
@@ -136,7 +119,8 @@ impl<'a, L: Lanes> Meeting<'a, L> {
             return close;
         }
         let close = close & self.core.has_boundary();
-        let (Some(one_way), start) = (&self.one_way, self.approach.start) else { return close };
+        let Some(one_way) = &self.one_way else { return close };
+        let start = self.approach.start;
         // Beyond the end of a face a particle would be lifted, and then not be blocked.
         let is_over_face = one_way.past_end(&self.core, start).le(self.skin.units(0.5));
         close & is_over_face & self.blocks(start, Separation::of(start, &self.core).normal)
@@ -168,30 +152,36 @@ impl<'a, L: Lanes> Meeting<'a, L> {
         (in_skin & bears, world)
     }
 
-    /// The hit of a sweep. That of a graze has speed 0.
+    /// The hit of a sweep. A graze is reported with speed 0.
     #[cfg_attr(optimised, inline(always))]
     pub fn sweep(&self) -> Hit<L> {
         L::long(inlined!(|| {
-            let (core, mut radius) = (&self.core, self.radius);
-            if let Some(frame) = core.frame {
-                // Turned rectangles meet only to within rounding, and a point must not find the crack.
-                let half = self.obstacle.core.max;
-                let crack = self.skin.at_least(frame.origin.max_norm() + half.x + half.y).0;
-                radius = L::select(core.is_turned(), crack.larger(radius), radius);
-            }
+            let core = &self.core;
+            let radius = self.sweep_radius();
             let mut toi = self.approach.time_of_impact(radius, L::everywhere(false), core);
             let slips = self.slip(&mut toi);
             let mut hit = self.hit(&self.on_blocking_side(toi, radius));
-            let grazes = slips | (core.is_turned() & hit.speed.le(self.noise()));
+            let grazes = slips | (core.is_rotated() & hit.speed.le(self.noise()));
             hit.speed = L::select(grazes, L::zero(), hit.speed);
-            self.or_chase(hit, L::everywhere(false), L::zero())
+            self.or_spinning(hit, L::everywhere(false), L::zero())
         }))
     }
 
-    /// The hit of a step: see [`Skin`]. A graze is none, as it would only use up a bounce. A particle that `rests` has
-    /// a hit at once on what it presses against, and so has one that is `trapped`, which comes first.
+    /// The radius at which a sweep touches. Rotated rectangles meet only to within rounding, and a point must not find the
+    /// crack between two.
+    #[inline(always)]
+    pub(super) fn sweep_radius(&self) -> L {
+        let Some(frame) = self.core.frame else { return self.radius };
+        let half = self.obstacle.core.max;
+        let crack = self.skin.at_least(frame.origin.max_norm() + half.x + half.y).0;
+        L::select(self.core.is_rotated(), crack.larger(self.radius), self.radius)
+    }
+
+    /// The hit of a step: see [`Skin`]. A graze is not a hit, as it would only use up a bounce. A particle that `rests`
+    /// hits what it presses against at time 0. One that is `trapped` also hits at time 0, and that hit is ordered
+    /// before all others.
     #[cfg_attr(optimised, inline(always))]
-    pub fn strike(&self, rests: bool, trapped: L::Mask) -> Hit<L> {
+    pub fn time_of_impact(&self, rests: bool, trapped: L::Mask) -> Hit<L> {
         L::long(inlined!(|| {
             let Self { skin, radius, approach, ref core, .. } = *self;
             let mut toi = approach.time_of_impact(skin.impact_radius(radius), trapped, core);
@@ -209,19 +199,20 @@ impl<'a, L: Lanes> Meeting<'a, L> {
                 hit.order = skin.precedence(&toi, hit.speed, radius);
             }
             if let Some(one_way) = &self.one_way {
-                // One that runs along a face comes in by its end, so that it passes from piece to piece even if it is sunk.
-                // The pieces' own angles differ by rounding, which must not bring an arc into its way.
-                let along_arc = approach.velocity.max_norm().times(LEAST_ANGLE);
+                // A particle that runs along a face enters the obstacle through its end with no hit, so that it passes
+                // from piece to piece even if it has sunk in. The angles of the pieces differ by rounding, which must
+                // not put an arc in its path.
+                let along_arc = approach.velocity.max_norm().times(MIN_ANGLE);
                 let least = L::select(toi.normal.dot(one_way.outward.perp()).abs().positive(), along_arc, self.noise());
                 hit.found = hit.found & (!one_way.has_face() | one_way.inward_speed(approach.velocity).gt(least));
             }
-            hit = self.or_chase(hit, trapped, skin.rest_radius(L::zero()));
+            hit = self.or_spinning(hit, trapped, skin.rest_radius(L::zero()));
             let order = L::select(trapped, L::splat(f32::NEG_INFINITY), hit.order);
             Hit { found: hit.found & (hit.speed.positive() | trapped), order, ..hit }
         }))
     }
 
-    /// Where a `hit` is that of a point, within its skin of a corner of a rectangle that has a frame of its own.
+    /// Where a point particle has its `hit` within its skin of a corner, on a rectangle that has a frame of its own.
     #[inline(always)]
     pub fn stubs(&self, hit: &Hit<L>) -> L::Mask {
         let is_point = hit.found & self.core.has_own_frame() & self.skin.is_point(self.radius);
@@ -265,11 +256,15 @@ impl<'a, L: Lanes> Meeting<'a, L> {
     }
 
     #[cfg_attr(optimised, inline(always))]
-    fn hit(&self, &TimeOfImpact { found, time, normal, .. }: &TimeOfImpact<L>) -> Hit<L> {
+    pub(super) fn hit(&self, &TimeOfImpact { found, time, normal, .. }: &TimeOfImpact<L>) -> Hit<L> {
         let Self { obstacle, approach, skin, .. } = *self;
         let mut point = obstacle.surface_point(normal, approach.start + approach.velocity * time);
-        if let Some(carried) = obstacle.velocity {
-            point = Vec2::select(carried.nonzero(), point + carried * (self.cast.elapsed + time), point);
+        if let Some(obstacle_velocity) = obstacle.velocity {
+            point = Vec2::select(
+                obstacle_velocity.nonzero(),
+                point + obstacle_velocity * (self.cast.elapsed + time),
+                point,
+            );
         }
         let speed = (-normal.dot(approach.velocity)).larger(L::zero());
         let normal = obstacle.core.world_vector(normal);
@@ -278,18 +273,25 @@ impl<'a, L: Lanes> Meeting<'a, L> {
 
     /// Replaces the hits on spinning obstacles, which have no closed form. They stop at `clearance`.
     #[inline(always)]
-    fn or_chase(&self, hit: Hit<L>, trapped: L::Mask, clearance: L) -> Hit<L> {
+    fn or_spinning(&self, hit: Hit<L>, trapped: L::Mask, clearance: L) -> Hit<L> {
         if !L::any(self.obstacle.spins()) {
             return hit;
         }
         let Self { cast, obstacle, one_way, core, radius, skin, .. } = *self;
-        let chase =
-            Chase { cast: *cast, obstacle: *obstacle, one_way, core, radius, skin, duration: self.approach.duration };
-        Hit::select(obstacle.spins(), &chase.run(trapped, clearance), &hit)
+        let advancement = ConservativeAdvancement {
+            cast: *cast,
+            obstacle: *obstacle,
+            one_way,
+            core,
+            radius,
+            skin,
+            duration: self.approach.duration,
+        };
+        Hit::select(obstacle.spins(), &advancement.run(trapped, clearance), &hit)
     }
 
     #[inline(always)]
-    fn noise(&self) -> L {
+    pub(super) fn noise(&self) -> L {
         rounding_speed(self.cast.velocity.max_norm() + self.approach.velocity.max_norm())
     }
 
@@ -299,9 +301,10 @@ impl<'a, L: Lanes> Meeting<'a, L> {
     }
 }
 
-/// One velocity as seen from another. If that would overflow, it keeps only its direction.
+/// A velocity relative to that of an obstacle. If that would overflow, it keeps only its direction.
 #[inline(always)]
-fn relative<L: Lanes>(velocity: Vec2<L>, carried: Vec2<L>) -> Vec2<L> {
-    let (difference, quarter) = (velocity - carried, L::splat(0.25));
-    Vec2::select(difference.turnable(), difference, velocity * quarter - carried * quarter)
+fn relative<L: Lanes>(velocity: Vec2<L>, obstacle_velocity: Vec2<L>) -> Vec2<L> {
+    let difference = velocity - obstacle_velocity;
+    let quarter = L::splat(0.25);
+    Vec2::select(difference.has_finite_norm(), difference, velocity * quarter - obstacle_velocity * quarter)
 }

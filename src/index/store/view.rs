@@ -4,47 +4,46 @@ use alloc::vec::Vec;
 use core::num::Wrapping;
 use core::slice;
 
-use super::{Column, Features, Record, Store};
-use crate::geometry::{Material, Obstacle, OrientedBox, Spin, Vec2};
-use crate::index::Extent;
-use crate::index::margins::swept;
-use crate::lanes::{Indices, Lanes, Quad, inlined, splats};
+use super::{Features, Field, Record, Store};
+use crate::geometry::{Aabb, Material, Obstacle, OrientedBox, Spin, Vec2};
+use crate::lanes::{Indices, Lanes, Quad, inlined};
 
 #[derive(Clone, Copy)]
-pub(crate) struct Table<'a> {
-    columns: [&'a [Quad]; Column::ALL.len()],
+pub(crate) struct StoreView<'a> {
+    columns: [&'a [Quad]; Field::ALL.len()],
     features_by_id: &'a [u32],
     layers: &'a [u32],
-    /// Those of the colliders that will be asked for.
+    /// The features of the colliders that will be asked for.
     features: Features,
-    /// The layers that are seen, if colliders on others may be asked for.
+    /// The mask of the `layers` that the call sees. `None` if every collider that will be asked for is visible.
     filter: Option<u32>,
 }
 
 impl Store {
     #[inline]
-    pub(in crate::index) fn table(&self, features: Features, filter: Option<u32>) -> Table<'_> {
+    pub(in crate::index) fn view(&self, features: Features, filter: Option<u32>) -> StoreView<'_> {
         let columns = self.columns.each_ref().map(Vec::as_slice);
-        Table { columns, features_by_id: &self.features, layers: &self.layers, features, filter }
+        StoreView { columns, features_by_id: &self.features, layers: &self.layers, features, filter }
     }
 }
 
 impl Record {
-    /// A table in which this collider has the id 0.
+    /// A view in which this collider has the id 0.
     #[inline]
-    pub fn table(&self) -> Table<'_> {
-        let (columns, features) = (self.quads.each_ref().map(slice::from_ref), self.features);
-        Table { columns, features_by_id: slice::from_ref(&self.features.0), layers: &[], features, filter: None }
+    pub fn view(&self) -> StoreView<'_> {
+        let columns = self.quads.each_ref().map(slice::from_ref);
+        let features = self.features;
+        StoreView { columns, features_by_id: slice::from_ref(&self.features.0), layers: &[], features, filter: None }
     }
 }
 
-impl Table<'_> {
+impl StoreView<'_> {
     #[inline(always)]
     pub fn has(&self, features: Features) -> bool {
         self.features.has(features)
     }
 
-    /// The table for a caller that asks for no collider with these features, or does not care.
+    /// The view for a caller that asks for no collider with these features, or does not care.
     #[inline(always)]
     pub fn ignoring(self, features: Features) -> Self {
         Self { features: self.features.without(features), ..self }
@@ -55,8 +54,8 @@ impl Table<'_> {
         Self { features, ..self }
     }
 
-    /// [`Lanes::enter`] for a short loop that gathers obstacles. It is compiled twice, because most levels need a small part of
-    /// the general code, and then run it with far fewer spills.
+    /// [`Lanes::enter`] for a short loop that gathers obstacles. The loop is compiled twice: in general, and for plain
+    /// boxes. Most levels need only the second, which runs with far fewer spills.
     #[inline(always)]
     pub fn enter<L: Lanes, R>(&self, work: impl FnOnce(&Self) -> R) -> R {
         // A constant, as a captured variable would hide from the compiler which features are left.
@@ -72,10 +71,10 @@ impl Table<'_> {
         L::long(inlined!(|| {
             let mut obstacle = Obstacle::plain(self.plain_cores(ids));
             if self.has(Features::ROTATED) {
-                obstacle.core = obstacle.core.in_frame(self.gather(Column::Frame, ids));
+                obstacle.core = obstacle.core.in_frame(self.gather(Field::Frame, ids));
             }
             if self.has(Features::ROUNDED | Features::ONE_WAY) {
-                let [rounding, x, y, _] = self.gather::<L>(Column::Outline, ids);
+                let [rounding, x, y, _] = self.gather::<L>(Field::Outline, ids);
                 obstacle.rounding = Some(rounding);
                 obstacle.one_way = if self.has(Features::ONE_WAY) { Some(Vec2::new(x, y)) } else { None };
             }
@@ -88,10 +87,10 @@ impl Table<'_> {
                 obstacle.absorbs = Some(L::has_any(features, Features::ABSORBS.0));
             }
             if self.has(Features::MOVES) && L::any(L::has_any(features, Features::MOVES.0)) {
-                let [vx, vy, rate, _] = self.gather::<L>(Column::Motion, ids);
+                let [vx, vy, rate, _] = self.gather::<L>(Field::Motion, ids);
                 obstacle.velocity = Some(Vec2::new(vx, vy));
                 if self.has(Features::SPINS) && L::any(rate.abs().positive()) {
-                    let [x, y, ..] = self.gather::<L>(Column::Pivot, ids);
+                    let [x, y, ..] = self.gather::<L>(Field::Pivot, ids);
                     obstacle.spin = Some(Spin { rate, pivot: Vec2::new(x, y) });
                 }
             }
@@ -102,7 +101,7 @@ impl Table<'_> {
     /// Right only for the colliders that are not rotated.
     #[inline(always)]
     pub fn plain_cores<L: Lanes>(&self, ids: impl Indices<L::Ints>) -> OrientedBox<L> {
-        OrientedBox::aligned(self.gather(Column::Edges, ids))
+        OrientedBox::aligned(self.gather(Field::Edges, ids))
     }
 
     pub fn obstacle(&self, id: u32) -> Obstacle<f32> {
@@ -115,7 +114,7 @@ impl Table<'_> {
         if !self.has(Features::MATERIAL) {
             return default;
         }
-        let [restitution, friction, belt_speed, absorbs] = self.gather::<L>(Column::Material, ids);
+        let [restitution, friction, belt_speed, absorbs] = self.gather::<L>(Field::Material, ids);
         Material {
             restitution: L::select(restitution.ge(L::zero()), restitution, default.restitution),
             friction: L::select(friction.ge(L::zero()), friction, default.friction),
@@ -137,46 +136,53 @@ impl Table<'_> {
         L::has_any(ids.gather(self.features_by_id), features.0)
     }
 
-    /// Where visible colliders may meet a box. `dt` is for how long they move, if any does.
+    /// The bounds at the time 0.
     #[inline(always)]
-    pub fn may_meet<L: Lanes>(&self, ids: impl Indices<L::Ints>, extent: &Extent<L>, dt: Option<f32>) -> L::Mask {
-        let mut ground = L::gather_quads(self.bounds(), ids);
-        if let Some(dt) = dt {
-            ground = swept(ground, self.gather(Column::Motion, ids), dt);
-        }
-        extent.meets(ground) & self.visible::<L>(ids)
+    pub fn aabbs<L: Lanes>(&self, ids: impl Indices<L::Ints>) -> Aabb<L> {
+        Aabb::from_edges(L::gather_quads(self.bounds(), ids))
     }
 
-    /// Where colliders are turned and fixed, and miss a box that their bounds may meet.
+    /// Where visible colliders may meet a box. `dt` is for how long they move, if any does.
     #[inline(always)]
-    pub fn misses_turned<L: Lanes>(&self, ids: impl Indices<L::Ints>, extent: &Extent<L>) -> L::Mask {
-        let core = self.plain_cores(ids).in_frame(self.gather(Column::Frame, ids));
-        let rounding = if self.has(Features::ROUNDED) { self.gather(Column::Outline, ids)[0] } else { L::zero() };
-        let misses = extent.misses_turned(&core, rounding);
+    pub fn may_meet<L: Lanes>(&self, ids: impl Indices<L::Ints>, bounds: &Aabb<L>, dt: Option<f32>) -> L::Mask {
+        let mut swept = self.aabbs(ids);
+        if let Some(dt) = dt {
+            swept = swept.swept(self.gather(Field::Motion, ids), dt);
+        }
+        bounds.meets(&swept) & self.visible::<L>(ids)
+    }
+
+    /// Where colliders are rotated and fixed, and miss a box that their bounds may meet.
+    #[inline(always)]
+    pub fn misses_rotated<L: Lanes>(&self, ids: impl Indices<L::Ints>, bounds: &Aabb<L>) -> L::Mask {
+        let core = self.plain_cores(ids).in_frame(self.gather(Field::Frame, ids));
+        let rounding = if self.has(Features::ROUNDED) { self.gather(Field::Outline, ids)[0] } else { L::zero() };
+        let misses = bounds.misses_rotated(&core, rounding);
         if self.has(Features::MOVES) { misses & !self.have::<L>(ids, Features::MOVES) } else { misses }
     }
 
     /// [`may_meet`](Self::may_meet) for one collider in every lane.
     #[inline(always)]
-    pub fn one_may_meet<L: Lanes>(&self, id: u32, extent: &Extent<L>, dt: Option<f32>) -> L::Mask {
-        extent.meets(splats(self.ground(id, dt))) & L::everywhere(self.visible::<f32>(Wrapping(id)))
+    pub fn one_may_meet<L: Lanes>(&self, id: u32, bounds: &Aabb<L>, dt: Option<f32>) -> L::Mask {
+        bounds.meets(&Aabb::splat(self.swept_aabb(id, dt))) & L::everywhere(self.visible::<f32>(Wrapping(id)))
     }
 
     /// The bounds of all that a collider covers. `dt` is for how long it moves, if it may.
     #[inline]
-    pub(in crate::index) fn ground(&self, id: u32, dt: Option<f32>) -> Quad {
-        let bounds = self.bounds()[id as usize];
-        dt.map_or(bounds, |dt| swept(bounds, self.columns[Column::Motion as usize][id as usize], dt))
+    pub(in crate::index) fn swept_aabb(&self, id: u32, dt: Option<f32>) -> Aabb {
+        let bounds = Aabb::from_edges(self.bounds()[id as usize]);
+        dt.map_or(bounds, |dt| bounds.swept(self.columns[Field::Motion as usize][id as usize], dt))
     }
 
     #[inline(always)]
     fn bounds(&self) -> &[Quad] {
-        let [edges, bounds] = [self.columns[Column::Edges as usize], self.columns[Column::Bounds as usize]];
+        let edges = self.columns[Field::Edges as usize];
+        let bounds = self.columns[Field::Bounds as usize];
         if bounds.is_empty() { edges } else { bounds }
     }
 
     #[inline(always)]
-    fn gather<L: Lanes>(&self, column: Column, ids: impl Indices<L::Ints>) -> [L; 4] {
-        L::gather_quads(self.columns[column as usize], ids)
+    fn gather<L: Lanes>(&self, field: Field, ids: impl Indices<L::Ints>) -> [L; 4] {
+        L::gather_quads(self.columns[field as usize], ids)
     }
 }

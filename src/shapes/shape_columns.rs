@@ -3,15 +3,15 @@
 use core::array;
 
 use super::HitMask;
-use super::column::Column;
+use super::column::AlignedColumn;
 
 /// `N` columns of equal length.
 #[derive(Clone, PartialEq)]
-pub(super) struct Table<const N: usize>([Column; N]);
+pub(super) struct ShapeColumns<const N: usize>([AlignedColumn; N]);
 
-impl<const N: usize> Table<N> {
+impl<const N: usize> ShapeColumns<N> {
     pub const fn new() -> Self {
-        Self([const { Column::new() }; N])
+        Self([const { AlignedColumn::new() }; N])
     }
 
     #[inline]
@@ -46,7 +46,8 @@ impl<const N: usize> Table<N> {
 
     #[inline]
     pub fn swap_remove(&mut self, row: usize) -> [f32; N] {
-        let (removed, last) = (self.get(row), self.len() - 1);
+        let removed = self.get(row);
+        let last = self.len() - 1;
         self.set(row, self.get(last));
         self.truncate(last);
         removed
@@ -72,25 +73,26 @@ impl<const N: usize> Table<N> {
     pub fn extend(&mut self, mut rows: impl Iterator<Item = [f32; N]>) {
         const BLOCK: usize = 64;
         self.reserve(rows.size_hint().0);
-        let (mut block, mut filled) = ([[0.0; BLOCK]; N], BLOCK);
+        let mut block = [[0.0; BLOCK]; N];
+        let mut filled = BLOCK;
         while filled == BLOCK {
             filled = 0;
-            for (place, fields) in (0..BLOCK).zip(&mut rows) {
-                block.iter_mut().zip(fields).for_each(|(column, field)| column[place] = field);
-                filled = place + 1;
+            for (index, fields) in (0..BLOCK).zip(&mut rows) {
+                block.iter_mut().zip(fields).for_each(|(column, field)| column[index] = field);
+                filled = index + 1;
             }
             self.0.iter_mut().zip(&block).for_each(|(column, block)| column.extend_from_slice(&block[..filled]));
         }
     }
 }
 
-/// Gives `$buffer`, a tuple struct around a [`Table`], the interface of a `Vec<$item>`.
+/// Gives `$buffer`, a tuple struct around a [`ShapeColumns`], the interface of a `Vec<$item>`.
 macro_rules! vec_like {
     ($buffer:ident of $item:ident, $to_fields:expr, $from_fields:expr) => {
         impl $buffer {
             /// An empty buffer.
             pub const fn new() -> Self {
-                Self(Table::new())
+                Self(ShapeColumns::new())
             }
 
             /// An empty buffer with room for `rows` rows.

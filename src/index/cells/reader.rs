@@ -1,0 +1,113 @@
+//! Looking up a cell for each lane.
+
+use super::ticks::{Located, MAX_SLOTS, Ticks};
+use super::{CellPages, CellTable, Name, PAGE_SIDE_BITS, WindowWords};
+use crate::geometry::{Aabb, Vec2};
+use crate::index::pages::{Address, Directory};
+use crate::index::search::Step;
+use crate::lanes::{Indices, Ints, Lanes, inlined, vectors};
+
+/// What a loop needs to look up cells, small enough for it to keep in registers.
+#[derive(Clone, Copy)]
+pub(in crate::index) struct Reader<'a> {
+    ticks: Ticks,
+    directory: Directory<'a, PAGE_SIDE_BITS>,
+    block: Option<BlockAddress>,
+    empty_boxes: &'a [[u32; 2]],
+    windows: &'a [WindowWords],
+}
+
+/// The page in a column and a row of a block is `column + row * stride + offset`.
+#[derive(Clone, Copy)]
+struct BlockAddress {
+    stride: u32,
+    offset: u32,
+}
+
+/// A box a lane, made ready for a test against the empty boxes of the cell of its centre.
+#[derive(Clone, Copy)]
+pub(in crate::index) struct Probe<L: Lanes> {
+    /// The index of that cell.
+    pub cell: L::Ints,
+    pub reaches: L::Ints,
+    /// Where the box is too large for any cell, or too far out.
+    pub is_out_of_range: L::Mask,
+}
+
+/// The window of a cell a lane, and the colliders in it.
+#[derive(Clone, Copy)]
+pub(in crate::index) struct Window<L: Lanes> {
+    pub bounds: Aabb<L>,
+    pub names: [Name<L>; 2],
+}
+
+impl CellTable {
+    #[inline(always)]
+    pub(in crate::index) fn reader(&self) -> Reader<'_> {
+        let block = self.block.map(|cells| {
+            let stride = cells.columns() as u32 / CellPages::SIDE;
+            let first = (cells.first.row >> PAGE_SIDE_BITS)
+                .wrapping_mul(stride)
+                .wrapping_add(cells.first.column >> PAGE_SIDE_BITS);
+            BlockAddress { stride, offset: 1_u32.wrapping_sub(first) }
+        });
+        let (empty_boxes, windows) = (&self.empty_boxes[..], &self.windows[..]);
+        Reader { ticks: self.ticks, directory: self.pages.directory(), block, empty_boxes, windows }
+    }
+}
+
+impl Reader<'_> {
+    #[inline(always)]
+    pub fn probe<L: Lanes>(self, step: &Step<L>) -> Probe<L> {
+        let (middle, reaches, is_in_range) = self.ticks.reaches(step);
+        let (column, row) = middle.cell();
+        Probe { cell: self.index::<L>(column, row), reaches, is_out_of_range: !is_in_range }
+    }
+
+    /// The index of the cell in a column and a row.
+    #[inline(always)]
+    fn index<L: Lanes>(self, column: L::Ints, row: L::Ints) -> L::Ints {
+        let splat = L::Ints::splat;
+        let address @ Address { within_page, .. } = self.directory.address(column, row);
+        let Some(BlockAddress { stride, offset }) = self.block else { return self.directory.cell(address) };
+        let page = (column >> PAGE_SIDE_BITS) + (row >> PAGE_SIDE_BITS) * splat(stride) + splat(offset);
+        let index = (page & splat(MAX_SLOTS as u32 - 1)) << (2 * PAGE_SIDE_BITS) | within_page;
+        // The first page is the void one.
+        L::select_ints(L::ints_lt(index, splat(self.windows.len() as u32)), index, splat(0))
+    }
+
+    /// The two empty boxes of the cells whose indices are half of some numbers.
+    #[inline(always)]
+    pub fn empty_boxes<L: Lanes>(self, doubled_indices: impl Indices<L::Ints>) -> [L::Ints; 2] {
+        let words: &[f32] = bytemuck::cast_slice(self.empty_boxes);
+        let [best, other] = L::gather_columns([&words[..words.len() - 1], &words[1..]], doubled_indices);
+        [best.to_bits(), other.to_bits()]
+    }
+
+    /// The window of each point's cell. It counts only if it holds that point. One that is on the edge of its last window
+    /// has a `heading`, and takes the cell that it is about to enter.
+    #[inline(always)]
+    pub fn windows<L: Lanes>(self, point: Vec2<L>, heading: Option<Vec2<L>>) -> Window<L> {
+        let located: Located<L> = self.ticks.locate(point, heading);
+        let (column, row) = located.cell();
+        let index = self.index::<L>(column, row);
+        let [packed, first, second, key] = L::gather_quads(bytemuck::cast_slice(self.windows), index);
+        let is_own = L::is_zero(key.to_bits() - page_key(column, row));
+        let [first, second] = vectors(inlined!(|name| L::select(is_own, [first, second][name], L::zero())));
+        Window {
+            bounds: self.ticks.unpack(packed.to_bits(), &located),
+            names: [Name::from_bits(first.to_bits()), Name::from_bits(second.to_bits())],
+        }
+    }
+}
+
+/// A number for the page of a cell, which shows when a lookup has found the cell of another. Its names must then be ignored,
+/// because a run seems endless.
+///
+/// Two pages within the range of the table have the same key only if they are at least eight pages apart along *both* axes.
+/// No run is as wide as that.
+#[inline(always)]
+pub(super) fn page_key<I: Ints>(column: I, row: I) -> I {
+    let (column, row) = (column >> PAGE_SIDE_BITS, row >> PAGE_SIDE_BITS);
+    column + row + (row << 20)
+}

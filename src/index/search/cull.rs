@@ -1,0 +1,168 @@
+//! Finding the circles of a strip that meet nothing.
+//!
+//! Each loop here is short and has no branch on a circle, so the lookups of many vectors overlap.
+
+use super::grid_cull::GridCull;
+use super::mover_map::MoverMap;
+use super::scene::{BroadPhaseView, Unbaked};
+use super::{Scene, Steps};
+use crate::geometry::{Aabb, Vec2};
+use crate::index::cells::{CellTable, MAX_OVERSIZED, PackedBox};
+use crate::lanes::{Ints, Lanes, Listed, inlined};
+use crate::memory::ShortList;
+use crate::pipeline::Scratch;
+
+/// What is known of each circle of a strip.
+pub(crate) struct Cull<'a> {
+    /// What one loop hands to the next.
+    first: &'a mut [u32],
+    second: &'a mut [u32],
+    /// Zero for a circle that meets nothing.
+    doubts: &'a mut [u32],
+    /// It is made when it is first needed.
+    grids: Option<GridCull>,
+}
+
+/// The answers of a cull.
+pub(crate) struct Verdicts<'a>(&'a mut [u32]);
+
+impl Verdicts<'_> {
+    /// Where the circles from `at` on meet nothing. An invalid one may have either answer.
+    #[inline(always)]
+    pub fn take_clear<L: Lanes>(&mut self, at: usize) -> L::Mask {
+        let doubts = L::Ints::load(&self.0[at..]);
+        L::Ints::splat(0).store(&mut self.0[at..]);
+        L::is_zero(doubts)
+    }
+}
+
+impl<'a> Cull<'a> {
+    #[inline(always)]
+    pub fn new(scratch: &mut Scratch<'a>) -> Self {
+        Self { first: scratch.column(), second: scratch.column(), doubts: scratch.column(), grids: None }
+    }
+
+    /// Tests some `steps` against all that a scene has. The caller must then take each of the [`verdicts`](Self::verdicts).
+    #[inline]
+    pub fn run<L: Lanes>(&mut self, scene: &Scene<'_>, steps: Steps<'_>) {
+        if let Some(map) = scene.complete_map() {
+            self.against_map::<L>(map, steps);
+        }
+        for view in scene.unmapped_views() {
+            if let Some(table) = view.table {
+                self.against_table::<L>(table, view.bounds, steps);
+            }
+            let Some(unbaked) = view.unbaked() else { continue };
+            if !unbaked.grids.is_empty() {
+                self.grids.get_or_insert_with(GridCull::new).run::<L>(scene, view, steps, self.doubts);
+            }
+            if !unbaked.loose.is_empty() || unbaked.needs_tree {
+                self.against_bounds::<L>(scene, view, &unbaked, steps);
+            }
+        }
+    }
+
+    /// For the first `len` circles, which fill whole vectors.
+    #[inline(always)]
+    pub fn verdicts(&mut self, len: usize) -> Verdicts<'_> {
+        Verdicts(&mut self.doubts[..len])
+    }
+
+    fn against_table<L: Lanes>(&mut self, table: &CellTable, bounds: Aabb, steps: Steps<'_>) {
+        L::enter(inlined!(move || {
+            let reader = table.reader();
+            let len = steps.len::<L>();
+            let (cells, reaches, doubts) = (&mut self.first[..len], &mut self.second[..len], &mut self.doubts[..len]);
+            for at in steps.vectors::<L>() {
+                let step = steps.load::<L>(at);
+                let mut probe = reader.probe(&step);
+                if L::any(probe.is_out_of_range) {
+                    // Games park their spare particles far outside the level.
+                    let (center, half) = step.swept_box();
+                    let is_outside = misses(&around(center, half), bounds);
+                    let verdict = L::select_ints(is_outside, L::Ints::splat(0), L::Ints::splat(PackedBox::TOO_LARGE));
+                    probe.reaches = L::select_ints(probe.is_out_of_range, verdict, probe.reaches);
+                }
+                (probe.cell << 1).store(&mut cells[at..]);
+                probe.reaches.store(&mut reaches[at..]);
+            }
+            for at in steps.vectors::<L>() {
+                let [best, other] = reader.empty_boxes::<L>(Listed::new(&cells[at..]));
+                let reaches = L::Ints::load(&reaches[at..]);
+                let is_in_other = L::is_zero(PackedBox::overhangs(other, reaches));
+                let overhangs = L::select_ints(is_in_other, L::Ints::splat(0), PackedBox::overhangs(best, reaches));
+                add_doubts(&mut doubts[at..], overhangs);
+            }
+        }));
+    }
+
+    fn against_map<L: Lanes>(&mut self, map: &MoverMap, steps: Steps<'_>) {
+        L::enter(inlined!(move || {
+            let len = steps.len::<L>();
+            let (lower, upper) = (&mut self.first[..len], &mut self.second[..len]);
+            for at in steps.vectors::<L>() {
+                let (center, half) = steps.load::<L>(at).swept_box();
+                let lines = map.lines(&around(center, half));
+                lines[0].store(&mut lower[at..]);
+                lines[1].store(&mut upper[at..]);
+            }
+            for ((doubts, &lower), &upper) in self.doubts.iter_mut().zip(&*lower).zip(&*upper) {
+                *doubts |= map.between(lower, upper);
+            }
+        }));
+    }
+
+    /// Tests against the colliders that are in no grid, and doubts the circles that only a tree could answer for.
+    fn against_bounds<L: Lanes>(
+        &mut self,
+        scene: &Scene<'_>,
+        view: &BroadPhaseView<'_>,
+        unbaked: &Unbaked<'_>,
+        steps: Steps<'_>,
+    ) {
+        let mut swept_aabbs = ShortList::<Aabb, MAX_OVERSIZED>::default();
+        unbaked.loose.iter().for_each(|&id| swept_aabbs.push(scene.colliders.swept_aabb(id, view.dt)));
+        let Unbaked { interior, needs_tree, .. } = *unbaked;
+        L::enter(inlined!(move || {
+            for at in steps.vectors::<L>() {
+                let (center, half) = steps.load::<L>(at).swept_box();
+                let path = around(center, half);
+                let mut doubts = L::everywhere(false);
+                if needs_tree {
+                    doubts = view.is_unsure(scene, &path) & !misses(&path, view.bounds);
+                }
+                if L::any(!Aabb::splat(interior).contains(&path)) {
+                    for &bounds in &*swept_aabbs {
+                        doubts = doubts | !misses(&path, bounds);
+                    }
+                }
+                doubt::<L>(&mut self.doubts[at..], doubts);
+            }
+        }));
+    }
+}
+
+#[inline(always)]
+fn doubt<L: Lanes>(doubts: &mut [u32], lanes: L::Mask) {
+    add_doubts(doubts, L::select_ints(lanes, L::Ints::splat(u32::MAX), L::Ints::splat(0)));
+}
+
+#[inline(always)]
+fn add_doubts<I: Ints>(doubts: &mut [u32], more: I) {
+    (I::load(doubts) | more).store(doubts);
+}
+
+#[inline(always)]
+fn around<L: Lanes>(center: Vec2<L>, half: Vec2<L>) -> Aabb<L> {
+    Aabb { min: center - half, max: center + half }
+}
+
+/// Where a `path` surely misses some `bounds`. That is false if it has overflowed, where `!meets` would be true.
+#[inline(always)]
+fn misses<L: Lanes>(path: &Aabb<L>, bounds: Aabb) -> L::Mask {
+    let bounds = Aabb::<L>::splat(bounds);
+    path.max.x.lt(bounds.min.x)
+        | path.max.y.lt(bounds.min.y)
+        | bounds.max.x.lt(path.min.x)
+        | bounds.max.y.lt(path.min.y)
+}

@@ -1,0 +1,73 @@
+//! The cull for colliders that are in no cell table. It asks their grids, as a query for overlaps does.
+
+use super::scene::BroadPhaseView;
+use super::stages::Stages;
+use super::{Collector, Path, Scene, Search, Steps};
+use crate::geometry::Aabb;
+use crate::lanes::{Lanes, Quad, inlined};
+use crate::pipeline::{Boxes, Candidates, RowSet, STRIP};
+
+#[repr(C, align(64))]
+pub(super) struct GridCull {
+    /// The columns `[x, y, half_x, half_y]` of the boxes around the steps.
+    boxes: [[f32; STRIP]; 4],
+    /// `[min_x, min_y, max_x, max_y]` of the same.
+    extents: [Quad; STRIP],
+    search: Search,
+}
+
+impl GridCull {
+    #[inline]
+    pub const fn new() -> Self {
+        Self { boxes: [[0.0; _]; _], extents: [[0.0; 4]; _], search: Search::new() }
+    }
+
+    /// Sets the `doubts` of the steps that come near a collider in the grids of a `view`, or that those cannot answer for.
+    #[inline(never)]
+    pub fn run<L: Lanes>(
+        &mut self,
+        scene: &Scene<'_>,
+        view: &BroadPhaseView<'_>,
+        steps: Steps<'_>,
+        doubts: &mut [u32],
+    ) {
+        let mut unanswered = RowSet::default();
+        L::enter(inlined!(|| {
+            for at in steps.vectors::<L>() {
+                let (center, half) = steps.load::<L>(at).swept_box();
+                for (column, values) in self.boxes.iter_mut().zip([center.x, center.y, half.x, half.y]) {
+                    values.store(&mut column[at..]);
+                }
+                L::store_quads(Aabb::around_box(center, half).edges(), &mut self.extents[at..]);
+            }
+        }));
+        let [x, y, half_x, half_y] = self.boxes.each_ref().map(|column| &column[..steps.len::<L>()]);
+        let boxes = Boxes { center: [x, y], half: [half_x, half_y] };
+        let sink = &mut Doubter { scene, extents: &self.extents, doubts, keep_near: Scene::keep_near::<L> };
+        for grid in view.grids.iter().filter(|grid| grid.len > 0) {
+            Stages { view, grid, lists: &mut self.search, for_tree: &mut unanswered, sink }.run::<L>(boxes);
+        }
+        sink.offer(&mut self.search.candidates);
+        unanswered.iter().for_each(|row| doubts[row] = 1);
+    }
+}
+
+struct Doubter<'a> {
+    scene: &'a Scene<'a>,
+    extents: &'a [Quad],
+    doubts: &'a mut [u32],
+    keep_near: fn(&Scene<'a>, &mut Candidates, &[Quad]),
+}
+
+impl Collector for Doubter<'_> {
+    fn collect(&mut self, candidates: &mut Candidates) {
+        (self.keep_near)(self.scene, candidates, self.extents);
+        let len = core::mem::take(&mut candidates.len);
+        candidates.rows[..len].iter().for_each(|&row| self.doubts[row as usize] = 1);
+    }
+
+    /// No tree is asked.
+    fn path(&self, _: usize) -> Option<Path> {
+        None
+    }
+}

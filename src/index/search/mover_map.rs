@@ -1,0 +1,134 @@
+//! Where the movers go during one call.
+//!
+//! The index never knows `dt`, so each call maps the swept AABBs itself. A mover has one bit. For each side of a box, a table
+//! says which movers do not lie wholly beyond that side, so four lookups give those that a box of any size may meet.
+//!
+//! A map of a few movers is *complete*, and takes the place of their grids. Any other has only the movers that go further
+//! than their grids allow for, and its neighbours share a bit. Only the circles near those look for them in the tree, so one
+//! fast paddle does not widen every query.
+
+use super::Scene;
+use super::scene::BroadPhaseView;
+use crate::geometry::Aabb;
+use crate::lanes::{Indices, Ints, Lanes};
+
+const BITS: usize = 32;
+/// How many steps each table takes across the bounds of the movers.
+const LINES: usize = 512;
+/// A call of fewer circles makes no map, because that would take longer than their walks of the tree.
+const MIN_ROWS: usize = 32;
+/// The same for a complete map, which saves less.
+const MIN_ROWS_IF_COMPLETE: usize = 512;
+/// Lines that are further apart than so many reaches of the movers' grid tell less than that does.
+const MAX_LINE_IN_REACHES: f32 = 4.0;
+
+pub(super) struct MoverMap {
+    /// By side of a box, and then by line.
+    tables: [[u32; LINES]; 4],
+    /// The edges of the bounds of all the movers, where the lines of each side start.
+    origins: [f32; 4],
+    /// They are negative for the upper sides, whose lines count downward.
+    lines_per_unit: [f32; 4],
+    /// By bit, if the map is complete.
+    ids: [u32; BITS],
+    pub is_complete: bool,
+}
+
+impl MoverMap {
+    /// `None` if a call of so many `rows` does better without.
+    #[inline(never)]
+    pub fn new(scene: &Scene<'_>, rows: usize) -> Option<Self> {
+        let views = scene.views.iter().filter(|view| view.dt.is_some() && view.tree.is_some());
+        let movers: usize = views.clone().map(|view| view.len).sum();
+        let bounds = views.clone().fold(Aabb::EMPTY, |all, view| all.union(&view.bounds));
+        let line = bounds.size().max_norm() / LINES as f32;
+        let mut grids = views.clone().filter_map(|view| view.grids.first());
+        let is_fine = grids.all(|grid| line <= grid.layout.reach * MAX_LINE_IN_REACHES);
+        if rows >= MIN_ROWS_IF_COMPLETE && movers <= BITS && is_fine && views.clone().any(|view| !view.grids.is_empty())
+        {
+            return Some(Self::of(scene, &|view| view.dt.map(|_| -1.0), true));
+        }
+        let is_worthwhile = rows >= MIN_ROWS.max(movers / 8) && views.clone().any(|view| view.too_fast.is_some());
+        is_worthwhile.then(|| Self::of(scene, &|view| view.too_fast, false))
+    }
+
+    /// Maps the visible movers that are `faster_than` the speed given for their view.
+    fn of(scene: &Scene<'_>, faster_than: &dyn Fn(&BroadPhaseView<'_>) -> Option<f32>, is_complete: bool) -> Self {
+        let each_mover = |visit: &mut dyn FnMut(u32, Aabb)| {
+            for (tree, speed) in scene.views.iter().filter_map(|view| view.tree.zip(faster_than(view))) {
+                tree.visit(
+                    |entry| entry.speed > speed,
+                    |entry| {
+                        if scene.colliders.visible::<f32>(core::num::Wrapping(entry.child)) {
+                            visit(entry.child, scene.colliders.swept_aabb(entry.child, Some(scene.dt)));
+                        }
+                    },
+                );
+            }
+        };
+        let (mut all, mut count) = (Aabb::EMPTY, 0);
+        each_mover(&mut |_, swept| {
+            all = all.union(&swept.clamped());
+            count += 1;
+        });
+        // The last line is beyond every mover.
+        let [x, y]: [f32; 2] = all.size().into();
+        let lines_per_unit = [x, y, -x, -y].map(|size| (LINES - 2) as f32 / size);
+        let mut map = Self { tables: [[0; _]; _], origins: all.edges(), lines_per_unit, ids: [0; _], is_complete };
+        let mut number = 0;
+        each_mover(&mut |id, swept| {
+            let bit = number * BITS / count;
+            map.ids[bit] = id;
+            for side in 0..4 {
+                let line = map.line(side, swept.edges()[side ^ 2]).0 as usize;
+                map.tables[side][line] |= 1 << bit;
+            }
+            number += 1;
+        });
+        for table in &mut map.tables {
+            (1..LINES).rev().for_each(|line| table[line - 1] |= table[line]);
+        }
+        map
+    }
+
+    /// The line never falls as an edge moves inward, however it rounds. An edge that has overflowed to NaN excludes nothing.
+    #[inline(always)]
+    fn line<L: Lanes>(&self, side: usize, edge: L) -> L::Ints {
+        let line = (edge - L::splat(self.origins[side])).times(self.lines_per_unit[side]);
+        line.within(L::zero(), L::splat((LINES - 1) as f32)).truncate()
+    }
+
+    /// The lines of the sides of some `bounds`: those of the lower sides in one number, and those of the upper in another.
+    #[inline(always)]
+    pub fn lines<L: Lanes>(&self, Aabb { min, max }: &Aabb<L>) -> [L::Ints; 2] {
+        [self.line(0, min.x) | self.line(1, min.y) << 16, self.line(2, max.x) | self.line(3, max.y) << 16]
+    }
+
+    /// The bits of the movers that a box with these [`lines`](Self::lines) may meet.
+    #[inline(always)]
+    pub fn between(&self, lower: u32, upper: u32) -> u32 {
+        let movers = |side: usize, line: u32| self.tables[side][line as usize % LINES];
+        movers(0, lower) & movers(1, lower >> 16) & movers(2, upper) & movers(3, upper >> 16)
+    }
+
+    /// The same for some `bounds`.
+    #[inline(always)]
+    pub fn near<L: Lanes>(&self, bounds: &Aabb<L>) -> L::Ints {
+        let [lower, upper] = self.lines(bounds);
+        let (mut movers, upper) = (lower.spill(), upper.spill());
+        for lane in 0..L::WIDTH {
+            movers[lane] = self.between(movers[lane], upper[lane]);
+        }
+        L::Ints::load(&movers)
+    }
+
+    /// Takes the lowest out of some `bits`, and returns the id of its mover. That means nothing in a lane that has none.
+    #[inline(always)]
+    pub fn take_first<L: Lanes>(&self, bits: &mut L::Ints) -> L::Ints {
+        let lowest = *bits & (L::Ints::splat(0) - *bits);
+        *bits = *bits - lowest;
+        // The exponent of a power of two is 127 more than the number of its bit.
+        let bit = ((L::from_ints(lowest).to_bits() >> 23) + L::Ints::splat(1)) & L::Ints::splat(BITS as u32 - 1);
+        bit.gather(&self.ids)
+    }
+}

@@ -1,0 +1,48 @@
+//! The lists that the passes over moving circles work in, on the stack.
+
+use super::{RowList, STRIP};
+use crate::lanes::MAX_WIDTH;
+
+/// How many columns a call may take.
+const COLUMNS: usize = 5;
+/// Clearing lists for a whole strip would take a call of at most so many rows longer than its work.
+const FEW_ROWS: usize = 2 * MAX_WIDTH;
+
+/// Zeroed columns, each with a word for every row of a strip and then for one more vector.
+pub(crate) struct Scratch<'a>(core::slice::ChunksExactMut<'a, u32>);
+
+#[repr(C, align(64))]
+struct Words<const COLUMN: usize, const LIST: usize> {
+    columns: [[u32; COLUMN]; COLUMNS],
+    list: [u32; LIST],
+}
+
+impl<'a> Scratch<'a> {
+    /// Calls `work` with the scratch for a call of some `rows`, and the space for its [`RowList`].
+    #[inline(always)]
+    pub fn with<R>(rows: usize, work: impl FnOnce(Scratch<'_>, &mut [u32]) -> R) -> R {
+        let (mut few, mut many);
+        let (scratch, list) = if rows <= FEW_ROWS {
+            few = Words::<{ FEW_ROWS + MAX_WIDTH }, { FEW_ROWS + MAX_WIDTH }>::ZERO;
+            few.split()
+        } else {
+            many = Words::<{ STRIP + MAX_WIDTH }, { RowList::CAPACITY + MAX_WIDTH }>::ZERO;
+            many.split()
+        };
+        work(scratch, list)
+    }
+
+    #[inline(always)]
+    pub fn column(&mut self) -> &'a mut [u32] {
+        self.0.next().expect("a call takes no more than its columns")
+    }
+}
+
+impl<const COLUMN: usize, const LIST: usize> Words<COLUMN, LIST> {
+    const ZERO: Self = Self { columns: [[0; _]; _], list: [0; _] };
+
+    #[inline(always)]
+    fn split(&mut self) -> (Scratch<'_>, &mut [u32]) {
+        (Scratch(self.columns.as_flattened_mut().chunks_exact_mut(COLUMN)), &mut self.list)
+    }
+}

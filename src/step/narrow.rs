@@ -1,0 +1,218 @@
+//! The first impact of a vector of flights, among the colliders that each lane has looked up.
+//!
+//! It need not always know. A lane that it cannot prove free, or find the impact of, is left to a later pass.
+
+use super::Rules;
+use super::flight::Flight;
+use crate::geometry::{Cast, CastPair, Hit, Obstacle, Skin, Vec2, tilt};
+use crate::index::{Ahead, Features, Name, Neighbours, Scene, StoreView};
+use crate::lanes::{Lanes, inlined};
+use crate::pipeline::Stage;
+
+/// How many further windows a segment may cross. A longer one is as fast in the general path.
+const MAX_HOPS: usize = 6;
+
+/// What one collider means to a cast a lane.
+#[derive(Clone, Copy)]
+pub(super) struct Candidate<L: Lanes> {
+    /// It is `found` where it is known to the bit. Its order is then exact, and else a lower bound: infinite for a miss.
+    pub hit: Hit<L>,
+    pub names: Name<L>,
+    pub surface_velocity: Vec2<L>,
+}
+
+/// Some lanes are `free`, in some the `first` hit is found, and of the others nothing is known.
+#[derive(Clone, Copy)]
+pub(super) struct Outcome<L: Lanes> {
+    pub free: L::Mask,
+    pub first: Candidate<L>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Narrow<'a> {
+    pub scene: &'a Scene<'a>,
+    pub colliders: &'a StoreView<'a>,
+    pub rules: &'a Rules,
+}
+
+impl<'a> Narrow<'a> {
+    /// Absorbing matters here only as a material, because a particle that starts in overlap is not finished.
+    #[inline(always)]
+    pub fn colliders_of(scene: &Scene<'a>) -> StoreView<'a> {
+        scene.colliders.ignoring(Features::ABSORBS)
+    }
+
+    /// The lanes of the flight of a whole step that are for the bounce loop. A particle with no velocity is not: it has failed
+    /// the test for rest, but two surfaces together may still hold it.
+    #[inline(always)]
+    pub fn can_start<L: Lanes>(self, flight: &Flight<L>) -> L::Mask {
+        flight.cast.disc.radius.ge(L::zero()) & !self.rules.may_be_held(flight.start_velocity)
+    }
+
+    /// Those of some `lanes` that have just bounced, and may meet something more. The `neighbours` are
+    /// those among which they had their hit.
+    #[inline(always)]
+    pub fn flies_on<L: Lanes>(self, flight: &Flight<L>, lanes: L::Mask, neighbours: &mut Neighbours<L>) -> L::Mask {
+        let (cast, flying) = (&flight.cast, lanes & flight.goes_on(self.scene.has_movers()));
+        if !L::any(flying) {
+            return flying;
+        }
+        neighbours.follow(self.scene, Ahead::whole(cast, self.duration(cast), flying));
+        let mut free = neighbours.known & neighbours.holds(cast.disc.center + cast.velocity * self.duration(cast));
+        for (index, &names) in neighbours.names().iter().enumerate() {
+            let obstacle = neighbours.obstacle(index, self.scene, self.colliders);
+            free = free & !(names.is_present() & CastPair::in_step(cast, &obstacle, self.rules.dt).may_hit());
+        }
+        flying & !free
+    }
+
+    /// On the faces of the `neighbours`, as long as the cast stays in their window.
+    #[inline(always)]
+    pub fn first_face<L: Lanes>(self, cast: &Cast<L>, neighbours: &Neighbours<L>) -> Outcome<L> {
+        let mut first = Candidate::miss();
+        for (index, &names) in neighbours.names().iter().enumerate() {
+            let obstacle = neighbours.obstacle(index, self.scene, self.colliders);
+            let hit = CastPair::in_step(cast, &obstacle, self.rules.dt).face_impact(self.rules.rests());
+            let next = Candidate::new(hit, names, names.is_present(), &obstacle);
+            first = if index == 0 { next } else { first.or_earlier(&next, L::everywhere(false)) };
+        }
+        let duration = self.duration(cast);
+        let known =
+            neighbours.known & neighbours.holds(cast.disc.center + cast.velocity * first.hit.order.smaller(duration));
+        first.hit.found = first.hit.found & known;
+        Outcome { free: known & first.is_miss(), first }
+    }
+
+    /// On anything that the `active` casts meet. It follows them from window to window.
+    #[inline(always)]
+    pub fn first_impact<L: Lanes>(
+        self,
+        cast: &Cast<L>,
+        mut active: L::Mask,
+        neighbours: &mut Stage<Neighbours<L>, 1>,
+    ) -> Outcome<L> {
+        let duration = self.duration(cast);
+        let mut outcome = Outcome { free: L::everywhere(false), first: Candidate::miss() };
+        let mut from = L::zero();
+        for hop in 0..MAX_HOPS + 1 {
+            let ahead = Ahead { cast, from: (hop > 0).then_some(from), until: duration, lanes: active };
+            Neighbours::find(neighbours, 1, self.scene, inlined!(|_| ahead));
+            let neighbours = &neighbours[0];
+            let mut first = Candidate::miss();
+            // A corner's order comes after its time, so the first hit need not be the soonest.
+            let mut soonest = L::splat(f32::INFINITY);
+            for &names in neighbours.names() {
+                let Some(next) = self.impact_on(names, cast, neighbours.known, from) else { continue };
+                soonest = L::select(next.is_miss(), soonest, soonest.smaller(next.hit.time));
+                // The name of a run is not the id of the tile that is hit, so it cannot break a tie.
+                first = first.or_earlier(&next, !(first.names.is_run() | names.is_run()));
+            }
+            let exit = neighbours.exit_time(cast);
+            let decided = first.hit.order.smaller(duration).le(exit) & neighbours.known;
+            first.hit.found = first.hit.found & decided & first.hit.time.ge(from);
+            outcome.free = outcome.free | (decided & first.is_miss());
+            outcome.first = Candidate::select(first.hit.found, &first, &outcome.first);
+            active = neighbours.known & !decided & exit.gt(from) & soonest.gt(exit);
+            if !L::any(active) {
+                break;
+            }
+            from = L::select(active, exit, from);
+        }
+        outcome
+    }
+
+    /// The impact on some `names` of the casts in some `lanes`, which have met nothing before the time `from`. `None` if
+    /// none comes near.
+    #[inline(always)]
+    fn impact_on<L: Lanes>(self, names: Name<L>, cast: &Cast<L>, lanes: L::Mask, from: L) -> Option<Candidate<L>> {
+        let obstacle = self.scene.obstacles(self.colliders, names);
+        let pair = CastPair::in_step(cast, &obstacle, self.rules.dt);
+        // A run seems endless, so a cast may seem to have met it in an earlier window.
+        let is_near = lanes & names.is_present() & pair.is_near() & !(names.is_run() & pair.has_passed(from));
+        if !L::any(is_near) {
+            return None;
+        }
+        let mut hit = pair.time_of_impact(self.rules.rests(), L::everywhere(false));
+        let mut is_general = obstacle.spins() | pair.overlaps() | pair.stubs(&hit);
+        if let Some(shortest_tile) = self.scene.shortest_tile {
+            is_general = is_general | (names.is_run() & may_reach_next_tile(cast, &hit, shortest_tile));
+        }
+        let needs_push = pair.needs_push() | (pair.has_lost_skin() & !obstacle.is_one_way());
+        hit.time = L::select(needs_push, L::splat(-1.0), hit.time);
+        hit.order = L::select(needs_push, hit.time, L::select(hit.found, hit.order, L::splat(f32::INFINITY)));
+        hit.found = hit.found & !(needs_push | is_general);
+        Some(Candidate::new(hit, names, is_near, &obstacle))
+    }
+
+    #[inline(always)]
+    pub fn duration<L: Lanes>(self, cast: &Cast<L>) -> L {
+        Skin::look_ahead(cast.time_left(self.rules.dt))
+    }
+
+    /// The ids of the colliders that are hit, and the lanes in which a hit is still found. If anything depends on which tile of
+    /// a run is hit, one is not that is so near a seam that the next tile could tie with it.
+    #[inline(always)]
+    pub fn identify<L: Lanes>(self, first: &Candidate<L>, cast: &Cast<L>, reports_ids: bool) -> (L::Ints, L::Mask) {
+        let Candidate { hit, names, .. } = first;
+        // Such a tie gives any but a point the same normal.
+        let needs_ids = reports_ids || self.colliders.has(Features::MATERIAL);
+        let lanes = hit.found & (L::everywhere(needs_ids) | hit.skin.is_point(cast.disc.radius));
+        if !L::any(lanes & names.is_run()) {
+            return (names.ids(), hit.found);
+        }
+        let displacement = cast.velocity * hit.time;
+        let tile = self.scene.tiles_at(*names, cast.disc.center + displacement, lanes);
+        (tile.ids, hit.found & tile.from_seam.gt(hit.skin.seam_width(displacement)))
+    }
+}
+
+/// Where a `hit` on the corner at the end of a run may come after one on the next tile. A corner's order is delayed, and that
+/// tile is at least `tile² / 3r` further away, for a radius of at least a tile.
+#[inline(always)]
+fn may_reach_next_tile<L: Lanes>(cast: &Cast<L>, hit: &Hit<L>, tile: f32) -> L::Mask {
+    let delay = hit.order - hit.time;
+    let blur = delay * cast.velocity.taxicab_norm() + hit.skin.seam_width(cast.velocity * hit.time);
+    let is_corner = delay.positive() | tilt(hit.normal).positive();
+    is_corner & !(blur * cast.disc.radius.larger(L::splat(tile))).lt(L::splat(tile * tile / 3.0))
+}
+
+impl<L: Lanes> Candidate<L> {
+    /// A miss but in some `lanes`.
+    #[inline(always)]
+    fn new(hit: Hit<L>, names: Name<L>, lanes: L::Mask, obstacle: &Obstacle<L>) -> Self {
+        let hit = Hit { found: hit.found & lanes, order: L::select(lanes, hit.order, L::splat(f32::INFINITY)), ..hit };
+        // No hit on a spinner counts as found, and any other collider has one velocity everywhere.
+        let surface_velocity = Obstacle { spin: None, ..*obstacle }.velocity_at(hit.point, hit.time);
+        Self { hit, names, surface_velocity }
+    }
+
+    #[inline(always)]
+    fn miss() -> Self {
+        let hit = Hit { order: L::splat(f32::INFINITY), ..Hit::nothing() };
+        Self { hit, names: Name::nothing(), surface_velocity: Vec2::zero() }
+    }
+
+    #[inline(always)]
+    fn is_miss(&self) -> L::Mask {
+        self.hit.order.gt(L::splat(f32::MAX))
+    }
+
+    /// The one with the lower order. In a tie the lower id wins where `ids_decide`, and else the hit is not found.
+    #[inline(always)]
+    fn or_earlier(&self, next: &Self, ids_decide: L::Mask) -> Self {
+        let is_tie = next.hit.order.equals(self.hit.order);
+        let has_lower_id = is_tie & ids_decide & L::ints_lt(next.names.ids(), self.names.ids());
+        let mut earlier = Self::select(next.hit.order.lt(self.hit.order) | has_lower_id, next, self);
+        earlier.hit.found = earlier.hit.found & (ids_decide | !is_tie);
+        earlier
+    }
+
+    #[inline(always)]
+    fn select(mask: L::Mask, yes: &Self, no: &Self) -> Self {
+        Self {
+            hit: Hit::select(mask, &yes.hit, &no.hit),
+            names: Name::select(mask, yes.names, no.names),
+            surface_velocity: Vec2::select(mask, yes.surface_velocity, no.surface_velocity),
+        }
+    }
+}
