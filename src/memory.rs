@@ -99,3 +99,9 @@ impl<T, const N: usize> core::ops::DerefMut for ShortList<T, N> {
         &mut self.items[..self.len]
     }
 }
+
+/// Calls `work` with a large value on the stack. In a frame of its own, it costs nothing to the calls that do without it.
+#[inline(never)]
+pub(crate) fn on_stack<T, R>(make: impl FnOnce() -> T, work: impl FnOnce(&mut T) -> R) -> R {
+    work(&mut make())
+}

@@ -2,6 +2,7 @@
 
 use super::{RowList, STRIP};
 use crate::lanes::MAX_WIDTH;
+use crate::memory;
 
 /// How many columns a call may take.
 const COLUMNS: usize = 5;
@@ -21,15 +22,12 @@ impl<'a> Scratch<'a> {
     /// Calls `work` with the scratch for a call of some `rows`, and the space for its [`RowList`].
     #[inline(always)]
     pub fn with<R>(rows: usize, work: impl FnOnce(Scratch<'_>, &mut [u32]) -> R) -> R {
-        let (mut few, mut many);
-        let (scratch, list) = if rows <= FEW_ROWS {
-            few = Words::<{ FEW_ROWS + MAX_WIDTH }, { FEW_ROWS + MAX_WIDTH }>::ZERO;
-            few.split()
-        } else {
-            many = Words::<{ STRIP + MAX_WIDTH }, { RowList::CAPACITY + MAX_WIDTH }>::ZERO;
-            many.split()
-        };
-        work(scratch, list)
+        if rows <= FEW_ROWS {
+            let mut words = Words::<{ FEW_ROWS + MAX_WIDTH }, { FEW_ROWS + MAX_WIDTH }>::ZERO;
+            return words.lend(work);
+        }
+        type ForStrips = Words<{ STRIP + MAX_WIDTH }, { RowList::CAPACITY + MAX_WIDTH }>;
+        memory::on_stack(|| ForStrips::ZERO, |words| words.lend(work))
     }
 
     #[inline(always)]
@@ -42,7 +40,7 @@ impl<const COLUMN: usize, const LIST: usize> Words<COLUMN, LIST> {
     const ZERO: Self = Self { columns: [[0; _]; _], list: [0; _] };
 
     #[inline(always)]
-    fn split(&mut self) -> (Scratch<'_>, &mut [u32]) {
-        (Scratch(self.columns.as_flattened_mut().chunks_exact_mut(COLUMN)), &mut self.list)
+    fn lend<R>(&mut self, work: impl FnOnce(Scratch<'_>, &mut [u32]) -> R) -> R {
+        work(Scratch(self.columns.as_flattened_mut().chunks_exact_mut(COLUMN)), &mut self.list)
     }
 }

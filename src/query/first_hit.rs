@@ -27,33 +27,41 @@ impl Kernel for FirstHits<'_> {
     type Output = Result<(), Error>;
 
     fn run<L: Lanes>(self) -> Self::Output {
+        let scene = self.query.scene;
+        Scratch::with(self.query.rows.len(), |scratch, list| {
+            Cull::with(scene, scratch, |cull, _| self.sweep::<L>(cull, list))
+        })
+    }
+}
+
+impl FirstHits<'_> {
+    /// The `list` is the space for the pending rows.
+    #[inline(never)]
+    fn sweep<L: Lanes>(self, mut cull: Cull<'_>, list: &mut [u32]) -> Result<(), Error> {
         let Query { circles, scene, rows } = self.query;
         let sweepers = Sweepers { circles, velocity: self.velocity };
-        Scratch::with(rows.len(), |mut scratch, list| {
-            let mut pending = RowList::new(list);
-            let mut log = Log::new(Some(self.out), 0);
-            let mut cull = Cull::new(&mut scratch);
-            // The rows before this position in the list wait for the general path, and the others for the walk.
-            let mut walked = 0;
-            for strip in runs(rows.clone(), STRIP) {
-                let allowed = if strip.end == rows.end { 0 } else { RowList::BACKLOG };
-                let remainder = strip.end - strip.len() % L::WIDTH;
-                list_survivors::<L>(sweepers, scene, &mut cull, strip.start..remainder, &mut pending);
-                if remainder < strip.end {
-                    list_survivors::<f32>(sweepers, scene, &mut cull, remainder..strip.end, &mut pending);
-                }
-                if pending.len() - walked > allowed {
-                    work::count(Work::Survivor, pending.len() - walked);
-                    walk::<L::Rare>(sweepers, scene, &mut pending, walked, &mut log);
-                    walked = pending.len();
-                }
-                if walked > allowed {
-                    find_first_hits::<L::Rare>(sweepers, scene, pending.take(), &mut log);
-                    walked = 0;
-                }
+        let mut pending = RowList::new(list);
+        let mut log = Log::new(Some(self.out), 0);
+        // The rows before this position in the list wait for the general path, and the others for the walk.
+        let mut walked = 0;
+        for strip in runs(rows.clone(), STRIP) {
+            let allowed = if strip.end == rows.end { 0 } else { RowList::BACKLOG };
+            let remainder = strip.end - strip.len() % L::WIDTH;
+            list_survivors::<L>(sweepers, scene, &mut cull, strip.start..remainder, &mut pending);
+            if remainder < strip.end {
+                list_survivors::<f32>(sweepers, scene, &mut cull, remainder..strip.end, &mut pending);
             }
-            log.finish()
-        })
+            if pending.len() - walked > allowed {
+                work::count(Work::Survivor, pending.len() - walked);
+                walk::<L::Rare>(sweepers, scene, &mut pending, walked, &mut log);
+                walked = pending.len();
+            }
+            if walked > allowed {
+                find_first_hits::<L::Rare>(sweepers, scene, pending.take(), &mut log);
+                walked = 0;
+            }
+        }
+        log.finish()
     }
 }
 

@@ -36,8 +36,7 @@ struct LaneSets {
 
 impl<'a> FirstPass<'a> {
     #[inline(always)]
-    pub fn new(mut scratch: Scratch<'a>) -> Self {
-        let cull = Cull::new(&mut scratch);
+    pub fn new<'b: 'a>(cull: Cull<'a>, scratch: &mut Scratch<'b>) -> Self {
         Self { cull, lanes: bytemuck::cast_slice_mut(scratch.column()), still: scratch.column(), staging: None }
     }
 }

@@ -29,7 +29,7 @@ mod two_contacts;
 
 use alloc::vec::Vec;
 
-use crate::index::Scene;
+use crate::index::{Cull, Scene};
 use crate::lanes::{Kernel, Lanes};
 use crate::pipeline::{Log, RowList, Scratch};
 use crate::{Error, Impact};
@@ -60,24 +60,29 @@ impl Kernel for StepKernel<'_> {
     type Output = Result<(), Error>;
 
     fn run<L: Lanes>(self) -> Self::Output {
-        let Self { particles, first, rows, scene, rules, out } = self;
-        Scratch::with(rows, |scratch, list| {
-            let mut log = Log::new(out, first);
-            let mut sealed = None;
-            let mut first_pass = FirstPass::new(scratch);
-            particles(&mut |mut particles| {
-                let context = &mut Context {
-                    scene,
-                    rules,
-                    particles: &mut particles,
-                    pending: RowList::new(list),
-                    log: &mut log,
-                    sealed: &mut sealed,
-                };
-                passes::step_run::<L>(context, &mut first_pass, rows >= OUT_OF_CACHE);
-                log.skip_rows(particles.len());
-            });
-            log.finish()
+        let scene = self.scene;
+        Scratch::with(self.rows, |scratch, list| {
+            Cull::with(scene, scratch, |cull, mut scratch| {
+                self.step::<L>(&mut FirstPass::new(cull, &mut scratch), list)
+            })
         })
+    }
+}
+
+impl StepKernel<'_> {
+    /// The `list` is the space for the pending rows.
+    #[inline(never)]
+    fn step<L: Lanes>(self, first_pass: &mut FirstPass<'_>, list: &mut [u32]) -> Result<(), Error> {
+        let Self { particles, first, rows, scene, rules, out } = self;
+        let mut log = Log::new(out, first);
+        let mut sealed = None;
+        particles(&mut |mut particles| {
+            let pending = RowList::new(list);
+            let context =
+                &mut Context { scene, rules, particles: &mut particles, pending, log: &mut log, sealed: &mut sealed };
+            passes::step_run::<L>(context, first_pass, rows >= OUT_OF_CACHE);
+            log.skip_rows(particles.len());
+        });
+        log.finish()
     }
 }

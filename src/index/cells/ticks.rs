@@ -121,7 +121,8 @@ impl Ticks {
         let start = step.circle.center * per_unit;
         let halfway = step.velocity * L::splat(step.duration * 0.5 * self.per_unit);
         // Half a tick more makes each edge round outward.
-        let margin = (step.circle.radius * per_unit + L::splat(0.5 + SLACK)) + start.max_norm().times(PATH_SLACK);
+        let margin = (step.circle.radius * per_unit + L::splat(0.5 + SLACK + step.error * self.per_unit))
+            + start.max_norm().times(PATH_SLACK);
         let (center, half) = (start + halfway, halfway.abs() + Vec2::both(margin));
         let (min, middle, max) = (Located::at(center - half), Located::at(center), Located::at(center + half));
         // The sums wrap around, which does no harm where every reach fits its byte.

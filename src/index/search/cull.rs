@@ -9,7 +9,7 @@ use super::{Scene, Steps};
 use crate::geometry::{Aabb, Vec2};
 use crate::index::cells::{CellTable, MAX_OVERSIZED, PackedBox};
 use crate::lanes::{Ints, Lanes, Listed, inlined};
-use crate::memory::ShortList;
+use crate::memory::{self, ShortList};
 use crate::pipeline::Scratch;
 
 /// What is known of each circle of a strip.
@@ -19,8 +19,8 @@ pub(crate) struct Cull<'a> {
     second: &'a mut [u32],
     /// Zero for a circle that meets nothing.
     doubts: &'a mut [u32],
-    /// It is made when it is first needed.
-    grids: Option<GridCull>,
+    /// Only if the scene has grids to ask.
+    grids: Option<&'a mut GridCull>,
 }
 
 /// The answers of a cull.
@@ -36,10 +36,16 @@ impl Verdicts<'_> {
     }
 }
 
-impl<'a> Cull<'a> {
+impl Cull<'_> {
+    /// Calls `work` with a cull for a `scene`, and the columns of the `scratch` that this leaves.
     #[inline(always)]
-    pub fn new(scratch: &mut Scratch<'a>) -> Self {
-        Self { first: scratch.column(), second: scratch.column(), doubts: scratch.column(), grids: None }
+    pub fn with<R>(scene: &Scene<'_>, mut scratch: Scratch<'_>, work: impl FnOnce(Cull<'_>, Scratch<'_>) -> R) -> R {
+        let (first, second, doubts) = (scratch.column(), scratch.column(), scratch.column());
+        let has_grids = |view: &BroadPhaseView<'_>| view.table.is_none() && !view.grids.is_empty();
+        if scene.is_all_baked || !scene.unmapped_views().any(has_grids) {
+            return work(Cull { first, second, doubts, grids: None }, scratch);
+        }
+        memory::on_stack(GridCull::new, |grids| work(Cull { first, second, doubts, grids: Some(grids) }, scratch))
     }
 
     /// Tests some `steps` against all that a scene has. The caller must then take each of the [`verdicts`](Self::verdicts).
@@ -54,7 +60,8 @@ impl<'a> Cull<'a> {
             }
             let Some(unbaked) = view.unbaked() else { continue };
             if !unbaked.grids.is_empty() {
-                self.grids.get_or_insert_with(GridCull::new).run::<L>(scene, view, steps, self.doubts);
+                let grids = self.grids.as_mut().expect("the cull was made for this scene");
+                grids.run::<L>(scene, view, steps, self.doubts);
             }
             if !unbaked.loose.is_empty() || unbaked.needs_tree {
                 self.against_bounds::<L>(scene, view, &unbaked, steps);

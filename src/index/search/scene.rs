@@ -10,6 +10,7 @@ use crate::index::rect_index::LAYERS_PER_KIND;
 use crate::index::store::Record;
 use crate::index::tree::Tree;
 use crate::index::{Features, RectIndex, StoreView};
+use crate::memory;
 use crate::shapes::Collider;
 
 /// One for each broad-phase layer that an index can have.
@@ -82,9 +83,8 @@ impl<'a> Scene<'a> {
     pub fn with<R>(level: &Level<'_>, dt: f32, rows: usize, work: impl FnOnce(&Scene<'_>) -> R) -> R {
         // Initialising a view for every possible broad-phase layer would take a small call longer than its work.
         let record;
-        let mover_map;
         let (mut few, mut many);
-        let mut scene = match *level {
+        let scene = match *level {
             Level::One(collider) => {
                 record = Record::new(&collider);
                 few = [BroadPhaseView::default(); 2];
@@ -99,11 +99,10 @@ impl<'a> Scene<'a> {
                 Scene::of_index(index, layers, dt, &mut many)
             }
         };
-        if scene.has_movers() {
-            mover_map = MoverMap::new(&scene, rows);
-            scene.mover_map = mover_map.as_ref();
+        if !scene.has_movers() {
+            return work(&scene);
         }
-        work(&scene)
+        memory::on_stack(|| MoverMap::new(&scene, rows), |map| work(&Scene { mover_map: map.as_ref(), ..scene }))
     }
 
     #[inline]

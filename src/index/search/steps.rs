@@ -23,6 +23,8 @@ pub(in crate::index) struct Step<L> {
     pub circle: Disc<L>,
     pub velocity: Vec2<L>,
     pub duration: f32,
+    /// How far the path may be from that of the step itself, by rounding.
+    pub error: f32,
 }
 
 impl Steps<'_> {
@@ -47,13 +49,14 @@ impl Steps<'_> {
         (Disc { center, radius: self.radii.slice(0..len).slice(rows).load(0) }, velocity)
     }
 
-    /// The velocity is that along the chord but for rounding, and takes half of the work. The radius grows by that error.
+    /// The velocity is that along the chord but for rounding, and takes half of the work.
     #[inline(always)]
     pub(super) fn load<L: Lanes>(&self, at: usize) -> Step<L> {
-        let (Disc { center, radius }, start_velocity) = self.start::<L>(at);
+        let (circle, start_velocity) = self.start::<L>(at);
         let error = Vec2::from(self.pull).max_norm() * self.duration * f32::EPSILON;
         Step {
-            circle: Disc { center, radius: radius + L::splat(error) },
+            circle,
+            error,
             velocity: start_velocity + Vec2::splat(self.pull) * L::splat(0.5),
             duration: self.duration,
         }
@@ -65,7 +68,7 @@ impl<L: Lanes> Step<L> {
     #[inline(always)]
     pub(super) fn swept_box(&self) -> (Vec2<L>, Vec2<L>) {
         let halfway = self.velocity * L::splat(self.duration * 0.5);
-        let margin = self.circle.radius + self.circle.center.max_norm().times(PATH_SLACK);
+        let margin = self.circle.radius + L::splat(self.error) + self.circle.center.max_norm().times(PATH_SLACK);
         (self.circle.center + halfway, padded_half(halfway.abs() + Vec2::both(margin)))
     }
 }
