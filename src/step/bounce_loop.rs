@@ -11,7 +11,7 @@ use super::general::CONTACTS_ON_ONE_SKIN;
 use super::narrow::{Candidate, Narrow, Outcome};
 use super::particles::{Motion, RowVector, State};
 use crate::geometry::{CastPair, Hit};
-use crate::index::{Ahead, Neighbours};
+use crate::index::{Ahead, Neighbours, Shortlist};
 use crate::lanes::{Lanes, inlined};
 use crate::pipeline::{Stage, runs};
 
@@ -32,6 +32,7 @@ pub(super) fn quick<L: Lanes>(context: &mut Context<'_, '_, '_>, from: usize) {
         let mut states = Stage::<State<L>, VECTORS>::new();
         let mut flights = Stage::<Flight<L>, VECTORS>::new();
         let mut neighbours = Stage::<Neighbours<L>, VECTORS>::new();
+        let mut shortlists = Stage::<Shortlist<L>, VECTORS>::new();
         let mut outcomes = Stage::<Outcome<L>, VECTORS>::new();
         let mut bounced = Stage::<Option<(L::Mask, Flight<L>)>, VECTORS>::new();
         let mut impacts = Stage::<(Hit<L>, L::Ints), VECTORS>::new();
@@ -52,7 +53,11 @@ pub(super) fn quick<L: Lanes>(context: &mut Context<'_, '_, '_>, from: usize) {
                     Ahead::whole(&flight.cast, narrow.duration(&flight.cast), narrow.can_start(flight))
                 }),
             );
-            outcomes.run(vectors, inlined!(|vector| narrow.first_face(&flights[vector].cast, &neighbours[vector])));
+            shortlists.run(vectors, inlined!(|vector| narrow.shortlist(&flights[vector].cast, &neighbours[vector])));
+            outcomes.run(
+                vectors,
+                inlined!(|vector| narrow.first_face(&flights[vector].cast, &neighbours[vector], &shortlists[vector])),
+            );
             bounced.run(
                 vectors,
                 inlined!(|vector| {

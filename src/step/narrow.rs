@@ -5,7 +5,7 @@
 use super::Rules;
 use super::flight::Flight;
 use crate::geometry::{Cast, CastPair, Hit, Obstacle, Skin, Vec2, tilt};
-use crate::index::{Ahead, Features, Name, Neighbours, Scene, StoreView};
+use crate::index::{Ahead, Features, Name, Neighbours, Scene, Shortlist, StoreView};
 use crate::lanes::{Lanes, inlined};
 use crate::pipeline::Stage;
 
@@ -58,27 +58,46 @@ impl<'a> Narrow<'a> {
             return flying;
         }
         neighbours.follow(self.scene, Ahead::whole(cast, self.duration(cast), flying));
-        let mut free = neighbours.known & neighbours.holds(cast.disc.center + cast.velocity * self.duration(cast));
-        for (index, &names) in neighbours.names().iter().enumerate() {
-            let obstacle = neighbours.obstacle(index, self.scene, self.colliders);
-            free = free & !(names.is_present() & CastPair::in_step(cast, &obstacle, self.rules.dt).may_hit());
+        let Shortlist { names, known } = self.shortlist(cast, neighbours);
+        let mut free = known & neighbours.holds(cast.disc.center + cast.velocity * self.duration(cast));
+        for &names in &names {
+            if L::any(flying & names.is_present()) {
+                let obstacle = self.scene.obstacles(self.colliders, names);
+                free = free & !(names.is_present() & CastPair::in_step(cast, &obstacle, self.rules.dt).may_hit());
+            }
         }
         flying & !free
     }
 
-    /// On the faces of the `neighbours`, as long as the cast stays in their window.
     #[inline(always)]
-    pub fn first_face<L: Lanes>(self, cast: &Cast<L>, neighbours: &Neighbours<L>) -> Outcome<L> {
+    pub fn shortlist<L: Lanes>(self, cast: &Cast<L>, neighbours: &Neighbours<L>) -> Shortlist<L> {
+        match neighbours.pair() {
+            Some(pair) if self.colliders.are_plain() => pair,
+            _ => neighbours.shortlist(self.scene, cast, self.duration(cast)),
+        }
+    }
+
+    /// On the faces of the `shortlist` of some `neighbours`, as long as the cast stays in their window.
+    #[inline(always)]
+    pub fn first_face<L: Lanes>(
+        self,
+        cast: &Cast<L>,
+        neighbours: &Neighbours<L>,
+        shortlist: &Shortlist<L>,
+    ) -> Outcome<L> {
         let mut first = Candidate::miss();
-        for (index, &names) in neighbours.names().iter().enumerate() {
-            let obstacle = neighbours.obstacle(index, self.scene, self.colliders);
+        for (index, &names) in shortlist.names.iter().enumerate() {
+            if !L::any(names.is_present()) {
+                continue;
+            }
+            let obstacle = self.scene.obstacles(self.colliders, names);
             let hit = CastPair::in_step(cast, &obstacle, self.rules.dt).face_impact(self.rules.rests());
             let next = Candidate::new(hit, names, names.is_present(), &obstacle);
             first = if index == 0 { next } else { first.or_earlier(&next, L::everywhere(false)) };
         }
         let duration = self.duration(cast);
         let known =
-            neighbours.known & neighbours.holds(cast.disc.center + cast.velocity * first.hit.order.smaller(duration));
+            shortlist.known & neighbours.holds(cast.disc.center + cast.velocity * first.hit.order.smaller(duration));
         first.hit.found = first.hit.found & known;
         Outcome { free: known & first.is_miss(), first }
     }

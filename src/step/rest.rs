@@ -6,7 +6,7 @@ use super::Rules;
 use super::flight::Flight;
 use super::particles::State;
 use crate::geometry::{Cast, CastPair, Disc, Vec2};
-use crate::index::{Ahead, Features, Name, Neighbours, Scene, Steps, StoreView};
+use crate::index::{Ahead, Features, Neighbours, Scene, Shortlist, Steps, StoreView};
 use crate::lanes::{Lanes, Listed, inlined, set_bits};
 use crate::pipeline::{Stage, runs};
 
@@ -27,7 +27,7 @@ pub(super) fn find_restless<L: Lanes>(
     scene.fixed_colliders().ignoring(Features::ABSORBS).enter::<L, _>(inlined!(move |colliders| {
         let mut casts = Stage::<Cast<L>, VECTORS>::new();
         let mut neighbours = Stage::<Neighbours<L>, VECTORS>::new();
-        let mut at_hand = Stage::<([Name<L>; 2], L::Mask), VECTORS>::new();
+        let mut shortlists = Stage::<Shortlist<L>, VECTORS>::new();
         for positions in runs(0..len, VECTORS * L::WIDTH) {
             let vectors = positions.len().div_ceil(L::WIDTH).min(VECTORS);
             let still = &still[positions.start..];
@@ -38,11 +38,13 @@ pub(super) fn find_restless<L: Lanes>(
                 scene,
                 inlined!(|vector| Ahead::whole(&casts[vector], L::splat(rules.dt), casts[vector].disc.valid())),
             );
-            at_hand.run(vectors, inlined!(|vector| neighbours[vector].at_hand(scene, &casts[vector])));
+            shortlists.run(
+                vectors,
+                inlined!(|vector| neighbours[vector].shortlist(scene, &casts[vector], L::splat(rules.dt))),
+            );
             for vector in 0..vectors {
                 let present = L::first_lanes(positions.len() - vector * L::WIDTH);
-                let (names, are_all) = &at_hand[vector];
-                let rests = L::bits(rests(scene, colliders, &rules, &casts[vector], names, *are_all));
+                let rests = L::bits(rests(scene, colliders, &rules, &casts[vector], &shortlists[vector]));
                 set_bits(present & !rests).for_each(|lane| restless(still[vector * L::WIDTH + lane] as usize));
             }
         }
@@ -57,21 +59,24 @@ fn gather_still<L: Lanes>(steps: Steps<'_>, indices: &[u32], rules: &Rules) -> C
     Flight::unchecked(State { disc: Disc::new(x, y, steps.radii.gather(indices)), velocity: Vec2::zero() }, rules).cast
 }
 
-/// Those of some `lanes` in which one of two fixed colliders holds the particle, and neither overlaps it.
+/// Where a collider on the `shortlist` holds the particle, and none overlaps it or moves.
 #[inline(always)]
 fn rests<L: Lanes>(
     scene: &Scene<'_>,
     colliders: &StoreView<'_>,
     rules: &Rules,
     cast: &Cast<L>,
-    names: &[Name<L>],
-    mut lanes: L::Mask,
+    shortlist: &Shortlist<L>,
 ) -> L::Mask {
     let mut is_held = L::everywhere(false);
-    for &names in names {
+    let mut lanes = shortlist.known;
+    for &names in &shortlist.names {
         let is_present = lanes & names.is_present();
         if !L::any(is_present) {
             break;
+        }
+        if scene.has_movers() {
+            lanes = lanes & !(is_present & scene.colliders.have::<L>(names.ids(), Features::MOVES));
         }
         let obstacle = scene.obstacles(colliders, names);
         let pair = CastPair::in_step(cast, &obstacle, rules.dt);

@@ -25,7 +25,7 @@ use scene::BroadPhaseView;
 use stages::{Stages, Subcell};
 
 pub(crate) use cull::Cull;
-pub(crate) use neighbours::{Ahead, Neighbours};
+pub(crate) use neighbours::{Ahead, Neighbours, Shortlist};
 pub use scene::Level;
 pub(crate) use scene::Scene;
 pub(super) use steps::Step;

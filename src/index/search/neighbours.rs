@@ -61,6 +61,21 @@ struct Segment<L> {
     margin: L,
 }
 
+impl<L: Lanes> Segment<L> {
+    #[inline(always)]
+    fn bounds(&self) -> Aabb<L> {
+        let Self { start, displacement, margin } = *self;
+        Aabb::of_points(start, start + displacement).grown(padded(margin, displacement.max_norm()))
+    }
+}
+
+/// At most two neighbours a lane, which are all that can matter in the `known` lanes.
+#[derive(Clone, Copy)]
+pub(crate) struct Shortlist<L: Lanes> {
+    pub names: [Name<L>; 2],
+    pub known: L::Mask,
+}
+
 impl<L: Lanes> Neighbours<L> {
     #[inline(always)]
     pub fn new() -> Self {
@@ -153,25 +168,35 @@ impl<L: Lanes> Neighbours<L> {
         scene.obstacles(&colliders.ignoring(is_fixed), self.names[index])
     }
 
-    /// The first and the second name whose bounds a cast is near at its start, and where nothing else is near and no
-    /// neighbour moves.
+    /// The neighbours whose bounds a cast comes near within a `duration`.
     #[inline(always)]
-    pub fn at_hand(&self, scene: &Scene<'_>, cast: &Cast<L>) -> ([Name<L>; 2], L::Mask) {
-        let center = cast.disc.center;
-        let around = Aabb::of_points(center, center).grown(window_margin(cast, center));
+    pub fn shortlist(&self, scene: &Scene<'_>, cast: &Cast<L>, duration: L) -> Shortlist<L> {
+        let start = cast.disc.center;
+        let path =
+            Segment { start, displacement: cast.velocity * duration, margin: window_margin(cast, start) }.bounds();
         let [mut first, mut second] = [Name::<L>::nothing(); 2];
-        let mut are_all = self.known;
+        let mut known = self.known;
         for (index, &names) in self.names().iter().enumerate() {
-            if index >= self.baked && scene.has_movers() {
-                are_all = are_all & !(names.is_present() & scene.colliders.have::<L>(names.ids(), Features::MOVES));
+            // The others were found for this very path.
+            let mut near = names;
+            if index < self.baked {
+                near = Name::select(
+                    names.extended(&scene.colliders.aabbs(names.ids())).meets(&path),
+                    near,
+                    Name::nothing(),
+                );
             }
-            let bounds = names.extended(&scene.colliders.aabbs(names.ids()));
-            let near = Name::select(bounds.meets(&around), names, Name::nothing());
-            are_all = are_all & !(second.is_present() & near.is_present());
+            known = known & !(second.is_present() & near.is_present());
             second = Name::select(first.is_present() & near.is_present(), near, second);
             first = Name::select(first.is_present(), first, near);
         }
-        ([first, second], are_all)
+        Shortlist { names: [first, second], known }
+    }
+
+    /// The same with no test, if there are only two. That is faster where the tests that follow are cheap.
+    #[inline(always)]
+    pub fn pair(&self) -> Option<Shortlist<L>> {
+        (self.len == 2).then_some(Shortlist { names: [self.names[0], self.names[1]], known: self.known })
     }
 
     /// Where a centre at this point is in its window.
@@ -200,8 +225,7 @@ impl<L: Lanes> Neighbours<L> {
                 *name = Name::select(scene.colliders.visible::<L>(name.ids()), *name, Name::nothing());
             }
             let first = self.len;
-            let Segment { start, displacement, margin } = *segment;
-            let path = Aabb::of_points(start, start + displacement).grown(padded(margin, displacement.max_norm()));
+            let path = segment.bounds();
             if let Some(map) = scene.complete_map() {
                 let mut movers = L::select_ints(self.known, map.near(&path), L::Ints::splat(0));
                 while L::any(!L::is_zero(movers)) {

@@ -8,6 +8,9 @@ use super::{Features, Field, Record, Store};
 use crate::geometry::{Aabb, Material, Obstacle, OrientedBox, Spin, Vec2};
 use crate::lanes::{Indices, Lanes, Quad, inlined};
 
+/// The features that a plain box may have.
+const SHAPELESS: u32 = Features::MATERIAL.0 | Features::HAS_PIVOT.0;
+
 #[derive(Clone, Copy)]
 pub(crate) struct StoreView<'a> {
     columns: [&'a [Quad]; Field::ALL.len()],
@@ -43,6 +46,12 @@ impl StoreView<'_> {
         self.features.has(features)
     }
 
+    /// Whether all are fixed, sharp, axis-aligned and solid boxes.
+    #[inline(always)]
+    pub fn are_plain(&self) -> bool {
+        self.features.0 & !SHAPELESS == 0
+    }
+
     /// The view for a caller that asks for no collider with these features, or does not care.
     #[inline(always)]
     pub fn ignoring(self, features: Features) -> Self {
@@ -58,9 +67,7 @@ impl StoreView<'_> {
     /// boxes. Most levels need only the second, which runs with far fewer spills.
     #[inline(always)]
     pub fn enter<L: Lanes, R>(&self, work: impl FnOnce(&Self) -> R) -> R {
-        // A constant, as a captured variable would hide from the compiler which features are left.
-        const SHAPELESS: u32 = Features::MATERIAL.0 | Features::HAS_PIVOT.0;
-        if const { L::PREFERRED } && self.features.0 & !SHAPELESS == 0 {
+        if const { L::PREFERRED } && self.are_plain() {
             return L::enter(inlined!(move || work(&self.with_features(Features(self.features.0 & SHAPELESS)))));
         }
         L::enter(inlined!(move || work(self)))
