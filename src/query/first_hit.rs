@@ -79,7 +79,7 @@ fn list_survivors<L: Lanes>(
         let mut verdicts = cull.verdicts(steps.len::<L>());
         let vectors = steps.vectors::<L>();
         pending.extend(
-            vectors.map(inlined!(|at| (L::bits(!verdicts.take_clear::<L>(at)), L::Ints::ramp(strip.start + at)))),
+            vectors.map(inlined!(|at| (L::bits(!verdicts.take::<L>(at).is_clear), L::Ints::ramp(strip.start + at)))),
         );
     }));
 }

@@ -59,7 +59,7 @@ pub(super) fn cull<L: Lanes>(
         if any_still {
             let len = list_still::<L>(lanes, still);
             let restless = &mut |index: usize| lanes[index / L::WIDTH].survivors |= 1 << (index % L::WIDTH);
-            find_restless::<L>(scene, strip.steps(&rules), rules, still, len, restless);
+            find_restless::<L>(&scene.away_from_mapped_movers(), strip.steps(&rules), rules, still, len, restless);
         }
     });
     L::enter(inlined!(|| {
@@ -92,9 +92,11 @@ fn move_free<L: Lanes>(
             let (disc, velocity) = strip.steps(&rules).start::<L>(at);
             let flight = Flight::unchecked(State { disc, velocity }, &rules);
             let position = flight.unchecked_end(rules.dt);
-            let is_free = verdicts.take_clear::<L>(at) & flight.stays_finite(position);
+            let verdict = verdicts.take::<L>(at);
+            let is_free = verdict.is_clear & flight.stays_finite(position);
             strip.store(at, Motion { position, velocity: flight.end_velocity }, is_free, &rules);
-            let still = if rules.falls { L::bits(!is_free & rules.may_be_held(flight.start_velocity)) } else { 0 };
+            let may_rest = !(is_free | verdict.is_near_mover);
+            let still = if rules.falls { L::bits(may_rest & rules.may_be_held(flight.start_velocity)) } else { 0 };
             *lanes = LaneSets { still: still as u16, survivors: (L::bits(!is_free) ^ still) as u16 };
             any_still |= still;
         }

@@ -26,13 +26,25 @@ pub(crate) struct Cull<'a> {
 /// The answers of a cull.
 pub(crate) struct Verdicts<'a>(&'a mut [u32]);
 
+/// The verdict on a vector of circles. An invalid one may have any.
+pub(crate) struct Verdict<L: Lanes> {
+    /// Where they meet nothing.
+    pub is_clear: L::Mask,
+    /// Where a complete map has a mover near them.
+    pub is_near_mover: L::Mask,
+}
+
+/// The top bit of the doubts is for that map alone.
+const NEAR_MOVER: u32 = 1 << 31;
+pub(super) const NEAR_ANY_OTHER: u32 = 1;
+
 impl Verdicts<'_> {
-    /// Where the circles from `at` on meet nothing. An invalid one may have either answer.
+    /// For the circles from `at` on.
     #[inline(always)]
-    pub fn take_clear<L: Lanes>(&mut self, at: usize) -> L::Mask {
-        let doubts = L::Ints::load(&self.0[at..]);
-        L::Ints::splat(0).store(&mut self.0[at..]);
-        L::is_zero(doubts)
+    pub fn take<L: Lanes>(&mut self, at: usize) -> Verdict<L> {
+        let (doubts, zero) = (L::Ints::load(&self.0[at..]), L::Ints::splat(0));
+        zero.store(&mut self.0[at..]);
+        Verdict { is_clear: L::is_zero(doubts), is_near_mover: L::ints_lt(doubts, zero) }
     }
 }
 
@@ -98,7 +110,7 @@ impl Cull<'_> {
                 let reaches = L::Ints::load(&reaches[at..]);
                 let is_in_other = L::is_zero(PackedBox::overhangs(other, reaches));
                 let overhangs = L::select_ints(is_in_other, L::Ints::splat(0), PackedBox::overhangs(best, reaches));
-                add_doubts(&mut doubts[at..], overhangs);
+                add_doubts(&mut doubts[at..], overhangs >> 1);
             }
         }));
     }
@@ -114,7 +126,7 @@ impl Cull<'_> {
                 lines[1].store(&mut upper[at..]);
             }
             for ((doubts, &lower), &upper) in self.doubts.iter_mut().zip(&*lower).zip(&*upper) {
-                *doubts |= map.between(lower, upper);
+                *doubts |= if map.between(lower, upper) == 0 { 0 } else { NEAR_MOVER };
             }
         }));
     }
@@ -151,7 +163,7 @@ impl Cull<'_> {
 
 #[inline(always)]
 fn doubt<L: Lanes>(doubts: &mut [u32], lanes: L::Mask) {
-    add_doubts(doubts, L::select_ints(lanes, L::Ints::splat(u32::MAX), L::Ints::splat(0)));
+    add_doubts(doubts, L::select_ints(lanes, L::Ints::splat(NEAR_ANY_OTHER), L::Ints::splat(0)));
 }
 
 #[inline(always)]

@@ -1,5 +1,6 @@
 //! The cull for colliders that are in no cell table. It asks their grids, as a query for overlaps does.
 
+use super::cull::NEAR_ANY_OTHER;
 use super::scene::BroadPhaseView;
 use super::stages::Stages;
 use super::{Collector, Path, Scene, Search, Steps};
@@ -48,7 +49,7 @@ impl GridCull {
             Stages { view, grid, lists: &mut self.search, for_tree: &mut unanswered, sink }.run::<L>(boxes);
         }
         sink.offer(&mut self.search.candidates);
-        unanswered.iter().for_each(|row| doubts[row] = 1);
+        unanswered.iter().for_each(|row| doubts[row] |= NEAR_ANY_OTHER);
     }
 }
 
@@ -63,7 +64,7 @@ impl Collector for Doubter<'_> {
     fn collect(&mut self, candidates: &mut Candidates) {
         (self.keep_near)(self.scene, candidates, self.extents);
         let len = core::mem::take(&mut candidates.len);
-        candidates.rows[..len].iter().for_each(|&row| self.doubts[row as usize] = 1);
+        candidates.rows[..len].iter().for_each(|&row| self.doubts[row as usize] |= NEAR_ANY_OTHER);
     }
 
     /// No tree is asked.

@@ -130,6 +130,11 @@ impl StoreView<'_> {
         }
     }
 
+    #[inline(always)]
+    pub fn sees_all(&self) -> bool {
+        self.filter.is_none()
+    }
+
     /// Where the colliders are on the layers that are seen.
     #[inline(always)]
     pub fn visible<L: Lanes>(&self, ids: impl Indices<L::Ints>) -> L::Mask {
