@@ -156,28 +156,25 @@ impl<L: Lanes> Walk<L> {
     ) {
         let vectors = positions.len().div_ceil(L::WIDTH).min(VECTORS);
         let mut ends = Stage::<(Status<L>, Tile<L>), VECTORS>::new();
-        let mut hits = Stage::<(Hit<L>, u32), VECTORS>::new();
+        let mut hits = Stage::<Hit<L>, VECTORS>::new();
         ends.run(
             vectors,
             inlined!(|vector| {
                 let [from, names, until, _] = L::from_quads(inlined!(|lane| &self.statuses[vector * L::WIDTH + lane]));
                 let (cast, names) = (&self.casts[vector], Name::from_bits(names.to_bits()));
-                let tile = scene.tiles_at(names, cast.disc.center + cast.velocity * from, names.is_present());
+                let tile = scene.follow_runs(names, cast.disc.center + cast.velocity * from, names.is_present());
                 (Status { from, names, until }, tile)
             }),
         );
         hits.run(
             vectors,
-            inlined!(|vector| {
-                let (cast, (status, tile)) = (&self.casts[vector], &ends[vector]);
-                let hit = sweep(cast, &colliders.obstacles(tile.ids), scene.dt);
-                (hit, L::bits(status.is_first(cast, &hit, tile)))
-            }),
+            inlined!(|vector| sweep(&self.casts[vector], &colliders.obstacles(ends[vector].1.ids), scene.dt)),
         );
         for vector in 0..vectors {
             let rows = L::Ints::load(pending.ahead(positions.start + vector * L::WIDTH));
             let present = L::first_lanes(positions.len() - vector * L::WIDTH);
-            let ((hit, is_first), (status, tile)) = (&hits[vector], &ends[vector]);
+            let (hit, (status, tile)) = (&hits[vector], &ends[vector]);
+            let is_first = L::bits(status.is_first(&self.casts[vector], hit, tile));
             log.record(is_first & present, rows, tile.ids, hit);
             let is_free = L::bits(status.from.gt(L::splat(f32::MAX)));
             pending.push_lanes(present & !(is_free | is_first), rows);

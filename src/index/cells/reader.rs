@@ -7,6 +7,8 @@ use crate::index::pages::{Address, Directory};
 use crate::index::search::Step;
 use crate::lanes::{Indices, Ints, Lanes, inlined, vectors};
 
+const PAGE_BITS: usize = 2 * PAGE_SIDE_BITS;
+
 /// What a loop needs to look up cells, small enough for it to keep in registers.
 #[derive(Clone, Copy)]
 pub(in crate::index) struct Reader<'a> {
@@ -27,8 +29,8 @@ struct BlockAddress {
 /// A box a lane, made ready for a test against the empty boxes of the cell of its centre.
 #[derive(Clone, Copy)]
 pub(in crate::index) struct Probe<L: Lanes> {
-    /// The index of that cell.
-    pub cell: L::Ints,
+    /// The position of that cell.
+    pub position: L::Ints,
     pub reaches: L::Ints,
     /// Where the box is too large for any cell, or too far out.
     pub is_out_of_range: L::Mask,
@@ -61,19 +63,38 @@ impl Reader<'_> {
     pub fn probe<L: Lanes>(self, step: &Step<L>) -> Probe<L> {
         let (middle, reaches, is_in_range) = self.ticks.reaches(step);
         let (column, row) = middle.cell();
-        Probe { cell: self.index::<L>(column, row), reaches, is_out_of_range: !is_in_range }
+        Probe { position: self.position::<L>(column, row), reaches, is_out_of_range: !is_in_range }
     }
 
     /// The index of the cell in a column and a row.
     #[inline(always)]
     fn index<L: Lanes>(self, column: L::Ints, row: L::Ints) -> L::Ints {
+        let position = self.position::<L>(column, row);
+        if self.is_block() { position } else { self.through_directory(position) }
+    }
+
+    /// The same in a block. In any other table it has the number of a slot of the directory in place of that of a page.
+    #[inline(always)]
+    fn position<L: Lanes>(self, column: L::Ints, row: L::Ints) -> L::Ints {
         let splat = L::Ints::splat;
-        let address @ Address { within_page, .. } = self.directory.address(column, row);
-        let Some(BlockAddress { stride, offset }) = self.block else { return self.directory.cell(address) };
+        let Address { slot, within_page } = self.directory.address(column, row);
+        let Some(BlockAddress { stride, offset }) = self.block else { return slot << PAGE_BITS | within_page };
         let page = (column >> PAGE_SIDE_BITS) + (row >> PAGE_SIDE_BITS) * splat(stride) + splat(offset);
-        let index = (page & splat(MAX_SLOTS as u32 - 1)) << (2 * PAGE_SIDE_BITS) | within_page;
+        let index = (page & splat(MAX_SLOTS as u32 - 1)) << PAGE_BITS | within_page;
         // The first page is the void one.
         L::select_ints(L::ints_lt(index, splat(self.windows.len() as u32)), index, splat(0))
+    }
+
+    #[inline(always)]
+    pub fn is_block(self) -> bool {
+        self.block.is_some()
+    }
+
+    /// The index of the cell at a position, in a table that is no block.
+    #[inline(always)]
+    pub fn through_directory<I: Ints>(self, position: I) -> I {
+        self.directory
+            .cell(Address { slot: position >> PAGE_BITS, within_page: position & I::splat((1 << PAGE_BITS) - 1) })
     }
 
     /// The two empty boxes of the cells whose indices are half of some numbers.

@@ -2,6 +2,8 @@
 //!
 //! Each loop here is short and has no branch on a circle, so the lookups of many vectors overlap.
 
+use core::num::Wrapping;
+
 use super::grid_cull::GridCull;
 use super::mover_map::MoverMap;
 use super::scene::{BroadPhaseView, Unbaked};
@@ -102,8 +104,13 @@ impl Cull<'_> {
                     let verdict = L::select_ints(is_outside, L::Ints::splat(0), L::Ints::splat(PackedBox::TOO_LARGE));
                     probe.reaches = L::select_ints(probe.is_out_of_range, verdict, probe.reaches);
                 }
-                (probe.cell << 1).store(&mut cells[at..]);
+                (probe.position << 1).store(&mut cells[at..]);
                 probe.reaches.store(&mut reaches[at..]);
+            }
+            if !reader.is_block() {
+                for cell in cells.iter_mut() {
+                    *cell = reader.through_directory(Wrapping(*cell >> 1)).0 << 1;
+                }
             }
             for at in steps.vectors::<L>() {
                 let [best, other] = reader.empty_boxes::<L>(Listed::new(&cells[at..]));

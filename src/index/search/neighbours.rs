@@ -15,17 +15,20 @@ use crate::pipeline::Stage;
 const MAX_NAMES: usize = 2 * LAYERS_PER_KIND;
 
 /// For each lane, some colliders, and a box within which its centre can come near no other.
+///
+/// The names are not beside any padding, with which the compiler would copy them into place by a call.
 #[derive(Clone, Copy)]
+#[repr(C)]
 pub(crate) struct Neighbours<L: Lanes> {
-    names: [Name<L>; MAX_NAMES],
-    len: usize,
-    /// How many of the names are from tables. Those come first, and none of them moves.
-    baked: usize,
     window: Aabb<L>,
-    /// The same for the tables alone, and with no margin.
+    names: [Name<L>; MAX_NAMES],
+    /// The window of the tables alone, with no margin.
     baked_window: Aabb<L>,
     /// Where the window holds the point that was looked up. The other lanes mean nothing.
     pub known: L::Mask,
+    len: usize,
+    /// How many of the names are from tables. Those come first, and none of them moves.
+    baked: usize,
 }
 
 /// The part of the path of a cast a lane that is still to be searched.
@@ -79,12 +82,13 @@ pub(crate) struct Shortlist<L: Lanes> {
 impl<L: Lanes> Neighbours<L> {
     #[inline(always)]
     pub fn new() -> Self {
+        let window = Aabb::splat(Aabb::EVERYWHERE);
         Self {
-            names: core::array::from_fn(inlined!(|_| Name::nothing())),
+            names: [Name::nothing(); _],
             len: 0,
             baked: 0,
-            window: Aabb::splat(Aabb::EMPTY),
-            baked_window: Aabb::splat(Aabb::EVERYWHERE),
+            window,
+            baked_window: window,
             known: L::everywhere(false),
         }
     }
@@ -350,6 +354,12 @@ impl Scene<'_> {
         if !L::any(lanes & names.is_run()) {
             return Tile { ids: names.ids(), from_seam: L::splat(f32::INFINITY) };
         }
-        L::enter(inlined!(move || names.tile_at(point, lanes, self.links, &self.colliders)))
+        L::enter(inlined!(move || self.follow_runs(names, point, lanes)))
+    }
+
+    /// The same, inlined for a loop that nearly always has runs to follow.
+    #[inline(always)]
+    pub fn follow_runs<L: Lanes>(&self, names: Name<L>, point: Vec2<L>, lanes: L::Mask) -> Tile<L> {
+        names.tile_at(point, lanes, self.links, &self.colliders)
     }
 }
