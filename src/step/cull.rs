@@ -59,7 +59,7 @@ pub(super) fn cull<L: Lanes>(
         if any_still {
             let len = list_still::<L>(lanes, still);
             let restless = &mut |index: usize| lanes[index / L::WIDTH].survivors |= 1 << (index % L::WIDTH);
-            find_restless::<L>(&scene.away_from_mapped_movers(), strip.steps(&rules), rules, still, len, restless);
+            find_restless::<L>(&scene.away_from_movers(), strip.steps(&rules), rules, still, len, restless);
         }
     });
     L::enter(inlined!(|| {

@@ -32,13 +32,18 @@ pub(crate) struct Verdicts<'a>(&'a mut [u32]);
 pub(crate) struct Verdict<L: Lanes> {
     /// Where they meet nothing.
     pub is_clear: L::Mask,
-    /// Where a complete map has a mover near them.
+    /// Where a mover may be near them.
     pub is_near_mover: L::Mask,
 }
 
-/// The top bit of the doubts is for that map alone.
+/// The top bit of the doubts is for movers alone.
 const NEAR_MOVER: u32 = 1 << 31;
-pub(super) const NEAR_ANY_OTHER: u32 = 1;
+
+/// What a collider of a `view` adds to the doubts of a circle that it is near.
+#[inline(always)]
+pub(super) fn doubt_from(view: &BroadPhaseView<'_>) -> u32 {
+    if view.dt.is_some() { NEAR_MOVER } else { 1 }
+}
 
 impl Verdicts<'_> {
     /// For the circles from `at` on.
@@ -162,15 +167,11 @@ impl Cull<'_> {
                         doubts = doubts | !misses(&path, bounds);
                     }
                 }
-                doubt::<L>(&mut self.doubts[at..], doubts);
+                let doubts = L::select_ints(doubts, L::Ints::splat(doubt_from(view)), L::Ints::splat(0));
+                add_doubts(&mut self.doubts[at..], doubts);
             }
         }));
     }
-}
-
-#[inline(always)]
-fn doubt<L: Lanes>(doubts: &mut [u32], lanes: L::Mask) {
-    add_doubts(doubts, L::select_ints(lanes, L::Ints::splat(NEAR_ANY_OTHER), L::Ints::splat(0)));
 }
 
 #[inline(always)]

@@ -1,6 +1,6 @@
 //! The cull for colliders that are in no cell table. It asks their grids, as a query for overlaps does.
 
-use super::cull::NEAR_ANY_OTHER;
+use super::cull::doubt_from;
 use super::scene::BroadPhaseView;
 use super::stages::Stages;
 use super::{Collector, Path, Scene, Search, Steps};
@@ -44,12 +44,13 @@ impl GridCull {
         }));
         let [x, y, half_x, half_y] = self.boxes.each_ref().map(|column| &column[..steps.len::<L>()]);
         let boxes = Boxes { center: [x, y], half: [half_x, half_y] };
-        let sink = &mut Doubter { scene, extents: &self.extents, doubts, keep_near: Scene::keep_near::<L> };
+        let doubt = doubt_from(view);
+        let sink = &mut Doubter { scene, extents: &self.extents, doubts, doubt, keep_near: Scene::keep_near::<L> };
         for grid in view.grids.iter().filter(|grid| grid.len > 0) {
             Stages { view, grid, lists: &mut self.search, for_tree: &mut unanswered, sink }.run::<L>(boxes);
         }
         sink.offer(&mut self.search.candidates);
-        unanswered.iter().for_each(|row| doubts[row] |= NEAR_ANY_OTHER);
+        unanswered.iter().for_each(|row| doubts[row] |= doubt);
     }
 }
 
@@ -57,6 +58,7 @@ struct Doubter<'a> {
     scene: &'a Scene<'a>,
     extents: &'a [Quad],
     doubts: &'a mut [u32],
+    doubt: u32,
     keep_near: fn(&Scene<'a>, &mut Candidates, &[Quad]),
 }
 
@@ -64,7 +66,7 @@ impl Collector for Doubter<'_> {
     fn collect(&mut self, candidates: &mut Candidates) {
         (self.keep_near)(self.scene, candidates, self.extents);
         let len = core::mem::take(&mut candidates.len);
-        candidates.rows[..len].iter().for_each(|&row| self.doubts[row as usize] |= NEAR_ANY_OTHER);
+        candidates.rows[..len].iter().for_each(|&row| self.doubts[row as usize] |= self.doubt);
     }
 
     /// No tree is asked.

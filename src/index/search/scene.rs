@@ -180,17 +180,14 @@ impl<'a> Scene<'a> {
         self.mover_map.filter(|map| map.is_complete)
     }
 
-    /// The same scene, for circles that the cull has found no mover of a complete map near. It may be faster to search.
+    /// The same scene, for circles that the cull has found no mover near. It may be faster to search.
     #[inline]
-    pub fn away_from_mapped_movers(&self) -> Self {
-        let is_enough = self.complete_map().is_some()
-            && self.colliders.sees_all()
-            && self.unmapped_views().all(|view| view.unbaked().is_none());
-        if is_enough {
-            Self { colliders: self.fixed_colliders(), is_all_baked: true, ..*self }
-        } else {
-            Self { ..*self }
+    pub fn away_from_movers(&self) -> Self {
+        let mut fixed = self.views.iter().filter(|view| view.dt.is_none());
+        if self.is_all_baked || !self.colliders.sees_all() || fixed.any(|view| view.unbaked().is_some()) {
+            return Self { ..*self };
         }
+        Self { colliders: self.fixed_colliders(), is_all_baked: true, ..*self }
     }
 
     /// The views that the cull and the lanes have to ask, beside a complete map.
