@@ -16,6 +16,13 @@ impl<L: Lanes> Aabb<L> {
         }))
     }
 
+    /// The centre, and the larger of the half sizes.
+    #[inline(always)]
+    pub(super) fn center_and_half_size(&self) -> (Vec2<L>, L) {
+        let half = self.size() * L::splat(0.5);
+        (self.min + half, half.x.larger(half.y))
+    }
+
     /// Where a rotated rectangle, grown by its `rounding`, is apart from this box along one of the rectangle's own
     /// axes.
     #[inline(always)]

@@ -47,9 +47,9 @@ const CELLS_PER_HALF_PERIMETER: f32 = 64.0;
 const MOVER_CELL_REACHES: f32 = 2.25;
 /// Where movers are crowded, the reach is a fifth of their spacing, as that suits bullets.
 const CROWDED_MOVER_REACHES_PER_SPACING: f32 = 5.0;
-/// Where movers are sparse, the reach goes down to their thickness, but not below this share of their spacing. Then
+/// Where movers are sparse, the reach goes down to their thickness, but not below a sixteenth of their spacing. Then
 /// they slow only the particles near them.
-const SPARSE_MOVER_REACHES_PER_SPACING: f32 = 48.0;
+const SPARSE_MOVER_REACHES_PER_SPACING: f32 = 16.0;
 
 /// A limit on memory: some bytes for each collider, plus an allowance that helps small levels.
 #[derive(Clone, Copy)]

@@ -16,6 +16,7 @@
 mod bake;
 mod cell_size;
 mod cut;
+mod names;
 mod reader;
 mod runs;
 mod ticks;
@@ -36,8 +37,8 @@ use crate::memory;
 use crate::pipeline::work::{self, Work};
 use ticks::{CellRange, Ticks};
 
+pub(crate) use names::{Name, Tile};
 pub(super) use runs::Links;
-pub(crate) use runs::{Name, Tile};
 pub(super) use ticks::PackedBox;
 
 const PAGE_SIDE_BITS: usize = 4;

@@ -3,20 +3,16 @@
 //! Two sharp, axis-aligned, solid colliders are *linked* if they share a whole side. A run is a straight line of linked
 //! tiles: a column where they form an upright wall, and else a row. Its long faces have the coordinates of each of its
 //! tiles, so an impact on one has the same time and normal, to the bit.
-//!
-//! No run is stored. A cell names the tile of the run that is nearest to it, with a flag for each side on which the run goes
-//! on, and the lanes move those sides to infinity. The cell's window ends where the run does. Only a caller that needs to
-//! know which tile was hit follows the links to it.
 
 use alloc::vec::Vec;
 use core::ops::RangeInclusive;
 
-use crate::geometry::{Aabb, Obstacle, Vec2};
+use crate::geometry::{Aabb, Vec2};
 use crate::index::pages::Full;
-use crate::index::store::{Features, Store, StoreView};
+use crate::index::store::{Features, Store};
 use crate::index::tree::Tree;
-use crate::lanes::{Ints, Lanes, inlined};
-use crate::{MAX_RECTS, memory};
+use crate::lanes::Quad;
+use crate::memory;
 
 /// The least length of a tile along its run keeps those within one window few. The greatest, which also limits its width, is
 /// below the size of an oversized collider.
@@ -24,11 +20,11 @@ pub(super) const SHORTEST_TILE_IN_CELLS: f32 = 0.25;
 pub(super) const LONGEST_TILE_IN_CELLS: f32 = 64.0;
 
 /// The sides of a box are numbered as its edges are stored: `min_x`, `min_y`, `max_x` and `max_y`.
-const fn low_side(axis: usize) -> usize {
+pub(super) const fn low_side(axis: usize) -> usize {
     axis
 }
 
-const fn high_side(axis: usize) -> usize {
+pub(super) const fn high_side(axis: usize) -> usize {
     axis + 2
 }
 
@@ -46,6 +42,12 @@ pub(in crate::index) struct Links(Vec<[u32; 4]>);
 impl Links {
     pub const fn new() -> Self {
         Self(Vec::new())
+    }
+
+    /// For a gather by id. A side with no link has its top bit set.
+    #[inline(always)]
+    pub(super) fn quads(&self) -> &[Quad] {
+        bytemuck::cast_slice(&self.0)
     }
 
     /// Links the `members` of a new table among themselves, and returns whether any were.
@@ -212,145 +214,4 @@ impl Links {
 fn is_tile(id: u32, store: &Store) -> bool {
     let size = store.bounds(id).size();
     !store.features(id).has(Features::ROTATED | Features::ROUNDED | Features::ONE_WAY) && size.x.min(size.y) > 0.0
-}
-
-/// A collider or a run a lane, or nothing: an id in the low bits, and flags above it.
-#[derive(Clone, Copy)]
-pub(crate) struct Name<L: Lanes>(L::Ints);
-
-const ID_BITS: u32 = MAX_RECTS as u32 - 1;
-const PRESENT: u32 = 1 << 27;
-/// The run goes on beyond the side `min_x` of the tile. The flags for the other sides follow.
-const GOES_ON: u32 = 1 << 28;
-const ANY_SIDE: u32 = 0b1111 * GOES_ON;
-
-/// The tile of a run that is level with a point.
-#[derive(Clone, Copy)]
-pub(crate) struct Tile<L: Lanes> {
-    pub ids: L::Ints,
-    /// How far along the run the point is from the nearest seam. It is infinite for a collider that is no run.
-    pub from_seam: L,
-}
-
-impl Name<f32> {
-    /// For a tile of a run along an `axis`, which has tiles before it or after it.
-    #[inline]
-    pub(super) fn bits_of_tile(id: u32, axis: usize, has_previous: bool, has_next: bool) -> u32 {
-        let flag = |goes_on: bool, side: usize| u32::from(goes_on) * (GOES_ON << side);
-        id | PRESENT | flag(has_previous, low_side(axis)) | flag(has_next, high_side(axis))
-    }
-}
-
-impl<L: Lanes> Name<L> {
-    #[inline(always)]
-    pub fn nothing() -> Self {
-        Self(L::Ints::splat(0))
-    }
-
-    /// For single colliders in some `lanes`.
-    #[inline(always)]
-    pub fn of_colliders(ids: L::Ints, lanes: L::Mask) -> Self {
-        Self::select(lanes, Self(ids | L::Ints::splat(PRESENT)), Self::nothing())
-    }
-
-    #[inline(always)]
-    pub fn from_bits(bits: L::Ints) -> Self {
-        Self(bits)
-    }
-
-    #[inline(always)]
-    pub fn to_bits(self) -> L::Ints {
-        self.0
-    }
-
-    #[inline(always)]
-    pub fn select(mask: L::Mask, yes: Self, no: Self) -> Self {
-        Self(L::select_ints(mask, yes.0, no.0))
-    }
-
-    /// Zero where there is nothing.
-    #[inline(always)]
-    pub fn ids(self) -> L::Ints {
-        self.0 & L::Ints::splat(ID_BITS)
-    }
-
-    #[inline(always)]
-    pub fn is_present(self) -> L::Mask {
-        L::ints_lt(self.0 << PRESENT.leading_zeros() as usize, L::Ints::splat(0))
-    }
-
-    #[inline(always)]
-    pub fn is_run(self) -> L::Mask {
-        L::has_any(self.0, ANY_SIDE)
-    }
-
-    #[inline(always)]
-    fn goes_on(self, side: usize) -> L::Mask {
-        L::ints_lt(self.0 << (GOES_ON << side).leading_zeros() as usize, L::Ints::splat(0))
-    }
-
-    /// Replaces the edges of a box on the sides where the run goes on.
-    #[inline(always)]
-    pub(super) fn replace_open_sides(self, bounds: &Aabb<L>, with: &Aabb<L>) -> Aabb<L> {
-        let (old, new) = (bounds.edges(), with.edges());
-        Aabb::from_edges(crate::lanes::vectors(inlined!(|side| L::select(self.goes_on(side), new[side], old[side]))))
-    }
-
-    /// The bounds of each whole run, given those of its named tile.
-    #[inline(always)]
-    pub(in crate::index) fn extended(self, bounds: &Aabb<L>) -> Aabb<L> {
-        self.replace_open_sides(bounds, &Aabb::splat(Aabb::EVERYWHERE))
-    }
-
-    /// Makes the `obstacle` of each named tile that of its whole run.
-    #[inline(always)]
-    pub(in crate::index) fn extend(self, obstacle: &mut Obstacle<L>) {
-        let core = &mut obstacle.core;
-        let run = self.extended(&Aabb { min: core.min, max: core.max });
-        (core.min, core.max) = (run.min, run.max);
-    }
-
-    /// Follows the runs in some `lanes` to the tiles that are level with a `point`.
-    #[inline(always)]
-    pub(in crate::index) fn tile_at(
-        self,
-        point: Vec2<L>,
-        lanes: L::Mask,
-        links: &Links,
-        colliders: &StoreView<'_>,
-    ) -> Tile<L> {
-        let is_row = self.goes_on(low_side(0)) | self.goes_on(high_side(0));
-        let infinity = L::splat(f32::INFINITY);
-        // The named tile has a seam only where its run goes on. Any other is taken to have two.
-        let mut has_low_seam = lanes & (self.goes_on(low_side(0)) | self.goes_on(low_side(1)));
-        let mut has_high_seam = lanes & (self.goes_on(high_side(0)) | self.goes_on(high_side(1)));
-        let mut ids = self.ids();
-        loop {
-            let core = colliders.plain_cores::<L>(ids);
-            let past_low = L::select(has_low_seam, along(is_row, point) - along(is_row, core.min), infinity);
-            let short_of_high = L::select(has_high_seam, along(is_row, core.max) - along(is_row, point), infinity);
-            let from_seam = past_low.smaller(short_of_high);
-            let mut moves = from_seam.negative();
-            if L::any(moves) {
-                let rows = L::select_ints(moves, ids, L::Ints::splat(0));
-                let [left, down, right, up] = L::gather_quads(bytemuck::cast_slice(&links.0), rows);
-                let next =
-                    along(is_row, Vec2::select(past_low.negative(), Vec2::new(left, down), Vec2::new(right, up)))
-                        .to_bits();
-                moves = moves & !L::ints_lt(next, L::Ints::splat(0));
-                ids = L::select_ints(moves, next, ids);
-            }
-            if !L::any(moves) {
-                return Tile { ids, from_seam };
-            }
-            has_low_seam = has_low_seam | moves;
-            has_high_seam = has_high_seam | moves;
-        }
-    }
-}
-
-/// The coordinate of a vector along a run.
-#[inline(always)]
-fn along<L: Lanes>(is_row: L::Mask, vector: Vec2<L>) -> L {
-    L::select(is_row, vector.x, vector.y)
 }

@@ -70,7 +70,7 @@ impl Cull<'_> {
     /// Tests some `steps` against all that a scene has. The caller must then take each of the [`verdicts`](Self::verdicts).
     #[inline]
     pub fn run<L: Lanes>(&mut self, scene: &Scene<'_>, steps: Steps<'_>) {
-        if let Some(map) = scene.complete_map() {
+        if let Some(map) = scene.mover_map {
             self.against_map::<L>(map, steps);
         }
         for view in scene.unmapped_views() {

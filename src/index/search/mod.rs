@@ -3,11 +3,13 @@
 //! A pair may be proposed twice, and pairs are in order only if one grid found them all, for circles within its reach.
 
 mod cull;
+mod fast_movers;
 mod grid_cull;
 mod mover_map;
 mod nearby;
 mod nearest;
 mod neighbours;
+mod occupancy_bitmap;
 mod scene;
 mod stages;
 mod steps;

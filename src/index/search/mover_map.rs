@@ -1,24 +1,20 @@
-//! Where the movers go during one call.
+//! Where a few movers go during one call. For the cull and the lanes, the map takes the place of their grids.
 //!
 //! The index never knows `dt`, so each call maps the swept AABBs itself. A mover has one bit. For each side of a box, a table
 //! says which movers do not lie wholly beyond that side, so four lookups give those that a box of any size may meet.
-//!
-//! A map of a few movers is *complete*, and takes the place of their grids. Any other has only the movers that go further
-//! than their grids allow for, and its neighbours share a bit. Only the circles near those look for them in the tree, so one
-//! fast paddle does not widen every query.
+
+use core::num::Wrapping;
 
 use super::Scene;
-use super::scene::BroadPhaseView;
 use crate::geometry::Aabb;
 use crate::lanes::{Indices, Ints, Lanes};
+use crate::memory::ShortList;
 
 const BITS: usize = 32;
 /// How many steps each table takes across the bounds of the movers.
 const LINES: usize = 512;
-/// A call of fewer circles makes no map, because that would take longer than their walks of the tree.
-const MIN_ROWS: usize = 32;
-/// The same for a complete map, which saves less.
-const MIN_ROWS_IF_COMPLETE: usize = 512;
+/// A call of fewer circles would not repay the making of a map.
+const MIN_ROWS: usize = 512;
 /// Lines that are further apart than so many reaches of the movers' grid tell less than that does.
 const MAX_LINE_IN_REACHES: f32 = 4.0;
 
@@ -29,62 +25,42 @@ pub(super) struct MoverMap {
     origins: [f32; 4],
     /// They are negative for the upper sides, whose lines count downward.
     lines_per_unit: [f32; 4],
-    /// By bit, if the map is complete.
+    /// By bit.
     ids: [u32; BITS],
-    pub is_complete: bool,
 }
 
 impl MoverMap {
-    /// `None` if a call of so many `rows` does better without.
-    #[inline(never)]
+    /// `None` if a call of so many `rows` does better without. That includes movers that are too few to have a grid.
+    #[inline]
     pub fn new(scene: &Scene<'_>, rows: usize) -> Option<Self> {
-        let views = scene.views.iter().filter(|view| view.dt.is_some() && view.tree.is_some());
-        let movers: usize = views.clone().map(|view| view.len).sum();
-        let bounds = views.clone().fold(Aabb::EMPTY, |all, view| all.union(&view.bounds));
-        let line = bounds.size().max_norm() / LINES as f32;
-        let mut grids = views.clone().filter_map(|view| view.grids.first());
-        let is_fine = grids.all(|grid| line <= grid.layout.reach * MAX_LINE_IN_REACHES);
-        if rows >= MIN_ROWS_IF_COMPLETE && movers <= BITS && is_fine && views.clone().any(|view| !view.grids.is_empty())
-        {
-            return Some(Self::of(scene, &|view| view.dt.map(|_| -1.0), true));
+        let views = scene.views.iter().filter(|view| view.dt.is_some());
+        if rows < MIN_ROWS || views.clone().map(|view| view.len).sum::<usize>() > BITS {
+            return None;
         }
-        let is_worthwhile = rows >= MIN_ROWS.max(movers / 8) && views.clone().any(|view| view.too_fast.is_some());
-        is_worthwhile.then(|| Self::of(scene, &|view| view.too_fast, false))
+        let reach = views.clone().filter_map(|view| Some(view.grids.first()?.layout.reach)).reduce(f32::min)?;
+        let mut movers = ShortList::<(u32, Aabb), BITS>::default();
+        for entry in views.filter_map(|view| view.tree).flat_map(|tree| tree.entries()) {
+            if scene.colliders.visible::<f32>(Wrapping(entry.child)) {
+                movers.push((entry.child, scene.colliders.swept_aabb(entry.child, Some(scene.dt))));
+            }
+        }
+        let all = movers.iter().fold(Aabb::EMPTY, |all, (_, swept)| all.union(&swept.clamped()));
+        (all.size().max_norm() / LINES as f32 <= reach * MAX_LINE_IN_REACHES).then(|| Self::of(&movers, all))
     }
 
-    /// Maps the visible movers that are `faster_than` the speed given for their view.
-    fn of(scene: &Scene<'_>, faster_than: &dyn Fn(&BroadPhaseView<'_>) -> Option<f32>, is_complete: bool) -> Self {
-        let each_mover = |visit: &mut dyn FnMut(u32, Aabb)| {
-            for (tree, speed) in scene.views.iter().filter_map(|view| view.tree.zip(faster_than(view))) {
-                tree.visit(
-                    |entry| entry.speed > speed,
-                    |entry| {
-                        if scene.colliders.visible::<f32>(core::num::Wrapping(entry.child)) {
-                            visit(entry.child, scene.colliders.swept_aabb(entry.child, Some(scene.dt)));
-                        }
-                    },
-                );
-            }
-        };
-        let (mut all, mut count) = (Aabb::EMPTY, 0);
-        each_mover(&mut |_, swept| {
-            all = all.union(&swept.clamped());
-            count += 1;
-        });
+    /// For the ids and the swept AABBs of some `movers`, which are `all` within some bounds.
+    fn of(movers: &[(u32, Aabb)], all: Aabb) -> Self {
         // The last line is beyond every mover.
         let [x, y]: [f32; 2] = all.size().into();
         let lines_per_unit = [x, y, -x, -y].map(|size| (LINES - 2) as f32 / size);
-        let mut map = Self { tables: [[0; _]; _], origins: all.edges(), lines_per_unit, ids: [0; _], is_complete };
-        let mut number = 0;
-        each_mover(&mut |id, swept| {
-            let bit = number * BITS / count;
+        let mut map = Self { tables: [[0; _]; _], origins: all.edges(), lines_per_unit, ids: [0; _] };
+        for (bit, &(id, swept)) in movers.iter().enumerate() {
             map.ids[bit] = id;
             for side in 0..4 {
                 let line = map.line(side, swept.edges()[side ^ 2]).0 as usize;
                 map.tables[side][line] |= 1 << bit;
             }
-            number += 1;
-        });
+        }
         for table in &mut map.tables {
             (1..LINES).rev().for_each(|line| table[line - 1] |= table[line]);
         }

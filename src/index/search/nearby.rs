@@ -68,9 +68,10 @@ impl BroadPhaseView<'_> {
     /// Where some `bounds` may meet a collider that the grids do not have there.
     #[inline(always)]
     pub fn is_unsure<L: Lanes>(&self, scene: &Scene<'_>, bounds: &Aabb<L>) -> L::Mask {
-        match (self.too_fast, scene.mover_map) {
-            (Some(_), Some(map)) => !L::is_zero(map.near(bounds)),
-            (too_fast, _) => L::everywhere(self.incomplete || too_fast.is_some()),
+        match (self.too_fast, scene.mover_map, scene.fast_movers) {
+            (Some(_), Some(map), _) => !L::is_zero(map.near(bounds)),
+            (Some(_), _, Some(bitmap)) => bitmap.may_meet(bounds),
+            (too_fast, ..) => L::everywhere(self.incomplete || too_fast.is_some()),
         }
     }
 

@@ -1,5 +1,6 @@
 //! What one call sees of a level, and for how long its colliders move.
 
+use super::fast_movers::FastMovers;
 use super::mover_map::MoverMap;
 use crate::geometry::Aabb;
 use crate::index::cells::{CellTable, Links};
@@ -70,6 +71,8 @@ pub(crate) struct Scene<'a> {
     /// The features of the fixed colliders alone.
     pub(super) fixed_features: Features,
     pub(super) mover_map: Option<&'a MoverMap>,
+    /// Only if there is no mover map.
+    pub(super) fast_movers: Option<&'a FastMovers>,
     /// Whether the tables know of every collider, and the call sees all of those.
     pub is_all_baked: bool,
     /// If the tables have runs of tiles, a length that no tile has less of along its run.
@@ -102,7 +105,14 @@ impl<'a> Scene<'a> {
         if !scene.has_movers() {
             return work(&scene);
         }
-        memory::on_stack(|| MoverMap::new(&scene, rows), |map| work(&Scene { mover_map: map.as_ref(), ..scene }))
+        memory::on_stack(
+            || MoverMap::new(&scene, rows),
+            |map| {
+                let needs_bitmap = map.is_none() && scene.views.iter().any(|view| view.too_fast.is_some());
+                let fast_movers = if needs_bitmap { FastMovers::new(&scene, rows) } else { None };
+                work(&Scene { mover_map: map.as_ref(), fast_movers: fast_movers.as_ref(), ..scene })
+            },
+        )
     }
 
     #[inline]
@@ -121,6 +131,7 @@ impl<'a> Scene<'a> {
             views: core::slice::from_ref(view),
             fixed_features,
             mover_map: None,
+            fast_movers: None,
             is_all_baked: false,
             shortest_tile: None,
             links: &NO_LINKS,
@@ -155,6 +166,7 @@ impl<'a> Scene<'a> {
             views: &views[..seen],
             fixed_features,
             mover_map: None,
+            fast_movers: None,
         }
     }
 
@@ -174,12 +186,6 @@ impl<'a> Scene<'a> {
         self.views.iter().filter_map(|view| view.table)
     }
 
-    /// The map that takes the place of the views of movers, if there is one.
-    #[inline(always)]
-    pub(super) fn complete_map(&self) -> Option<&'a MoverMap> {
-        self.mover_map.filter(|map| map.is_complete)
-    }
-
     /// The same scene, for circles that the cull has found no mover near. It may be faster to search.
     #[inline]
     pub fn away_from_movers(&self) -> Self {
@@ -190,10 +196,10 @@ impl<'a> Scene<'a> {
         Self { colliders: self.fixed_colliders(), is_all_baked: true, ..*self }
     }
 
-    /// The views that the cull and the lanes have to ask, beside a complete map.
+    /// The views that the cull and the lanes have to ask, beside the mover map.
     #[inline(always)]
     pub(super) fn unmapped_views(&self) -> impl Iterator<Item = &'a BroadPhaseView<'a>> {
-        let has_map = self.complete_map().is_some();
+        let has_map = self.mover_map.is_some();
         self.views.iter().filter(move |view| !(has_map && view.dt.is_some()))
     }
 

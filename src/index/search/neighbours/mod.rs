@@ -1,14 +1,14 @@
 //! The few colliders that each of a vector of casts can meet, where each lane looks up its own.
 
+mod unbaked;
+
 use super::Scene;
-use super::scene::{BroadPhaseView, Unbaked};
 use crate::geometry::{Aabb, Cast, Obstacle, Vec2};
 use crate::index::cells::{Name, Tile};
-use crate::index::grid::Grid;
 use crate::index::margins::{padded, window_margin};
 use crate::index::rect_index::LAYERS_PER_KIND;
 use crate::index::{Features, StoreView};
-use crate::lanes::{Ints, Lanes, inlined};
+use crate::lanes::{Lanes, inlined};
 use crate::pipeline::Stage;
 
 /// The most names that a vector has: two for each table that a call can see. Lanes that need more are not known.
@@ -55,7 +55,7 @@ impl<'a, L: Lanes> Ahead<'a, L> {
     }
 }
 
-/// The same in lengths.
+/// A straight part of the path of a centre a lane.
 #[derive(Clone, Copy)]
 struct Segment<L> {
     start: Vec2<L>,
@@ -219,122 +219,6 @@ impl<L: Lanes> Neighbours<L> {
         // A centre that rests on the edge gives a NaN, and never leaves.
         x.smaller(y.smaller(L::splat(f32::INFINITY)))
     }
-
-    /// Adds the colliders that are in no table, or all of them if `ignores_tables`. In a function of its own, it takes no
-    /// registers from the levels that have none.
-    #[inline(always)]
-    fn add_unbaked(&mut self, scene: &Scene<'_>, segment: &Segment<L>, ignores_tables: bool) {
-        L::enter(inlined!(move || {
-            for name in &mut self.names[..self.len] {
-                *name = Name::select(scene.colliders.visible::<L>(name.ids()), *name, Name::nothing());
-            }
-            let first = self.len;
-            let path = segment.bounds();
-            if let Some(map) = scene.complete_map() {
-                let mut movers = L::select_ints(self.known, map.near(&path), L::Ints::splat(0));
-                while L::any(!L::is_zero(movers)) {
-                    let lanes = !L::is_zero(movers);
-                    self.push(map.take_first::<L>(&mut movers), lanes, first);
-                }
-            }
-            for view in scene.unmapped_views() {
-                let Some(unbaked) = (if ignores_tables { Some(view.without_table()) } else { view.unbaked() }) else {
-                    continue;
-                };
-                let near = self.known & path.intersection(&self.window).meets(&Aabb::splat(view.bounds));
-                if L::any(near) {
-                    self.add_view(scene, view, &unbaked, &Query { segment, path, lanes: near, first });
-                }
-            }
-        }));
-    }
-
-    #[inline(always)]
-    fn add_view(&mut self, scene: &Scene<'_>, view: &BroadPhaseView<'_>, unbaked: &Unbaked<'_>, query: &Query<'_, L>) {
-        for grid in unbaked.grids {
-            self.add_grid(scene, view, grid, query);
-        }
-        let bounds = query.path.intersection(&self.window);
-        if unbaked.needs_tree {
-            self.known = self.known & !(query.lanes & view.is_unsure(scene, &bounds));
-        }
-        if L::any(query.lanes & !Aabb::splat(unbaked.interior).contains(&bounds)) {
-            for &id in unbaked.loose {
-                self.push(
-                    L::Ints::splat(id),
-                    query.lanes & scene.colliders.one_may_meet(id, &bounds, view.dt),
-                    query.first,
-                );
-            }
-        }
-    }
-
-    /// A grid answers for a box of its reach. So the window shrinks to as much of a longer path as fits in one.
-    #[inline(always)]
-    fn add_grid(&mut self, scene: &Scene<'_>, view: &BroadPhaseView<'_>, grid: &Grid, query: &Query<'_, L>) {
-        let Segment { start, margin, .. } = *query.segment;
-        let mut bounds = query.path.intersection(&self.window);
-        let (mut center, size) = center_and_half_size(&bounds);
-        let is_too_long = query.lanes & !size.le(L::splat(view.reach(grid)));
-        if L::any(is_too_long) {
-            let limit = Aabb::of_points(start, start).grown(L::splat(view.reach(grid) * LIMIT_IN_REACHES) - margin);
-            self.window = Aabb::select(is_too_long, &self.window.intersection(&limit), &self.window);
-            bounds = query.path.intersection(&self.window);
-            let size;
-            (center, size) = center_and_half_size(&bounds);
-            self.known = self.known & (!query.lanes | size.le(L::splat(view.reach(grid))));
-        }
-        let subcells = grid.locator().subcell(center);
-        let marked = query.lanes & self.known & grid.is_marked::<L>(subcells);
-        if !L::any(marked) {
-            return;
-        }
-        let is_listed = grid.visit_lists::<L>(
-            subcells,
-            marked,
-            inlined!(|ids, listed| self.push(
-                ids,
-                listed & scene.colliders.may_meet(ids, &bounds, view.dt),
-                query.first
-            )),
-        );
-        self.known = self.known & (is_listed | !marked);
-    }
-
-    /// Gives the colliders in some `lanes` the lowest name from the `first` on that each lane has free.
-    #[inline(always)]
-    fn push(&mut self, ids: L::Ints, mut lanes: L::Mask, first: usize) {
-        for index in first..MAX_NAMES {
-            if !L::any(lanes) {
-                return;
-            }
-            let old = if index < self.len { self.names[index] } else { Name::nothing() };
-            self.names[index] = Name::select(old.is_present(), old, Name::of_colliders(ids, lanes));
-            self.len = self.len.max(index + 1);
-            lanes = lanes & old.is_present();
-        }
-        self.known = self.known & !lanes;
-    }
-}
-
-/// A little less than the whole width of a box of the reach, which leaves room for rounding.
-const LIMIT_IN_REACHES: f32 = 1.95;
-
-/// What is asked of the colliders that are in no table.
-struct Query<'a, L: Lanes> {
-    segment: &'a Segment<L>,
-    /// The box around the segment, with its margin.
-    path: Aabb<L>,
-    lanes: L::Mask,
-    /// The index of the first name that is not a table's.
-    first: usize,
-}
-
-/// The centre of a box, and the larger of its half sizes.
-#[inline(always)]
-fn center_and_half_size<L: Lanes>(bounds: &Aabb<L>) -> (Vec2<L>, L) {
-    let half = bounds.size() * L::splat(0.5);
-    (bounds.min + half, half.x.larger(half.y))
 }
 
 impl Scene<'_> {
