@@ -235,12 +235,14 @@ fn elastic_bounces_gain_no_energy() {
 #[test]
 fn a_step_leaves_room_on_a_small_stack() {
     let stack = if cfg!(debug_assertions) { 768 << 10 } else { 128 << 10 };
-    for (kind, backend) in
-        [Kind::Rotated, Kind::Tiles].into_iter().flat_map(|kind| Backend::available().map(move |it| (kind, it)))
+    // The cull has a map of a few movers, and asks the grids about more.
+    for ((kind, movers), backend) in [(Kind::Rotated, 20), (Kind::Tiles, 20), (Kind::Rotated, 100)]
+        .into_iter()
+        .flat_map(|level| Backend::available().map(move |backend| (level, backend)))
     {
         let scene = Scene::new(kind, 300, 2000, 1)
             .with_crates(9)
-            .with_movers(30, 1000.0)
+            .with_movers(movers, 1000.0)
             .with_spinners(3, 9.0)
             .with_outliers(2);
         let level = scene.index(1.0);

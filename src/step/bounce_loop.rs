@@ -12,18 +12,23 @@ use super::narrow::{Candidate, Narrow, Outcome};
 use super::particles::{Motion, RowVector, State};
 use crate::geometry::{CastPair, Hit};
 use crate::index::{Ahead, Neighbours, Shortlist};
-use crate::lanes::{Lanes, inlined};
+use crate::lanes::{Lanes, MAX_WIDTH, inlined};
 use crate::pipeline::{Stage, runs};
 
-/// The chain from a lookup to a bounce is too long for the processor to start on the next vector meanwhile. So the quick pass
-/// takes this many vectors through each stage of it.
-const VECTORS: usize = 8;
 /// After more contacts a skin may need mending, which only the general path does.
 const THOROUGH_CONTACTS: usize = CONTACTS_ON_ONE_SKIN - 1;
 
 /// Runs the quick pass on the pending rows from the position `from` on.
-#[inline(never)]
+#[inline]
 pub(super) fn quick<L: Lanes>(context: &mut Context<'_, '_, '_>, from: usize) {
+    // Eight of the widest vectors would take too much of the stack.
+    if const { L::WIDTH == MAX_WIDTH } { in_stages::<L, 4>(context, from) } else { in_stages::<L, 8>(context, from) }
+}
+
+/// The chain from a lookup to a bounce is too long for the processor to start on the next vector meanwhile. So some `VECTORS`
+/// go through each stage of it together.
+#[inline(never)]
+fn in_stages<L: Lanes, const VECTORS: usize>(context: &mut Context<'_, '_, '_>, from: usize) {
     let Context { scene, particles, pending, log, .. } = context;
     let (scene, rules) = (*scene, *context.rules);
     Narrow::colliders_of(scene).enter::<L, _>(inlined!(move |colliders| {
@@ -92,7 +97,7 @@ pub(super) fn quick<L: Lanes>(context: &mut Context<'_, '_, '_>, from: usize) {
     }));
 }
 
-/// The same for the thorough pass.
+/// Runs the thorough pass on the pending rows from the position `from` on.
 #[inline(never)]
 pub(super) fn thorough<L: Lanes>(context: &mut Context<'_, '_, '_>, from: usize) {
     let Context { scene, particles, pending, log, .. } = context;

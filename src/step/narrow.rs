@@ -11,6 +11,8 @@ use crate::pipeline::Stage;
 
 /// How many further windows a segment may cross. A longer one is as fast in the general path.
 const MAX_HOPS: usize = 6;
+/// In the smallest cells the times of a faster particle underflow, and a collider beyond its window may tie with one inside.
+const MAX_SPEED: f32 = 1e28;
 
 /// What one collider means to a cast a lane.
 #[derive(Clone, Copy)]
@@ -46,7 +48,8 @@ impl<'a> Narrow<'a> {
     /// the test for rest, but two surfaces together may still hold it.
     #[inline(always)]
     pub fn can_start<L: Lanes>(self, flight: &Flight<L>) -> L::Mask {
-        flight.cast.disc.radius.ge(L::zero()) & !self.rules.may_be_held(flight.start_velocity)
+        let is_timed = flight.cast.velocity.max_norm().le(L::splat(MAX_SPEED));
+        flight.cast.disc.radius.ge(L::zero()) & is_timed & !self.rules.may_be_held(flight.start_velocity)
     }
 
     /// Those of some `lanes` that have just bounced, and may meet something more. The `neighbours` are
@@ -217,12 +220,13 @@ impl<L: Lanes> Candidate<L> {
     }
 
     /// The one with the lower order. In a tie the lower id wins where `ids_decide`, and else the hit is not found.
+    /// Nor is it if either is not, since that one may stand for a tie with a lower id still.
     #[inline(always)]
     fn or_earlier(&self, next: &Self, ids_decide: L::Mask) -> Self {
         let is_tie = next.hit.order.equals(self.hit.order);
         let has_lower_id = is_tie & ids_decide & L::ints_lt(next.names.ids(), self.names.ids());
         let mut earlier = Self::select(next.hit.order.lt(self.hit.order) | has_lower_id, next, self);
-        earlier.hit.found = earlier.hit.found & (ids_decide | !is_tie);
+        earlier.hit.found = earlier.hit.found & (!is_tie | (ids_decide & self.hit.found & next.hit.found));
         earlier
     }
 

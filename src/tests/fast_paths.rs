@@ -109,6 +109,38 @@ fn in_the_levels_of_designers_after_edits() {
     }
 }
 
+/// Of three colliders that tie, one is a run, whose name is not the id of the tile that is hit.
+#[test]
+fn where_copies_of_a_tile_lie_on_two_layers() {
+    let tile = |x, y, layers| Collider::new(Rect::from_xywh(x, y, 1.0, 9.0)).with_layers(layers);
+    let level = index([
+        tile(384.0, 710.0, 1),
+        tile(384.0, 719.0, 1),
+        tile(384.0, 710.0, 1),
+        tile(390.0, 764.0, 2),
+        tile(382.0, 746.0, 2),
+        tile(384.0, 710.0, 2),
+        tile(387.0, 755.0, 2),
+    ]);
+    let start =
+        Swarm::from_iter([Spark { position: [383.941_44, 718.0444], velocity: [28.2, -28.8], radius: 0.0 }; 20]);
+    for backend in Backend::available() {
+        let impacts = start.clone().step_on(backend, 0.1, &level, Response::new(0.0, 0.0).with_gravity([0.0, -10.0]));
+        assert_eq!(Vec::from_iter(impacts.iter().map(|impact| impact.rect)), [0; 20]);
+    }
+
+    let (mut scene, random) = (tiles(398), &mut Random::new(398));
+    let copies = Vec::from_iter(scene.colliders.iter().flat_map(|tile| [*tile; 2]).filter(|_| !random.one_in(3)));
+    scene.colliders.extend(copies.iter().map(|tile| tile.with_layers(1 << random.below(3))));
+    scene.colliders.reverse();
+    compare_scene(scene.with_surfaces(398), "copies");
+}
+
+#[test]
+fn at_speeds_at_which_times_underflow() {
+    compare_scene(tiles(399).stretched([1e-10; 2], [0.0; 2]).hastened(1e30).hastened(1e15), "underflow");
+}
+
 /// A lookup far from every collider may find the cell of another page, whose runs seem endless.
 #[test]
 fn far_from_a_level_along_its_floors_and_walls() {

@@ -29,10 +29,16 @@ pub(super) struct MoverMap {
     ids: [u32; BITS],
 }
 
-impl MoverMap {
-    /// `None` if a call of so many `rows` does better without. That includes movers that are too few to have a grid.
+/// The id and the swept AABB of each visible mover, and the bounds of all those.
+pub(super) struct Movers {
+    each: ShortList<(u32, Aabb), BITS>,
+    all: Aabb,
+}
+
+impl Movers {
+    /// `None` if a call of so many `rows` does better without a map. That includes movers that are too few to have a grid.
     #[inline]
-    pub fn new(scene: &Scene<'_>, rows: usize) -> Option<Self> {
+    pub fn worth_a_map(scene: &Scene<'_>, rows: usize) -> Option<Self> {
         let views = scene.views.iter().filter(|view| view.dt.is_some());
         if rows < MIN_ROWS || views.clone().map(|view| view.len).sum::<usize>() > BITS {
             return None;
@@ -45,11 +51,12 @@ impl MoverMap {
             }
         }
         let all = movers.iter().fold(Aabb::EMPTY, |all, (_, swept)| all.union(&swept.clamped()));
-        (all.size().max_norm() / LINES as f32 <= reach * MAX_LINE_IN_REACHES).then(|| Self::of(&movers, all))
+        (all.size().max_norm() / LINES as f32 <= reach * MAX_LINE_IN_REACHES).then_some(Self { each: movers, all })
     }
+}
 
-    /// For the ids and the swept AABBs of some `movers`, which are `all` within some bounds.
-    fn of(movers: &[(u32, Aabb)], all: Aabb) -> Self {
+impl MoverMap {
+    pub fn new(Movers { each: movers, all }: &Movers) -> Self {
         // The last line is beyond every mover.
         let [x, y]: [f32; 2] = all.size().into();
         let lines_per_unit = [x, y, -x, -y].map(|size| (LINES - 2) as f32 / size);

@@ -1,7 +1,7 @@
 //! What one call sees of a level, and for how long its colliders move.
 
 use super::fast_movers::FastMovers;
-use super::mover_map::MoverMap;
+use super::mover_map::{MoverMap, Movers};
 use crate::geometry::Aabb;
 use crate::index::cells::{CellTable, Links};
 use crate::index::grid::Grid;
@@ -105,13 +105,15 @@ impl<'a> Scene<'a> {
         if !scene.has_movers() {
             return work(&scene);
         }
+        if let Some(movers) = Movers::worth_a_map(&scene, rows) {
+            return memory::on_stack(|| MoverMap::new(&movers), |map| work(&Scene { mover_map: Some(map), ..scene }));
+        }
+        if scene.views.iter().all(|view| view.too_fast.is_none()) {
+            return work(&scene);
+        }
         memory::on_stack(
-            || MoverMap::new(&scene, rows),
-            |map| {
-                let needs_bitmap = map.is_none() && scene.views.iter().any(|view| view.too_fast.is_some());
-                let fast_movers = if needs_bitmap { FastMovers::new(&scene, rows) } else { None };
-                work(&Scene { mover_map: map.as_ref(), fast_movers: fast_movers.as_ref(), ..scene })
-            },
+            || FastMovers::new(&scene, rows),
+            |bitmap| work(&Scene { fast_movers: bitmap.as_ref(), ..scene }),
         )
     }
 
