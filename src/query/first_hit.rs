@@ -27,10 +27,7 @@ impl Kernel for FirstHits<'_> {
     type Output = Result<(), Error>;
 
     fn run<L: Lanes>(self) -> Self::Output {
-        let scene = self.query.scene;
-        Scratch::with(self.query.rows.len(), |scratch, list| {
-            Cull::with(scene, scratch, |cull, _| self.sweep::<L>(cull, list))
-        })
+        Scratch::with(self.query.rows.len(), |mut scratch, list| self.sweep::<L>(Cull::new(&mut scratch), list))
     }
 }
 

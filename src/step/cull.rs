@@ -36,7 +36,8 @@ struct LaneSets {
 
 impl<'a> FirstPass<'a> {
     #[inline(always)]
-    pub fn new<'b: 'a>(cull: Cull<'a>, scratch: &mut Scratch<'b>) -> Self {
+    pub fn new(scratch: &mut Scratch<'a>) -> Self {
+        let cull = Cull::new(scratch);
         Self { cull, lanes: bytemuck::cast_slice_mut(scratch.column()), still: scratch.column(), staging: None }
     }
 }

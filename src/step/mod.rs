@@ -29,7 +29,7 @@ mod two_contacts;
 
 use alloc::vec::Vec;
 
-use crate::index::{Cull, Scene};
+use crate::index::Scene;
 use crate::lanes::{Kernel, Lanes};
 use crate::pipeline::{Log, RowList, Scratch};
 use crate::{Error, Impact};
@@ -60,12 +60,7 @@ impl Kernel for StepKernel<'_> {
     type Output = Result<(), Error>;
 
     fn run<L: Lanes>(self) -> Self::Output {
-        let scene = self.scene;
-        Scratch::with(self.rows, |scratch, list| {
-            Cull::with(scene, scratch, |cull, mut scratch| {
-                self.step::<L>(&mut FirstPass::new(cull, &mut scratch), list)
-            })
-        })
+        Scratch::with(self.rows, |mut scratch, list| self.step::<L>(&mut FirstPass::new(&mut scratch), list))
     }
 }
 

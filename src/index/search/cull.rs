@@ -4,14 +4,14 @@
 
 use core::num::Wrapping;
 
-use super::grid_cull::GridCull;
+use super::grid_cull::against_grids;
 use super::mover_map::MoverMap;
 use super::scene::{BroadPhaseView, Unbaked};
 use super::{Scene, Steps};
 use crate::geometry::{Aabb, Vec2};
 use crate::index::cells::{CellTable, MAX_OVERSIZED, PackedBox};
 use crate::lanes::{Ints, Lanes, Listed, inlined};
-use crate::memory::{self, ShortList};
+use crate::memory::ShortList;
 use crate::pipeline::Scratch;
 
 /// What is known of each circle of a strip.
@@ -21,8 +21,6 @@ pub(crate) struct Cull<'a> {
     second: &'a mut [u32],
     /// Zero for a circle that meets nothing.
     doubts: &'a mut [u32],
-    /// Only if the scene has grids to ask.
-    grids: Option<&'a mut GridCull>,
 }
 
 /// The answers of a cull.
@@ -55,16 +53,10 @@ impl Verdicts<'_> {
     }
 }
 
-impl Cull<'_> {
-    /// Calls `work` with a cull for a `scene`, and the columns of the `scratch` that this leaves.
+impl<'a> Cull<'a> {
     #[inline(always)]
-    pub fn with<R>(scene: &Scene<'_>, mut scratch: Scratch<'_>, work: impl FnOnce(Cull<'_>, Scratch<'_>) -> R) -> R {
-        let (first, second, doubts) = (scratch.column(), scratch.column(), scratch.column());
-        let has_grids = |view: &BroadPhaseView<'_>| view.table.is_none() && !view.grids.is_empty();
-        if scene.is_all_baked || !scene.unmapped_views().any(has_grids) {
-            return work(Cull { first, second, doubts, grids: None }, scratch);
-        }
-        memory::on_stack(GridCull::new, |grids| work(Cull { first, second, doubts, grids: Some(grids) }, scratch))
+    pub fn new(scratch: &mut Scratch<'a>) -> Self {
+        Self { first: scratch.column(), second: scratch.column(), doubts: scratch.column() }
     }
 
     /// Tests some `steps` against all that a scene has. The caller must then take each of the [`verdicts`](Self::verdicts).
@@ -79,8 +71,7 @@ impl Cull<'_> {
             }
             let Some(unbaked) = view.unbaked() else { continue };
             if !unbaked.grids.is_empty() {
-                let grids = self.grids.as_mut().expect("the cull was made for this scene");
-                grids.run::<L>(scene, view, steps, self.doubts);
+                against_grids::<L>(scene, view, steps, self.doubts);
             }
             if !unbaked.loose.is_empty() || unbaked.needs_tree {
                 self.against_bounds::<L>(scene, view, &unbaked, steps);

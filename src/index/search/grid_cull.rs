@@ -8,50 +8,46 @@ use crate::geometry::Aabb;
 use crate::lanes::{Lanes, Quad, inlined};
 use crate::pipeline::{Boxes, Candidates, RowSet, STRIP};
 
+/// The boxes around the steps of a strip.
 #[repr(C, align(64))]
-pub(super) struct GridCull {
-    /// The columns `[x, y, half_x, half_y]` of the boxes around the steps.
-    boxes: [[f32; STRIP]; 4],
-    /// `[min_x, min_y, max_x, max_y]` of the same.
+struct SweptBoxes {
+    /// `[x, y, half_x, half_y]`
+    columns: [[f32; STRIP]; 4],
+    /// `[min_x, min_y, max_x, max_y]`
     extents: [Quad; STRIP],
-    search: Search,
 }
 
-impl GridCull {
-    #[inline]
-    pub const fn new() -> Self {
-        Self { boxes: [[0.0; _]; _], extents: [[0.0; 4]; _], search: Search::new() }
-    }
-
-    /// Sets the `doubts` of the steps that come near a collider in the grids of a `view`, or that those cannot answer for.
-    #[inline(never)]
-    pub fn run<L: Lanes>(
-        &mut self,
-        scene: &Scene<'_>,
-        view: &BroadPhaseView<'_>,
-        steps: Steps<'_>,
-        doubts: &mut [u32],
-    ) {
-        let mut unanswered = RowSet::default();
-        L::enter(inlined!(|| {
-            for at in steps.vectors::<L>() {
-                let (center, half) = steps.load::<L>(at).swept_box();
-                for (column, values) in self.boxes.iter_mut().zip([center.x, center.y, half.x, half.y]) {
-                    values.store(&mut column[at..]);
-                }
-                L::store_quads(Aabb::around_box(center, half).edges(), &mut self.extents[at..]);
+/// Adds to the `doubts` of the steps that come near a collider in the grids of a `view`, or that those cannot answer for.
+///
+/// Its lists are cleared for each strip, as they would take too much of the stack if they stayed there under the later passes.
+#[inline(never)]
+pub(super) fn against_grids<L: Lanes>(
+    scene: &Scene<'_>,
+    view: &BroadPhaseView<'_>,
+    steps: Steps<'_>,
+    doubts: &mut [u32],
+) {
+    let SweptBoxes { columns, extents } = &mut SweptBoxes { columns: [[0.0; _]; _], extents: [[0.0; 4]; _] };
+    L::enter(inlined!(|| {
+        for at in steps.vectors::<L>() {
+            let (center, half) = steps.load::<L>(at).swept_box();
+            for (column, values) in columns.iter_mut().zip([center.x, center.y, half.x, half.y]) {
+                values.store(&mut column[at..]);
             }
-        }));
-        let [x, y, half_x, half_y] = self.boxes.each_ref().map(|column| &column[..steps.len::<L>()]);
-        let boxes = Boxes { center: [x, y], half: [half_x, half_y] };
-        let doubt = doubt_from(view);
-        let sink = &mut Doubter { scene, extents: &self.extents, doubts, doubt, keep_near: Scene::keep_near::<L> };
-        for grid in view.grids.iter().filter(|grid| grid.len > 0) {
-            Stages { view, grid, lists: &mut self.search, for_tree: &mut unanswered, sink }.run::<L>(boxes);
+            L::store_quads(Aabb::around_box(center, half).edges(), &mut extents[at..]);
         }
-        sink.offer(&mut self.search.candidates);
-        unanswered.iter().for_each(|row| doubts[row] |= doubt);
+    }));
+    let [x, y, half_x, half_y] = columns.each_ref().map(|column| &column[..steps.len::<L>()]);
+    let boxes = Boxes { center: [x, y], half: [half_x, half_y] };
+    let doubt = doubt_from(view);
+    let sink = &mut Doubter { scene, extents, doubts, doubt, keep_near: Scene::keep_near::<L> };
+    let mut search = Search::new();
+    let mut unanswered = RowSet::default();
+    for grid in view.grids.iter().filter(|grid| grid.len > 0) {
+        Stages { view, grid, lists: &mut search, for_tree: &mut unanswered, sink }.run::<L>(boxes);
     }
+    sink.offer(&mut search.candidates);
+    unanswered.iter().for_each(|row| doubts[row] |= doubt);
 }
 
 struct Doubter<'a> {
