@@ -59,7 +59,8 @@ impl<'a> Cull<'a> {
         Self { first: scratch.column(), second: scratch.column(), doubts: scratch.column() }
     }
 
-    /// Tests some `steps` against all that a scene has. The caller must then take each of the [`verdicts`](Self::verdicts).
+    /// Tests some `steps` against all that a scene has. The caller must then take each of the
+    /// [`verdicts`](Self::verdicts).
     #[inline]
     pub fn run<L: Lanes>(&mut self, scene: &Scene<'_>, steps: Steps<'_>) {
         if let Some(map) = scene.mover_map {
@@ -70,7 +71,7 @@ impl<'a> Cull<'a> {
                 self.against_table::<L>(table, view.bounds, steps);
             }
             let Some(unbaked) = view.unbaked() else { continue };
-            if !unbaked.grids.is_empty() {
+            if !unbaked.grids.is_empty() && any_within::<L>(view.bounds, steps) {
                 against_grids::<L>(scene, view, steps, self.doubts);
             }
             if !unbaked.loose.is_empty() || unbaked.needs_tree {
@@ -163,6 +164,20 @@ impl<'a> Cull<'a> {
             }
         }));
     }
+}
+
+/// Whether any of some `steps` may meet some `bounds`. A layer may be far from them all, like a pool of spare
+/// colliders.
+fn any_within<L: Lanes>(bounds: Aabb, steps: Steps<'_>) -> bool {
+    L::enter(inlined!(move || {
+        for at in steps.vectors::<L>() {
+            let (center, half) = steps.load::<L>(at).swept_box();
+            if L::any(!misses(&around(center, half), bounds)) {
+                return true;
+            }
+        }
+        false
+    }))
 }
 
 #[inline(always)]
