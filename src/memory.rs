@@ -100,7 +100,8 @@ impl<T, const N: usize> core::ops::DerefMut for ShortList<T, N> {
     }
 }
 
-/// Calls `work` with a large value on the stack. In a frame of its own, it costs nothing to the calls that do without it.
+/// Calls `work` with a large value on the stack. In a frame of its own, it costs nothing to the calls that do without
+/// it.
 #[inline(never)]
 pub(crate) fn on_stack<T, R>(make: impl FnOnce() -> T, work: impl FnOnce(&mut T) -> R) -> R {
     work(&mut make())

@@ -83,8 +83,9 @@ pub fn batch_contacts(
 /// Lists the first impact of each circle that has one while it moves at its `velocity`, `[vx, vy]`, for `dt`.
 ///
 /// Nothing is moved. Ties go to the lowest id. A circle that starts in contact has an impact at time 0 if it moves
-/// inward, and none with that rectangle if it slides or leaves. A graze, which has speed 0, is reported only if there is
-/// no other impact. Colliders move and spin meanwhile. `impacts` is replaced, and the call allocates only to grow it.
+/// inward, and none with that rectangle if it slides or leaves. A graze, which has speed 0, is reported only if there
+/// is no other impact. Colliders move and spin meanwhile. `impacts` is replaced, and the call allocates only to grow
+/// it.
 ///
 /// ```
 /// use circle_rect as cr;
@@ -99,8 +100,8 @@ pub fn batch_contacts(
 ///
 /// # Errors
 /// [`Error::RaggedColumns`], [`Error::InvalidTimeStep`], [`Error::InvalidVelocity`], [`Error::InvalidCollider`],
-/// [`Error::LengthMismatch`] or [`Error::TooManyRows`], with `impacts` untouched. [`Error::OutOfMemory`], with `impacts`
-/// empty.
+/// [`Error::LengthMismatch`] or [`Error::TooManyRows`], with `impacts` untouched. [`Error::OutOfMemory`], with
+/// `impacts` empty.
 pub fn batch_sweep(
     circles: &impl CircleBatch,
     velocity: [&[f32]; 2],
@@ -138,8 +139,8 @@ pub fn batch_sweep_all(
 
 /// Lists each circle's nearest collider, if the gap to it is at most `max_gap`, which may be infinite.
 ///
-/// A gap is a negative `depth`, so of the colliders that a circle overlaps the deepest counts. Ties go to the lowest id.
-/// `contacts` is replaced, and the call allocates only to grow it.
+/// A gap is a negative `depth`, so of the colliders that a circle overlaps the deepest counts. Ties go to the lowest
+/// id. `contacts` is replaced, and the call allocates only to grow it.
 ///
 /// ```
 /// use circle_rect as cr;

@@ -142,7 +142,8 @@ impl<L: Lanes> Approach<L> {
         (normal, L::select(by_x, self.x.speed, self.y.speed))
     }
 
-    /// Whether at some `time` the centre is between the ends of that face, and whether it is surely more than `margin` past it.
+    /// Whether at some `time` the centre is between the ends of that face, and whether it is surely more than `margin`
+    /// past it.
     #[inline(always)]
     pub(super) fn is_level_or_past_face(&self, by_x: L::Mask, time: L, margin: L) -> (L::Mask, L::Mask) {
         let travelled = L::select(by_x, self.y.speed, self.x.speed) * time;
@@ -216,7 +217,8 @@ impl<L: Lanes> Approach<L> {
         TimeOfImpact { found: toi.found & may_touch & toi.time.le(self.duration), ..toi }
     }
 
-    /// The time and local normal at which a circle that starts clear arrives, however late. Only the `wanted` lanes count.
+    /// The time and local normal at which a circle that starts clear arrives, however late. Only the `wanted` lanes
+    /// count.
     #[cfg_attr(optimised, inline(always))]
     fn arrival(&self, radius: L, wanted: L::Mask) -> TimeOfImpact<L> {
         let (x, y) = (self.x, self.y);

@@ -138,8 +138,8 @@ impl<'a, L: Lanes> CastPair<'a, L> {
         (self.core.world_vector(normal), distance - self.radius)
     }
 
-    /// At time 0: where the obstacle is fixed, and holds a particle with no velocity against `gravity`. That is so within
-    /// the skin, and within the friction cone of the closest point. Also returns the normal there.
+    /// At time 0: where the obstacle is fixed, and holds a particle with no velocity against `gravity`. That is so
+    /// within the skin, and within the friction cone of the closest point. Also returns the normal there.
     #[cfg_attr(optimised, inline(always))]
     pub fn holds(&self, material: &Material<L>, gravity: Vec2<L>) -> (L::Mask, Vec2<L>) {
         let Separation { distance, normal } = Separation::of(self.approach.start, &self.core);
@@ -167,8 +167,8 @@ impl<'a, L: Lanes> CastPair<'a, L> {
         }))
     }
 
-    /// The radius at which a sweep touches. Rotated rectangles meet only to within rounding, and a point must not find the
-    /// crack between two.
+    /// The radius at which a sweep touches. Rotated rectangles meet only to within rounding, and a point must not find
+    /// the crack between two.
     #[inline(always)]
     pub(super) fn sweep_radius(&self) -> L {
         let Some(frame) = self.core.frame else { return self.radius };
@@ -234,8 +234,8 @@ impl<'a, L: Lanes> CastPair<'a, L> {
         slips
     }
 
-    /// Keeps those touches on one-way obstacles that block. A particle that moves inward touches the face at once, whatever
-    /// else is nearer, if it is sunk in the obstacle or starts within `radius` of a sharp one.
+    /// Keeps those touches on one-way obstacles that block. A particle that moves inward touches the face at once,
+    /// whatever else is nearer, if it is sunk in the obstacle or starts within `radius` of a sharp one.
     #[cfg_attr(optimised, inline(always))]
     fn on_blocking_side(&self, toi: TimeOfImpact<L>, radius: L) -> TimeOfImpact<L> {
         let Some(one_way) = &self.one_way else { return toi };

@@ -21,8 +21,8 @@ const SLACK_UNITS: f32 = 16.0;
 const LONG_FACE_BIAS: f32 = 1.01;
 /// The same for a segment, whose ends are no faces: it blocks until it is within 3.6 degrees of the direction.
 const SEGMENT_BIAS: f32 = 16.0;
-/// The least cosine between a disc's normal and the direction that counts as positive. Rounding leaves a few epsilons of a
-/// right angle.
+/// The least cosine between a disc's normal and the direction that counts as positive. Rounding leaves a few epsilons
+/// of a right angle.
 const MIN_FACING: f32 = 16.0 * f32::EPSILON;
 
 /// The blocking side of an obstacle a lane, for particles of some radius. Vectors are in the obstacle's frame.

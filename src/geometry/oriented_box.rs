@@ -70,8 +70,8 @@ impl<L: Lanes> OrientedBox<L> {
         self.is_rotated() | frame.origin.nonzero()
     }
 
-    /// The size of the subtraction that takes a point into the frame. The identity rounds nothing, and must give the same as
-    /// no frame.
+    /// The size of the subtraction that takes a point into the frame. The identity rounds nothing, and must give the
+    /// same as no frame.
     #[inline(always)]
     pub fn offset_from_frame(&self, world: Vec2<L>) -> L {
         let Some(Frame { origin, .. }) = self.frame else { return L::zero() };

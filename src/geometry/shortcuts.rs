@@ -1,7 +1,7 @@
 //! Cheaper answers about a cast and an obstacle, for the passes that keep a circle in its lane.
 //!
-//! Each rests on the first step of the full formula: the time at which the centre enters the box that is grown by the radius.
-//! No touch comes before that, and one on a face comes just then.
+//! Each rests on the first step of the full formula: the time at which the centre enters the box that is grown by the
+//! radius. No touch comes before that, and one on a face comes just then.
 
 use super::approach::Entry;
 use super::cast_pair::UNDERFLOW;
@@ -10,16 +10,17 @@ use crate::lanes::Lanes;
 
 /// A circle that is so much larger misses a corner only if the real one does, however both round.
 const INFLATION: f32 = 1.0 + 64.0 * f32::EPSILON;
-/// A centre that reaches the plane of a face this many radii past its end clears the corner by an eighth of the radius, times
-/// the sine of its path. If it heads for the plane faster than so many times the noise, that is ten times the rounding.
+/// A centre that reaches the plane of a face this many radii past its end clears the corner by an eighth of the radius,
+/// times the sine of its path. If it heads for the plane faster than so many times the noise, that is ten times the
+/// rounding.
 const PASSING_RADII: f32 = 1.125;
 const PASSING_NOISES: f32 = 64.0;
 
 impl<L: Lanes> CastPair<'_, L> {
     /// The [time of impact](Self::time_of_impact) where that is simple, with the same bits but no point.
     ///
-    /// The hit is `found` only if it is on a face. In the other lanes its order is a lower bound: infinite for a miss, and
-    /// negative where the particle needs more than an impact.
+    /// The hit is `found` only if it is on a face. In the other lanes its order is a lower bound: infinite for a miss,
+    /// and negative where the particle needs more than an impact.
     #[cfg_attr(optimised, inline(always))]
     pub fn face_impact(&self, rests: bool) -> Hit<L> {
         let Self { skin, radius, ref approach, obstacle, .. } = *self;
@@ -56,8 +57,8 @@ impl<L: Lanes> CastPair<'_, L> {
         self.hit(&TimeOfImpact { found: L::everywhere(true), on_corner: L::everywhere(false), time, normal }).point
     }
 
-    /// A test that is true wherever there is an impact. Unlike [`is_near`](Self::is_near) it is false for a particle that
-    /// slides along a face, whose speed toward that is only rounding.
+    /// A test that is true wherever there is an impact. Unlike [`is_near`](Self::is_near) it is false for a particle
+    /// that slides along a face, whose speed toward that is only rounding.
     #[cfg_attr(optimised, inline(always))]
     pub fn may_hit(&self) -> L::Mask {
         let radius = self.radius + L::splat(UNDERFLOW);

@@ -182,8 +182,8 @@ impl<L: Lanes> Skin<L> {
         self.units(SEAM_UNITS) + displacement.max_norm().times(DISPLACEMENT_ERROR)
     }
 
-    /// Whether the hit of a sweep is far enough from a seam to be on one tile. In a sweep a corner does not yield to a face.
-    /// One that is `d` to the side is met about `d² / 2r` later, which rounding must not make up.
+    /// Whether the hit of a sweep is far enough from a seam to be on one tile. In a sweep a corner does not yield to a
+    /// face. One that is `d` to the side is met about `d² / 2r` later, which rounding must not make up.
     #[inline(always)]
     pub fn is_clear_of_seam(self, from_seam: L, radius: L, displacement: Vec2<L>) -> L::Mask {
         let radius = self.push_radius(radius);

@@ -76,8 +76,8 @@ impl<L: Lanes> Wedge<L> {
         self.sine().abs().le(L::splat(PARALLEL))
     }
 
-    /// Whether the angle between the sides is at most the sum of their angles of friction, for a particle that leaves at
-    /// the `shared` velocity. A belt that runs outward faster than that helps it out instead.
+    /// Whether the angle between the sides is at most the sum of their angles of friction, for a particle that leaves
+    /// at the `shared` velocity. A belt that runs outward faster than that helps it out instead.
     #[inline(always)]
     fn can_lock(&self, shared: Vec2<L>) -> L::Mask {
         let outward = self.sine().sign();

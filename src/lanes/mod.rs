@@ -45,8 +45,8 @@ pub(crate) trait Lanes:
     type Ints: Ints;
     /// At most eight lanes on the same processor, for work that comes in eights.
     type Narrow: Lanes;
-    /// The lanes for the long passes that few circles reach. Every further copy of those adds seconds to a build, so there is
-    /// none for sixteen lanes, nor for vectors that are not [preferred](Self::PREFERRED).
+    /// The lanes for the long passes that few circles reach. Every further copy of those adds seconds to a build, so
+    /// there is none for sixteen lanes, nor for vectors that are not [preferred](Self::PREFERRED).
     type Rare: Lanes;
 
     /// Runs `work` in a function that is compiled for these lanes. `work`, and all that it calls with vectors, must be
@@ -56,8 +56,8 @@ pub(crate) trait Lanes:
         work()
     }
 
-    /// Runs a short piece of `work` that is used in many places. The compiler then optimises it once and inlines the result,
-    /// where it would else optimise every copy. That changes nothing but the time of a build.
+    /// Runs a short piece of `work` that is used in many places. The compiler then optimises it once and inlines the
+    /// result, where it would else optimise every copy. That changes nothing but the time of a build.
     #[inline]
     fn short<R>(work: impl FnOnce() -> R) -> R {
         work()
@@ -281,8 +281,8 @@ pub(crate) fn vectors<L: Lanes, const N: usize>(vector: impl Fn(usize) -> L) -> 
     vectors
 }
 
-/// Calls `body` with each number below `N`. The compiler would keep a long body in a loop, and its vectors in memory. And
-/// it takes long to unroll a short one in each of the many places that this is inlined into.
+/// Calls `body` with each number below `N`. The compiler would keep a long body in a loop, and its vectors in memory.
+/// And it takes long to unroll a short one in each of the many places that this is inlined into.
 #[inline(always)]
 pub(crate) fn unrolled<const N: usize>(mut body: impl FnMut(usize)) {
     macro_rules! each {

@@ -114,7 +114,8 @@ impl Kernel for Width {
     }
 }
 
-/// Calls `check` with every access that has one of the `odd_rows` of a length in one lane, and a valid row in the others.
+/// Calls `check` with every access that has one of the `odd_rows` of a length in one lane, and a valid row in the
+/// others.
 fn each_access(odd_rows: fn(u32) -> [u32; 2], check: impl Fn(Backend, Access)) {
     // Read at run time, so that the same binary can run again under valgrind.
     if let Ok(expected) = std::env::var("CIRCLE_RECT_EXPECTED_BACKEND") {

@@ -82,8 +82,8 @@ impl<'a> RowList<'a> {
         &self.rows[at..]
     }
 
-    /// Offers each vector of the rows from the index `from` on to `pass`, with a bit for each lane that counts, and drops those whose bit it sets. The
-    /// other lanes repeat the last row.
+    /// Offers each vector of the rows from the index `from` on to `pass`, with a bit for each lane that counts, and
+    /// drops those whose bit it sets. The other lanes repeat the last row.
     #[inline(always)]
     pub fn drop_finished<L: Lanes>(&mut self, from: usize, mut pass: impl FnMut(L::Ints, u32) -> u32) {
         let end = self.rewind::<L>(from);

@@ -1,7 +1,7 @@
 //! The first impact of each moving circle.
 //!
-//! The cull dismisses most circles, and nearly all the others [`walk`] to their hit. The few that are left take the general
-//! path, a closest-hit query over all their candidates.
+//! The cull dismisses most circles, and nearly all the others [`walk`] to their hit. The few that are left take the
+//! general path, a closest-hit query over all their candidates.
 
 use alloc::vec::Vec;
 use core::ops::Range;

@@ -1,7 +1,7 @@
 //! The questions that move nothing, a type each: [`Overlaps`], [`FirstHits`], [`AllHits`] and [`Nearest`].
 //!
-//! Against a level, each has the index propose pairs to a small [`Collector`](crate::index::Collector) of its own, which
-//! runs a formula on them and keeps what it wants. A row-by-row target needs no search, and is answered in
+//! Against a level, each has the index propose pairs to a small [`Collector`](crate::index::Collector) of its own,
+//! which runs a formula on them and keeps what it wants. A row-by-row target needs no search, and is answered in
 //! [`hit_bits`] and [`row_by_row`].
 
 mod all_hits;

@@ -1,8 +1,8 @@
 //! Turning the contacts with single colliders into those with the union of the fixed ones.
 //!
 //! A contact is real if its point is nearer to the centre than all of the union around it. So one whose point lies on
-//! another collider that is nearer still, as a corner does on the next tile, is dropped. A centre inside the union keeps
-//! one contact, which leads out.
+//! another collider that is nearer still, as a corner does on the next tile, is dropped. A centre inside the union
+//! keeps one contact, which leads out.
 
 use alloc::vec::Vec;
 

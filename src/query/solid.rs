@@ -11,8 +11,8 @@ use crate::lanes::Lanes;
 
 /// How many units of skin a face is moved out. What comes within half of that covers it.
 const OFFSET_UNITS: f32 = 8.0;
-/// The most colliders whose faces are followed. Each face costs a query, so in a heap the time would grow as the square.
-/// The nearer ones are taken then, and the way out may be longer than the shortest.
+/// The most colliders whose faces are followed. Each face costs a query, so in a heap the time would grow as the
+/// square. The nearer ones are taken then, and the way out may be longer than the shortest.
 const MAX_NEIGHBOURS: usize = 256;
 
 /// The size of the [`Sealed`] cache, which is enough for the tiles of a screen.

@@ -1,8 +1,9 @@
 //! Following sweeps from window to window of the cell table, to the collider that each hits first.
 //!
-//! In each window a cheap lower bound on the time of impact ranks the neighbours. A sweep that comes near none *hops* to the
-//! next window, and those that hop are packed together, so a long ray holds up no short one. The formula itself runs once,
-//! on the neighbour with the lowest bound. Its hit is the first if it comes before the next bound, and within the window.
+//! In each window a cheap lower bound on the time of impact ranks the neighbours. A sweep that comes near none *hops*
+//! to the next window, and those that hop are packed together, so a long ray holds up no short one. The formula itself
+//! runs once, on the neighbour with the lowest bound. Its hit is the first if it comes before the next bound, and
+//! within the window.
 
 use core::ops::Range;
 
@@ -12,7 +13,8 @@ use crate::index::{Ahead, Name, Neighbours, Scene, StoreView, Tile};
 use crate::lanes::{Ints, Lanes, MAX_WIDTH, Quad, inlined, vectors};
 use crate::pipeline::{Log, RowList, Stage, runs};
 
-/// How many vectors of sweeps walk together. They go through each stage of a hop in turn, so that their lookups overlap.
+/// How many vectors of sweeps walk together. They go through each stage of a hop in turn, so that their lookups
+/// overlap.
 const VECTORS: usize = 16;
 /// Each of those sweeps has a *slot*.
 const SLOTS: usize = VECTORS * 8;
@@ -48,7 +50,8 @@ struct Status<L: Lanes> {
     until: L,
 }
 
-/// Finishes those of the `pending` sweeps from the position `from` on whose first hit it can prove. `L` has at most eight lanes.
+/// Finishes those of the `pending` sweeps from the position `from` on whose first hit it can prove. `L` has at most
+/// eight lanes.
 #[inline(never)]
 pub(super) fn walk<L: Lanes>(
     sweepers: Sweepers<'_>,

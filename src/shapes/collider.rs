@@ -105,8 +105,8 @@ impl Collider {
     /// Makes the collider block only from the side that `direction` points to, as a ledge does that one jumps through
     /// from below. The direction is in the world, finite, and of any length but zero. Overlap queries ignore it.
     ///
-    /// The face that points most along the direction blocks a particle whose centre is on or outside it, and that is not
-    /// moving outward. A step lifts such a particle on top. Any other passes.
+    /// The face that points most along the direction blocks a particle whose centre is on or outside it, and that is
+    /// not moving outward. A step lifts such a particle on top. Any other passes.
     #[inline]
     #[must_use]
     pub const fn with_one_way(self, direction: [f32; 2]) -> Self {

@@ -46,8 +46,8 @@ impl Response {
         Self { rest_speed: speed, ..self }
     }
 
-    /// The most bounces that a particle has in one step. After the last it keeps the velocity that it left with, and rides
-    /// with that collider for the time left. At least 1; the default is 8.
+    /// The most bounces that a particle has in one step. After the last it keeps the velocity that it left with, and
+    /// rides with that collider for the time left. At least 1; the default is 8.
     ///
     /// A contact does not count if it is not reported, if it only glances, or if the particle starts the step on that
     /// surface. So a slide over the joints of a chain uses up none.
@@ -58,8 +58,8 @@ impl Response {
 
     /// A finite acceleration that the step applies, so that the caller does not. The default is zero.
     ///
-    /// In free flight a step ends on the parabola. An elastic bounce keeps its energy, and particles come to rest at any
-    /// restitution below 1.
+    /// In free flight a step ends on the parabola. An elastic bounce keeps its energy, and particles come to rest at
+    /// any restitution below 1.
     ///
     /// ```
     /// use circle_rect as cr;

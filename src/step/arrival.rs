@@ -1,8 +1,8 @@
 //! The velocity with which a particle meets a surface.
 //!
-//! Under gravity the sweep follows a chord, which runs below the parabola. The parabola's velocity at the same time would
-//! lose the energy of that height. But the square of a speed is linear in the distance fallen, and so is linear along the
-//! chord, which gives the velocity that has the right energy where the particle is.
+//! Under gravity the sweep follows a chord, which runs below the parabola. The parabola's velocity at the same time
+//! would lose the energy of that height. But the square of a speed is linear in the distance fallen, and so is linear
+//! along the chord, which gives the velocity that has the right energy where the particle is.
 //!
 //! The first impact of a step is more exact still, as its flight is a true parabola. It is answered at the moment when
 //! that parabola reaches the plane of the surface, so the step ends where the closed form does.
@@ -110,10 +110,11 @@ impl<L: Lanes> Arrival<L> {
     }
 }
 
-/// The forward speed at some share of the distance from where it is `first` to where it is `last`, under a constant force.
+/// The forward speed at some share of the distance from where it is `first` to where it is `last`, under a constant
+/// force.
 ///
-/// The limit matters where friction has turned a slide round, which then comes back slower than it left. It also keeps the
-/// speed finite if the squares overflow.
+/// The limit matters where friction has turned a slide round, which then comes back slower than it left. It also keeps
+/// the speed finite if the squares overflow.
 #[inline(always)]
 fn speed_between<L: Lanes>(first: L, last: L, share: L) -> L {
     let squared = first * first + (last - first) * (last + first) * share;

@@ -13,8 +13,8 @@ use crate::lanes::Lanes;
 const MIN_IMPACT: f32 = 1.0 / 1024.0;
 /// An impact is also only rounding if it is slower than a fall through this many units of skin.
 const SKIN_FALL_UNITS: f32 = 4.0;
-/// An impact only glances if its impulse is at most this share of the speed along the surface. It then turns the path by 14
-/// degrees or less, as a joint of a circle of 26 segments does.
+/// An impact only glances if its impulse is at most this share of the speed along the surface. It then turns the path
+/// by 14 degrees or less, as a joint of a circle of 26 segments does.
 const MAX_GLANCING_IMPULSE: f32 = 0.25;
 
 /// The outcome of an impact.
@@ -24,7 +24,8 @@ pub(super) struct Bounce<L: Lanes> {
     pub contact: LastContact<L>,
     /// The hit as it is reported. It is `found` only in the lanes that report it.
     pub impact: Hit<L>,
-    /// Where it uses up a bounce: it is reported, does more than glance, and is not on the surface that the step began on.
+    /// Where it uses up a bounce: it is reported, does more than glance, and is not on the surface that the step began
+    /// on.
     pub counts: L::Mask,
     /// Where the particle has not moved since the flight before began.
     pub at_once: L::Mask,
@@ -45,8 +46,8 @@ pub(super) struct LastContact<L: Lanes> {
 }
 
 impl<L: Lanes> Flight<L> {
-    /// The flight after a `hit` on a surface that moves at `surface_velocity`. `is_first` says that `self` is the step's first
-    /// flight.
+    /// The flight after a `hit` on a surface that moves at `surface_velocity`. `is_first` says that `self` is the
+    /// step's first flight.
     #[cfg_attr(optimised, inline(always))]
     pub fn bounce(
         &self,

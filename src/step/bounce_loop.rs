@@ -1,8 +1,9 @@
-//! The bounce loop, which keeps each particle in its lane: find the first impact, bounce, and go on until nothing is met.
+//! The bounce loop, which keeps each particle in its lane: find the first impact, bounce, and go on until nothing is
+//! met.
 //!
-//! Nearly all the survivors of the cull have one contact at most, and that on a face. So the *quick* pass runs just one turn
-//! of the loop, for faces alone. The *thorough* pass starts the few others again, and also takes corners, more contacts and
-//! longer paths. A particle that a pass cannot finish is left untouched.
+//! Nearly all the survivors of the cull have one contact at most, and that on a face. So the *quick* pass runs just one
+//! turn of the loop, for faces alone. The *thorough* pass starts the few others again, and also takes corners, more
+//! contacts and longer paths. A particle that a pass cannot finish is left untouched.
 
 use super::bounce::{Bounce, LastContact};
 use super::context::Context;
@@ -25,8 +26,8 @@ pub(super) fn quick<L: Lanes>(context: &mut Context<'_, '_, '_>, from: usize) {
     if const { L::WIDTH == MAX_WIDTH } { in_stages::<L, 4>(context, from) } else { in_stages::<L, 8>(context, from) }
 }
 
-/// The chain from a lookup to a bounce is too long for the processor to start on the next vector meanwhile. So some `VECTORS`
-/// go through each stage of it together.
+/// The chain from a lookup to a bounce is too long for the processor to start on the next vector meanwhile. So some
+/// `VECTORS` go through each stage of it together.
 #[inline(never)]
 fn in_stages<L: Lanes, const VECTORS: usize>(context: &mut Context<'_, '_, '_>, from: usize) {
     let Context { scene, particles, pending, log, .. } = context;

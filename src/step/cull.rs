@@ -1,5 +1,5 @@
-//! The first pass, which takes the particles where they lie in memory. It moves those that meet nothing, leaves those that
-//! rest as they are, and lists the *survivors*.
+//! The first pass, which takes the particles where they lie in memory. It moves those that meet nothing, leaves those
+//! that rest as they are, and lists the *survivors*.
 
 use core::ops::Range;
 
@@ -71,7 +71,8 @@ pub(super) fn cull<L: Lanes>(
     }));
 }
 
-/// Moves the particles that the `cull` has found clear, and sorts the others into `lanes`. Returns whether any is still.
+/// Moves the particles that the `cull` has found clear, and sorts the others into `lanes`. Returns whether any is
+/// still.
 fn move_free<L: Lanes>(
     strip: &mut Strip<'_>,
     rules: Rules,

@@ -14,7 +14,8 @@ const PASSING_DEPTH: f32 = 0.25;
 pub(super) struct Touch {
     pub id: u32,
     pub moves: bool,
-    /// Whether it is a mover that is well into the particle. Its normal then turns as it passes, and says nothing of who won.
+    /// Whether it is a mover that is well into the particle. Its normal then turns as it passes, and says nothing of
+    /// who won.
     pub is_passing: bool,
     pub side: Side<f32>,
 }
@@ -78,7 +79,8 @@ pub(super) fn first_impact(
     first
 }
 
-/// The hit of a step that ends at the time `end`, on one obstacle. A particle that `rests` has one on what it presses against.
+/// The hit of a step that ends at the time `end`, on one obstacle. A particle that `rests` has one on what it presses
+/// against.
 #[inline(never)]
 pub(super) fn impact_one(cast: &Cast<f32>, obstacle: &Obstacle<f32>, end: f32, rests: bool) -> Option<Hit<f32>> {
     Some(CastPair::in_step(cast, obstacle, end).time_of_impact(rests, false)).filter(|hit| hit.found)

@@ -60,8 +60,8 @@ impl<L: Lanes> Flight<L> {
         self.cast.disc.center + self.cast.velocity * L::splat(dt)
     }
 
-    /// Where the flight of a whole step to an [unchecked](Self::unchecked_end) `end` is surely that of a valid particle, and
-    /// nothing in it has overflowed.
+    /// Where the flight of a whole step to an [unchecked](Self::unchecked_end) `end` is surely that of a valid
+    /// particle, and nothing in it has overflowed.
     #[inline(always)]
     pub fn stays_finite(&self, end: Vec2<L>) -> L::Mask {
         // Zero times a coordinate is NaN unless that is finite, so one comparison tests all four values.
@@ -87,7 +87,8 @@ impl<L: Lanes> Flight<L> {
         Self { cast: Cast { velocity, ..self.cast }, start_velocity: velocity, end_velocity: velocity }
     }
 
-    /// The particle stays where this flight starts, and keeps the velocity that it has there, unless that has overflowed.
+    /// The particle stays where this flight starts, and keeps the velocity that it has there, unless that has
+    /// overflowed.
     #[inline(always)]
     pub fn stopped(self) -> Self {
         let end_velocity = Vec2::select(self.start_velocity.has_finite_norm(), self.start_velocity, self.end_velocity);

@@ -100,8 +100,8 @@ fn start_flights<L: Lanes>(
     }));
 }
 
-/// Replaces each flight that needs a push with what `push` makes of it and of the collider's id, and passes over the others.
-/// Returns whether there was any.
+/// Replaces each flight that needs a push with what `push` makes of it and of the collider's id, and passes over the
+/// others. Returns whether there was any.
 #[inline(never)]
 fn restart_pushed(
     history: &mut History,
@@ -354,8 +354,8 @@ impl Round<'_, '_, '_> {
     }
 }
 
-/// Where the `next` flight ends. The particles that `stay` had no velocity `before` it, and no time has passed. Adding zero to
-/// their coordinates would turn -0 into 0, so they are given back their own.
+/// Where the `next` flight ends. The particles that `stay` had no velocity `before` it, and no time has passed. Adding
+/// zero to their coordinates would turn -0 into 0, so they are given back their own.
 #[inline(always)]
 fn keeping_bits<L: Lanes>(before: &Flight<L>, next: &mut Flight<L>, stay: L::Mask, dt: f32) -> Motion<L> {
     let stay = stay & !(next.cast.disc.center - before.cast.disc.center).nonzero();

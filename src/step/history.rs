@@ -20,7 +20,8 @@ pub(super) struct History {
     pub last_ids: [u32; CASTS],
     /// `[normal, velocity]` of the surface of that impact.
     surfaces: [Quad; CASTS],
-    /// `[arriving, time, grip]` of that impact. The grip is 1 if there was no rebound, and 2 if the particle is also sunk.
+    /// `[arriving, time, grip]` of that impact. The grip is 1 if there was no rebound, and 2 if the particle is also
+    /// sunk.
     arrivals: [Quad; CASTS],
 }
 

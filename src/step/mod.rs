@@ -1,10 +1,10 @@
 //! A whole step: fly, bounce, slide and rest.
 //!
-//! [`general`] is the definition of the result, and can step any particle. But it moves each through lists, so few get there.
-//! The [`cull`] finishes those that meet nothing or [`rest`], and the [`bounce_loop`] nearly all the others.
+//! [`general`] is the definition of the result, and can step any particle. But it moves each through lists, so few get
+//! there. The [`cull`] finishes those that meet nothing or [`rest`], and the [`bounce_loop`] nearly all the others.
 //!
-//! A pass that cannot prove its result leaves the particle untouched, and all use the formulas of [`bounce`], so the bits
-//! never depend on the path.
+//! A pass that cannot prove its result leaves the particle untouched, and all use the formulas of [`bounce`], so the
+//! bits never depend on the path.
 
 mod arrival;
 mod bounce;

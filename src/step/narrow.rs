@@ -11,13 +11,15 @@ use crate::pipeline::Stage;
 
 /// How many further windows a segment may cross. A longer one is as fast in the general path.
 const MAX_HOPS: usize = 6;
-/// In the smallest cells the times of a faster particle underflow, and a collider beyond its window may tie with one inside.
+/// In the smallest cells the times of a faster particle underflow, and a collider beyond its window may tie with one
+/// inside.
 const MAX_SPEED: f32 = 1e28;
 
 /// What one collider means to a cast a lane.
 #[derive(Clone, Copy)]
 pub(super) struct Candidate<L: Lanes> {
-    /// It is `found` where it is known to the bit. Its order is then exact, and else a lower bound: infinite for a miss.
+    /// It is `found` where it is known to the bit. Its order is then exact, and else a lower bound: infinite for a
+    /// miss.
     pub hit: Hit<L>,
     pub names: Name<L>,
     pub surface_velocity: Vec2<L>,
@@ -44,8 +46,8 @@ impl<'a> Narrow<'a> {
         scene.colliders.ignoring(Features::ABSORBS)
     }
 
-    /// The lanes of the flight of a whole step that are for the bounce loop. A particle with no velocity is not: it has failed
-    /// the test for rest, but two surfaces together may still hold it.
+    /// The lanes of the flight of a whole step that are for the bounce loop. A particle with no velocity is not: it has
+    /// failed the test for rest, but two surfaces together may still hold it.
     #[inline(always)]
     pub fn can_start<L: Lanes>(self, flight: &Flight<L>) -> L::Mask {
         let is_timed = flight.cast.velocity.max_norm().le(L::splat(MAX_SPEED));
@@ -143,8 +145,8 @@ impl<'a> Narrow<'a> {
         outcome
     }
 
-    /// The impact on some `names` of the casts in some `lanes`, which have met nothing before the time `from`. `None` if
-    /// none comes near.
+    /// The impact on some `names` of the casts in some `lanes`, which have met nothing before the time `from`. `None`
+    /// if none comes near.
     #[inline(always)]
     fn impact_on<L: Lanes>(self, names: Name<L>, cast: &Cast<L>, lanes: L::Mask, from: L) -> Option<Candidate<L>> {
         let obstacle = self.scene.obstacles(self.colliders, names);
@@ -171,8 +173,8 @@ impl<'a> Narrow<'a> {
         Skin::look_ahead(cast.time_left(self.rules.dt))
     }
 
-    /// The ids of the colliders that are hit, and the lanes in which a hit is still found. If anything depends on which tile of
-    /// a run is hit, one is not that is so near a seam that the next tile could tie with it.
+    /// The ids of the colliders that are hit, and the lanes in which a hit is still found. If anything depends on which
+    /// tile of a run is hit, one is not that is so near a seam that the next tile could tie with it.
     #[inline(always)]
     pub fn identify<L: Lanes>(self, first: &Candidate<L>, cast: &Cast<L>, reports_ids: bool) -> (L::Ints, L::Mask) {
         let Candidate { hit, names, .. } = first;
@@ -188,8 +190,8 @@ impl<'a> Narrow<'a> {
     }
 }
 
-/// Where a `hit` on the corner at the end of a run may come after one on the next tile. A corner's order is delayed, and that
-/// tile is at least `tile² / 3r` further away, for a radius of at least a tile.
+/// Where a `hit` on the corner at the end of a run may come after one on the next tile. A corner's order is delayed,
+/// and that tile is at least `tile² / 3r` further away, for a radius of at least a tile.
 #[inline(always)]
 fn may_reach_next_tile<L: Lanes>(cast: &Cast<L>, hit: &Hit<L>, tile: f32) -> L::Mask {
     let delay = hit.order - hit.time;

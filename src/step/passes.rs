@@ -1,7 +1,7 @@
 //! The order of the passes, each slower than the last and for fewer particles.
 //!
-//! The few particles that a pass leaves wait for those of later strips, so that every pass runs on full vectors. They all
-//! wait in one list, those for the general path first and the survivors of the cull last.
+//! The few particles that a pass leaves wait for those of later strips, so that every pass runs on full vectors. They
+//! all wait in one list, those for the general path first and the survivors of the cull last.
 
 use super::context::Context;
 use super::cull::{FirstPass, cull};
@@ -17,8 +17,8 @@ struct Backlog {
     quick: usize,
 }
 
-/// Steps all the particles of a run. If they are `out_of_cache`, the cull fetches each strip ahead: the passes take turns at
-/// the columns, so the processor does not do that by itself.
+/// Steps all the particles of a run. If they are `out_of_cache`, the cull fetches each strip ahead: the passes take
+/// turns at the columns, so the processor does not do that by itself.
 pub(super) fn step_run<L: Lanes>(
     context: &mut Context<'_, '_, '_>,
     first_pass: &mut FirstPass<'_>,

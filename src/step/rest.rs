@@ -13,8 +13,8 @@ use crate::pipeline::{Stage, runs};
 /// How many vectors go through each stage together, so that their lookups overlap.
 const VECTORS: usize = 8;
 
-/// Calls `restless` with each of the first `len` indices in `still` whose particle does not rest. Those particles have no
-/// velocity, and the list goes on to the end of its last vector.
+/// Calls `restless` with each of the first `len` indices in `still` whose particle does not rest. Those particles have
+/// no velocity, and the list goes on to the end of its last vector.
 #[inline(never)]
 pub(super) fn find_restless<L: Lanes>(
     scene: &Scene<'_>,

@@ -13,8 +13,8 @@ use crate::memory::ShortList;
 /// The most colliders that a ride takes account of. At one more the particle stops where it is.
 const MAX_TOUCHES: usize = 6;
 
-/// Where a particle ends that stands at the start of `cast`, off the collider `carrier` along `normal`. `None` if that is
-/// fixed and nothing comes for the particle, or if no time is left.
+/// Where a particle ends that stands at the start of `cast`, off the collider `carrier` along `normal`. `None` if that
+/// is fixed and nothing comes for the particle, or if no time is left.
 pub(super) fn ride(
     scene: &Scene<'_>,
     rules: &Rules,

@@ -23,8 +23,8 @@ pub(super) struct Touched<'a, L: Lanes> {
 }
 
 impl<L: Lanes> Bounce<L> {
-    /// Applies the rule to those `suspects` that are caught between the `first` collider, at the contact `last`, and the
-    /// `second`. Returns those that have nothing left to do but ride.
+    /// Applies the rule to those `suspects` that are caught between the `first` collider, at the contact `last`, and
+    /// the `second`. Returns those that have nothing left to do but ride.
     #[cfg_attr(optimised, inline(always))]
     pub fn resolve_two_contacts(
         &mut self,
@@ -67,7 +67,8 @@ impl<L: Lanes> Bounce<L> {
             wedged = Flight::select(is_free, &slide, &wedged);
         }
 
-        // A fixed wall wins a squeeze, and the other collider passes over the particle. A ride decides between two movers.
+        // A fixed wall wins a squeeze, and the other collider passes over the particle. A ride decides between two
+        // movers.
         let both_move = first.obstacle.moves() & second.obstacle.moves();
         let stopped = self.flight.at(Vec2::zero()).stopped();
         let pinned = Flight::select(both_move, &self.flight.at(wedge.second.surface.velocity), &stopped);

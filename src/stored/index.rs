@@ -1,5 +1,5 @@
-//! A whole index: its colliders with their ids, the free ids, and the reach. The rest is built again, as no answer depends
-//! on it.
+//! A whole index: its colliders with their ids, the free ids, and the reach. The rest is built again, as no answer
+//! depends on it.
 
 use alloc::vec::Vec;
 use core::fmt;

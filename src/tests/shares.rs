@@ -1,5 +1,5 @@
-//! The fast paths take nearly every particle. The bounds are up to twice what was counted. With a path lost, every particle
-//! that collides would count.
+//! The fast paths take nearly every particle. The bounds are up to twice what was counted. With a path lost, every
+//! particle that collides would count.
 
 use super::common::designs::Design;
 use super::common::frames::{Frame, Phase};

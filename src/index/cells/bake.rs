@@ -1,8 +1,9 @@
 //! Working out the empty boxes, windows and names of a patch of cells.
 //!
-//! Each box starts as the whole range of its cell, and every *solid* that reaches into it cuts a side off. A solid is a run
-//! of tiles or any other collider. The first pass names the two solids that are nearest to each cell, and the second makes
-//! the cuts, of which the named solids make none in the window. Both take one solid at a time, against a vector of cells.
+//! Each box starts as the whole range of its cell, and every *solid* that reaches into it cuts a side off. A solid is a
+//! run of tiles or any other collider. The first pass names the two solids that are nearest to each cell, and the
+//! second makes the cuts, of which the named solids make none in the window. Both take one solid at a time, against a
+//! vector of cells.
 //!
 //! Any choice of names and of sides gives true facts, so the choices here only decide how useful those are.
 

@@ -1,7 +1,8 @@
 //! Choosing the size of a table's cells.
 //!
-//! A window names two colliders, so it ends at the third. Cells should be about as large as the way from an open surface to
-//! that third one. In larger cells many circles start outside their window, and in smaller ones fast circles leave it.
+//! A window names two colliders, so it ends at the third. Cells should be about as large as the way from an open
+//! surface to that third one. In larger cells many circles start outside their window, and in smaller ones fast circles
+//! leave it.
 
 use core::cell::Cell;
 
@@ -20,16 +21,16 @@ const MAX_SPACINGS: f32 = 1.0;
 /// A sample is taken this share of the spacing off its surface. Other colliders as near as that cover the surface.
 const OFF_SURFACE: f32 = 1.0 / 1024.0;
 
-/// A table that is over its budget may have larger cells, up to so many times the thickness of its colliders. With still
-/// larger ones a grid is as fast.
+/// A table that is over its budget may have larger cells, up to so many times the thickness of its colliders. With
+/// still larger ones a grid is as fast.
 const MAX_THICKNESSES: f32 = 2.0;
 
-/// A level of a few colliders still gets about so many cells each way, as the size of a tick decides how near to a wall the
-/// cull can free a circle.
+/// A level of a few colliders still gets about so many cells each way, as the size of a tick decides how near to a wall
+/// the cull can free a circle.
 const MIN_CELLS_ACROSS: f32 = 8.0;
 
-/// Colliders that are at least this share of their spacing thick are tiles. The third nearest is then mostly in the same run as
-/// the first, so a cell can be as large as a tile.
+/// Colliders that are at least this share of their spacing thick are tiles. The third nearest is then mostly in the
+/// same run as the first, so a cell can be as large as a tile.
 const MIN_TILE_THICKNESS: f32 = 0.5;
 
 /// The sizes to try, the best first. They are powers of two.

@@ -13,8 +13,8 @@ const OUTER_WEIGHT: f32 = 0.2;
 /// Particles mostly lie on floors. So in a pit that is one cell wide, the floor counts as nearer than the walls.
 const SIDEWAYS_PENALTY: f32 = 1.01;
 
-/// A window that ends just at an open surface is of no use to the particles on that. So it counts for this share of its size.
-/// The first share is for a wall, and the second for a floor.
+/// A window that ends just at an open surface is of no use to the particles on that. So it counts for this share of its
+/// size. The first share is for a wall, and the second for a floor.
 const FLUSH_WEIGHTS: [f32; 2] = [0.7, 0.4];
 
 /// Which side of a box a solid cuts off.
@@ -165,7 +165,8 @@ impl<L: Lanes> Tangent<L> {
         self.reach(bounds).dot(self.normal.abs()).le(self.distance)
     }
 
-    /// Draws in the corner of a box that crosses the line. Its two sides get equal reaches, unless one has less already.
+    /// Draws in the corner of a box that crosses the line. Its two sides get equal reaches, unless one has less
+    /// already.
     #[inline(always)]
     fn cut_from(&self, whole: &Aabb<L>) -> Aabb<L> {
         let (reach, slope) = (self.reach(whole), self.normal.abs());
@@ -183,7 +184,8 @@ impl<L: Lanes> Tangent<L> {
     }
 }
 
-/// What is left of the plane by a box that is straight beside, above or below the middle of a cell. Any other leaves it all.
+/// What is left of the plane by a box that is straight beside, above or below the middle of a cell. Any other leaves it
+/// all.
 #[inline(always)]
 pub(super) fn straight_cuts<L: Lanes>(Aabb { min, max }: &Aabb<L>) -> Aabb<L> {
     let (spans_x, spans_y) = (min.x.negative() & max.x.positive(), min.y.negative() & max.y.positive());

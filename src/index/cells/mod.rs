@@ -1,13 +1,13 @@
 //! The cell table, which tells a moving circle in one lookup what it can hit.
 //!
 //! The plane is cut into square cells, and each cell holds facts about the fixed colliders around it:
-//! - Its two *empty boxes* have no collider in them. The cull frees a circle whose whole step stays inside either. One box
-//!   could not cover both sides of a corner or of a thin wall.
+//! - Its two *empty boxes* have no collider in them. The cull frees a circle whose whole step stays inside either. One
+//!   box could not cover both sides of a corner or of a thin wall.
 //! - Its *window* is a larger box, with nothing in it but two *named* colliders. A circle that stays inside needs to be
 //!   tested against those alone.
 //!
-//! All reach at most [`RANGE`] cells from the middle of the cell, so an edit [bakes](bake) only the cells near it. Tiles
-//! that abut are joined into [`runs`], which take one name between them.
+//! All reach at most [`RANGE`] cells from the middle of the cell, so an edit [bakes](bake) only the cells near it.
+//! Tiles that abut are joined into [`runs`], which take one name between them.
 //!
 //! The cells lie in [`Pages`], and only pages near a collider exist. A lookup anywhere else may find the cells of some
 //! other page. That does no harm, because any box is empty there, and a key shows that the names are not its own.
@@ -50,13 +50,14 @@ type WindowWords = [u32; 4];
 const PAGE_BYTES: usize = CellPages::CELLS * (size_of::<[u32; 2]>() + size_of::<WindowWords>());
 /// Two pages that share a slot of the directory know nothing, and slots are cheap beside pages.
 const SLOTS_PER_PAGE: usize = 64;
-/// A collider that is near more pages than this is *oversized*, and stays out of the cells. That bounds the cost of an edit.
+/// A collider that is near more pages than this is *oversized*, and stays out of the cells. That bounds the cost of an
+/// edit.
 const MAX_PAGES_PER_COLLIDER: u64 = 64;
 /// Circles near the oversized colliders are tested against each, so a level with more of them has no table.
 pub(super) const MAX_OVERSIZED: usize = 64;
 
-/// Baking a collider that is in no run takes five times as long as the rest of a build. So a level that has more of those than
-/// this has a table only if it is mostly tiles.
+/// Baking a collider that is in no run takes five times as long as the rest of a build. So a level that has more of
+/// those than this has a table only if it is mostly tiles.
 const MAX_LONE_COLLIDERS: usize = 6000;
 
 #[derive(Clone)]
@@ -87,7 +88,8 @@ pub(super) struct Source<'a> {
 }
 
 impl CellTable {
-    /// A table of all the `members` of a tree, for which a grid has this `layout`. It fails if that takes too much memory or time.
+    /// A table of all the `members` of a tree, for which a grid has this `layout`. It fails if that takes too much
+    /// memory or time.
     pub(super) fn new(members: &[u32], layout: &Layout, source: &mut Source<'_>) -> Result<Self, Full> {
         let store = source.store;
         let mut sizes = cell_size::choices(members, layout, store, source.tree);
@@ -222,7 +224,8 @@ impl CellTable {
         Ok(has_changed.then_some(page))
     }
 
-    /// Makes the first claims of all, on every page of a `block`. A slot that two of them share leaves the table with none.
+    /// Makes the first claims of all, on every page of a `block`. A slot that two of them share leaves the table with
+    /// none.
     fn claim_block(&mut self, block: CellRange, max_pages: usize) -> Result<(), Full> {
         block.pages().try_for_each(|cells| self.claim_page(cells, max_pages).map(drop))?;
         if self.pages.in_use() as u64 == block.page_count() {
@@ -261,7 +264,8 @@ impl CellTable {
         });
     }
 
-    /// Gives cells to the pages that have none yet. The void page keeps these first values, which say that nothing is near.
+    /// Gives cells to the pages that have none yet. The void page keeps these first values, which say that nothing is
+    /// near.
     fn grow_to_pages(&mut self) -> Result<(), Full> {
         memory::grow_to(&mut self.empty_boxes, self.pages.cells(), [PackedBox::WHOLE_RANGE; 2])?;
         Ok(memory::grow_to(&mut self.windows, self.pages.cells(), [PackedBox::WHOLE_RANGE, 0, 0, 0])?)

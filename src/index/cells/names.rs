@@ -1,8 +1,8 @@
 //! What a cell calls a collider, or a run of tiles.
 //!
-//! No run is stored. A cell names the tile of the run that is nearest to it, with a flag for each side on which the run goes
-//! on, and the lanes move those sides to infinity. The cell's window ends where the run does. Only a caller that needs to
-//! know which tile was hit follows the links to it.
+//! No run is stored. A cell names the tile of the run that is nearest to it, with a flag for each side on which the run
+//! goes on, and the lanes move those sides to infinity. The cell's window ends where the run does. Only a caller that
+//! needs to know which tile was hit follows the links to it.
 
 use super::runs::{Links, high_side, low_side};
 use crate::MAX_RECTS;

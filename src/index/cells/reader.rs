@@ -105,8 +105,8 @@ impl Reader<'_> {
         [best.to_bits(), other.to_bits()]
     }
 
-    /// The window of each point's cell. It counts only if it holds that point. One that is on the edge of its last window
-    /// has a `heading`, and takes the cell that it is about to enter.
+    /// The window of each point's cell. It counts only if it holds that point. One that is on the edge of its last
+    /// window has a `heading`, and takes the cell that it is about to enter.
     #[inline(always)]
     pub fn windows<L: Lanes>(self, point: Vec2<L>, heading: Option<Vec2<L>>) -> Window<L> {
         let located: Located<L> = self.ticks.locate(point, heading);
@@ -122,11 +122,11 @@ impl Reader<'_> {
     }
 }
 
-/// A number for the page of a cell, which shows when a lookup has found the cell of another. Its names must then be ignored,
-/// because a run seems endless.
+/// A number for the page of a cell, which shows when a lookup has found the cell of another. Its names must then be
+/// ignored, because a run seems endless.
 ///
-/// Two pages within the range of the table have the same key only if they are at least eight pages apart along *both* axes.
-/// No run is as wide as that.
+/// Two pages within the range of the table have the same key only if they are at least eight pages apart along *both*
+/// axes. No run is as wide as that.
 #[inline(always)]
 pub(super) fn page_key<I: Ints>(column: I, row: I) -> I {
     let (column, row) = (column >> PAGE_SIDE_BITS, row >> PAGE_SIDE_BITS);

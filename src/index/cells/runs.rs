@@ -14,8 +14,8 @@ use crate::index::tree::Tree;
 use crate::lanes::Quad;
 use crate::memory;
 
-/// The least length of a tile along its run keeps those within one window few. The greatest, which also limits its width, is
-/// below the size of an oversized collider.
+/// The least length of a tile along its run keeps those within one window few. The greatest, which also limits its
+/// width, is below the size of an oversized collider.
 pub(super) const SHORTEST_TILE_IN_CELLS: f32 = 0.25;
 pub(super) const LONGEST_TILE_IN_CELLS: f32 = 64.0;
 
@@ -35,7 +35,8 @@ const fn opposite(side: usize) -> usize {
 const NO_LINK: u32 = u32::MAX;
 const UNLINKED: [u32; 4] = [NO_LINK; 4];
 
-/// For each id, the tile that is linked to each side. The tables of an index share one, which is empty until it has a link.
+/// For each id, the tile that is linked to each side. The tables of an index share one, which is empty until it has a
+/// link.
 #[derive(Clone, Default)]
 pub(in crate::index) struct Links(Vec<[u32; 4]>);
 

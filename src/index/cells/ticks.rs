@@ -1,7 +1,7 @@
 //! How a point becomes a cell, and a box around that cell four bytes.
 //!
-//! A cell is 32 *ticks* wide. Its size is a power of two, so the change to ticks is exact. Each side of a box is stored as
-//! its *reach*: how many ticks it is from the opposite side of the cell. A reach has seven bits, so one addition can
+//! A cell is 32 *ticks* wide. Its size is a power of two, so the change to ticks is exact. Each side of a box is stored
+//! as its *reach*: how many ticks it is from the opposite side of the cell. A reach has seven bits, so one addition can
 //! compare all four sides, each carrying into the top bit of its byte.
 
 use core::num::Wrapping;

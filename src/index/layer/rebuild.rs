@@ -49,7 +49,8 @@ pub(super) struct RebuildState {
     reviewed_len: usize,
     /// Whether the grids were dropped, so that the end of the edit must rebuild them.
     pub is_due: bool,
-    /// Whether the game seems to move these fixed colliders itself, in every frame. A cell table would not repay its baking.
+    /// Whether the game seems to move these fixed colliders itself, in every frame. A cell table would not repay its
+    /// baking.
     drifts: bool,
 }
 

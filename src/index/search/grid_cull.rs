@@ -17,9 +17,11 @@ struct SweptBoxes {
     extents: [Quad; STRIP],
 }
 
-/// Adds to the `doubts` of the steps that come near a collider in the grids of a `view`, or that those cannot answer for.
+/// Adds to the `doubts` of the steps that come near a collider in the grids of a `view`, or that those cannot answer
+/// for.
 ///
-/// Its lists are cleared for each strip, as they would take too much of the stack if they stayed there under the later passes.
+/// Its lists are cleared for each strip, as they would take too much of the stack if they stayed there under the later
+/// passes.
 #[inline(never)]
 pub(super) fn against_grids<L: Lanes>(
     scene: &Scene<'_>,

@@ -1,7 +1,8 @@
 //! Where a few movers go during one call. For the cull and the lanes, the map takes the place of their grids.
 //!
-//! The index never knows `dt`, so each call maps the swept AABBs itself. A mover has one bit. For each side of a box, a table
-//! says which movers do not lie wholly beyond that side, so four lookups give those that a box of any size may meet.
+//! The index never knows `dt`, so each call maps the swept AABBs itself. A mover has one bit. For each side of a box, a
+//! table says which movers do not lie wholly beyond that side, so four lookups give those that a box of any size may
+//! meet.
 
 use core::num::Wrapping;
 
@@ -36,7 +37,8 @@ pub(super) struct Movers {
 }
 
 impl Movers {
-    /// `None` if a call of so many `rows` does better without a map. That includes movers that are too few to have a grid.
+    /// `None` if a call of so many `rows` does better without a map. That includes movers that are too few to have a
+    /// grid.
     #[inline]
     pub fn worth_a_map(scene: &Scene<'_>, rows: usize) -> Option<Self> {
         let views = scene.views.iter().filter(|view| view.dt.is_some());
@@ -74,14 +76,16 @@ impl MoverMap {
         map
     }
 
-    /// The line never falls as an edge moves inward, however it rounds. An edge that has overflowed to NaN excludes nothing.
+    /// The line never falls as an edge moves inward, however it rounds. An edge that has overflowed to NaN excludes
+    /// nothing.
     #[inline(always)]
     fn line<L: Lanes>(&self, side: usize, edge: L) -> L::Ints {
         let line = (edge - L::splat(self.origins[side])).times(self.lines_per_unit[side]);
         line.within(L::zero(), L::splat((LINES - 1) as f32)).truncate()
     }
 
-    /// The lines of the sides of some `bounds`: those of the lower sides in one number, and those of the upper in another.
+    /// The lines of the sides of some `bounds`: those of the lower sides in one number, and those of the upper in
+    /// another.
     #[inline(always)]
     pub fn lines<L: Lanes>(&self, Aabb { min, max }: &Aabb<L>) -> [L::Ints; 2] {
         [self.line(0, min.x) | self.line(1, min.y) << 16, self.line(2, max.x) | self.line(3, max.y) << 16]
@@ -105,7 +109,8 @@ impl MoverMap {
         L::Ints::load(&movers)
     }
 
-    /// Takes the lowest out of some `bits`, and returns the id of its mover. That means nothing in a lane that has none.
+    /// Takes the lowest out of some `bits`, and returns the id of its mover. That means nothing in a lane that has
+    /// none.
     #[inline(always)]
     pub fn take_first<L: Lanes>(&self, bits: &mut L::Ints) -> L::Ints {
         let lowest = *bits & (L::Ints::splat(0) - *bits);

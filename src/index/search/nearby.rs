@@ -11,8 +11,8 @@ use crate::lanes::{Lanes, Quad, inlined};
 use crate::pipeline::Candidates;
 
 impl Scene<'_> {
-    /// Keeps the candidates that are visible and whose bounds meet the `extents` of their row. A collider that is rotated and
-    /// fixed must also meet them with its own shape.
+    /// Keeps the candidates that are visible and whose bounds meet the `extents` of their row. A collider that is
+    /// rotated and fixed must also meet them with its own shape.
     #[inline(never)]
     pub fn keep_near<L: Lanes>(&self, candidates: &mut Candidates, extents: &[Quad]) {
         L::enter(inlined!(|| {

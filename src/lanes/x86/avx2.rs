@@ -109,7 +109,8 @@ impl Lanes for F32x8 {
 
     #[inline(always)]
     fn store_where(self, mask: Self, values: &mut [f32]) {
-        // If the compiler sees the blend, this becomes a masked store, which takes some tens of cycles on AMD's processors.
+        // If the compiler sees the blend, this becomes a masked store, which takes some tens of cycles on AMD's
+        // processors.
         #[target_feature(enable = "avx")]
         #[inline]
         fn hidden(mut vector: __m256) -> __m256 {

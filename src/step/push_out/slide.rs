@@ -22,7 +22,8 @@ pub(super) fn slide(overlap: &Overlap, wall: &Touch, cast: &Cast<f32>) -> Option
     let depth = overlap.depth();
     let gain = overlap.touch.side.surface.normal.dot(off_wall.perp());
     let (_, squeezed) = Wedge { first: wall.side, second: overlap.touch.side }.shared_velocity();
-    // A ledge, or a mover that has the centre, puts a particle straight out or not at all. A slide would be a long jump.
+    // A ledge, or a mover that has the centre, puts a particle straight out or not at all. A slide would be a long
+    // jump.
     let is_deep = (overlap.obstacle.is_one_way() && !overlap.is_snug()) || overlap.is_deep_in_mover(cast.disc.radius);
     // A mover that is moving away frees the particle by itself.
     let Surface { normal, velocity } = overlap.touch.side.surface;
@@ -42,7 +43,8 @@ pub(super) fn slide(overlap: &Overlap, wall: &Touch, cast: &Cast<f32>) -> Option
     Some(displacement * (1.0 - too_far))
 }
 
-/// Whether the pushes have taken a particle further than a slide. It would be seen to jump if a mover slid it on in this step.
+/// Whether the pushes have taken a particle further than a slide. It would be seen to jump if a mover slid it on in
+/// this step.
 pub(super) fn has_come_far(start: Disc<f32>, center: Vec2<f32>, skin: Skin<f32>) -> bool {
     (center - start.center).max_norm() >= longest_slide(start.radius, skin)
 }
@@ -53,7 +55,8 @@ fn longest_slide(size: f32, skin: Skin<f32>) -> f32 {
 
 /// Whether a particle is moving past a corner, through a gap that it only just fits. A slide would throw it back.
 ///
-/// Each normal is off the narrowest line by half of the `gain`, so the gap narrows by another `radius * (gain / 2)² / 2`.
+/// Each normal is off the narrowest line by half of the `gain`, so the gap narrows by another `radius * (gain / 2)² /
+/// 2`.
 fn is_slipping_past(overlap: &Overlap, gain: f32, Disc { center, radius }: Disc<f32>) -> bool {
     let core = &overlap.obstacle.core;
     let is_at_corner = tilt(Separation::of(core.local_point(center), core).normal) > 0.0;

@@ -50,8 +50,8 @@ pub(super) fn sweep_push(
     (end, first.map(|(id, hit)| touch(id, &scene.colliders.obstacle(id), hit.normal)))
 }
 
-/// Whether a mover has the centre, and still presses it against a wall that wins. The particle then waits until the mover has
-/// passed, and does not jump out of its far side.
+/// Whether a mover has the centre, and still presses it against a wall that wins. The particle then waits until the
+/// mover has passed, and does not jump out of its far side.
 pub(super) fn is_run_over(scene: &Scene<'_>, rules: &Rules, overlap: &Overlap, cast: &Cast<f32>) -> bool {
     let surface_velocity = overlap.touch.side.surface.velocity;
     overlap.is_deep_in_mover(cast.disc.radius) && surface_velocity.nonzero() && surface_velocity.has_finite_norm() && {

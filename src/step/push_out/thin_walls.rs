@@ -1,7 +1,7 @@
 //! A particle that is born on a wall of no thickness.
 //!
-//! Such a wall has no inside, and only rounding says which side the centre is on. So the particle leaves on the side that it
-//! heads for.
+//! Such a wall has no inside, and only rounding says which side the centre is on. So the particle leaves on the side
+//! that it heads for.
 
 use super::sweep::sweep;
 use crate::geometry::{Cast, CastPair, Disc, Obstacle, Separation, Skin, Vec2, rounding_speed};

@@ -122,8 +122,8 @@ impl<L: Lanes> Neighbours<L> {
         }
     }
 
-    /// The same for the casts that go on from a hit among these neighbours. What the tables have told holds for any path, but
-    /// the other neighbours were found for the last one.
+    /// The same for the casts that go on from a hit among these neighbours. What the tables have told holds for any
+    /// path, but the other neighbours were found for the last one.
     #[inline(always)]
     pub fn follow(&mut self, scene: &Scene<'_>, ahead: Ahead<'_, L>) {
         if !scene.is_all_baked {

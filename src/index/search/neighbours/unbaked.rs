@@ -22,8 +22,8 @@ struct Query<'a, L: Lanes> {
 }
 
 impl<L: Lanes> Neighbours<L> {
-    /// Adds the colliders that are in no table, or all of them if `ignores_tables`. In a function of its own, it takes no
-    /// registers from the levels that have none.
+    /// Adds the colliders that are in no table, or all of them if `ignores_tables`. In a function of its own, it takes
+    /// no registers from the levels that have none.
     #[inline(always)]
     pub(super) fn add_unbaked(&mut self, scene: &Scene<'_>, segment: &Segment<L>, ignores_tables: bool) {
         L::enter(inlined!(move || {
