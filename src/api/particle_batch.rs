@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 
 use crate::shapes::Radii;
-use crate::step::{Columns, EachRun, MAX_INTERLEAVED, Motions};
+use crate::step::{Columns, EachRun, Motions};
 use crate::{InterleavedParticles, Particle, Particles};
 
 /// The particles of [`batch_step`](crate::batch_step): [`Particles`], [`InterleavedParticles`], or a slice, `Vec` or
@@ -60,12 +60,11 @@ macro_rules! batch {
 batch!(impl[] for Particles<'_>, |particles, step| {
     let [x, y, vx, vy] = &mut particles.motion;
     let radii = particles.radii;
-    step(Columns { motions: Motions::Split([x, y, vx, vy]), radii });
+    step(&mut Columns { motions: Motions::Split([x, y, vx, vy]), radii });
 });
 batch!(impl[] for InterleavedParticles<'_>, |particles, step| {
-    for run in particles.chunks_mut(MAX_INTERLEAVED) {
-        step(Columns { motions: Motions::Interleaved([run.positions, run.velocities]), radii: run.radii });
-    }
+    let InterleavedParticles { positions, velocities, radii } = particles;
+    step(&mut Columns { motions: Motions::Interleaved([positions, velocities]), radii: *radii });
 });
 batch!(impl[P: Particle] for [P], if P is Send, |structs, step| each_run_of_structs(structs, step));
 batch!(impl[P: Particle] for Vec<P>, if P is Send, |structs, step| each_run_of_structs(structs, step));
@@ -100,7 +99,7 @@ fn through_columns<P: Particle, const RUN: usize>(particles: &mut [P], step: Eac
             velocities[row] = particle.velocity();
             radii[row] = circle.radius();
         }
-        step(Columns { motions: Motions::Interleaved([positions, velocities]), radii: Radii::Each(radii) });
+        step(&mut Columns { motions: Motions::Interleaved([positions, velocities]), radii: Radii::Each(radii) });
         run.iter_mut().enumerate().for_each(|(row, particle)| particle.set_motion(positions[row], velocities[row]));
     }
 }

@@ -11,7 +11,7 @@
 //! - The corner is solved from the ray's sideways offset. The usual quadratic subtracts two squares of the whole
 //!   distance, and loses a small circle that comes from far away.
 
-use super::{Disc, OrientedBox, Separation, Vec2};
+use super::{Disc, OrientedBox, Separation, Vec2, tilt};
 use crate::lanes::{Lanes, inlined};
 
 /// A bound on the relative rounding error of a distance travelled, which is a speed times a quotient.
@@ -107,6 +107,14 @@ pub(crate) struct TimeOfImpact<L: Lanes> {
     pub on_corner: L::Mask,
     pub time: L,
     pub normal: Vec2<L>,
+}
+
+impl<L: Lanes> TimeOfImpact<L> {
+    /// Unlike `on_corner`, this is also true for a circle that starts in contact with a corner.
+    #[inline(always)]
+    pub(super) fn is_at_corner(&self) -> L::Mask {
+        self.on_corner | tilt(self.normal).positive()
+    }
 }
 
 /// The centre entering the rectangle that is grown by a radius, with sharp corners.

@@ -4,7 +4,6 @@ use super::conservative_advancement::ConservativeAdvancement;
 use super::one_way::OneWay;
 use super::{
     Approach, Cast, Disc, Hit, Material, Obstacle, OrientedBox, Separation, Skin, TimeOfImpact, Vec2, rounding_speed,
-    tilt,
 };
 use crate::lanes::{Lanes, inlined};
 
@@ -188,7 +187,7 @@ impl<'a, L: Lanes> CastPair<'a, L> {
             if rests {
                 toi = skin.pressing(toi, &approach, core, radius, self.noise());
             }
-            let at_corner = L::any(toi.found & (toi.on_corner | tilt(toi.normal).positive()));
+            let at_corner = L::any(toi.found & toi.is_at_corner());
             if at_corner {
                 toi.found = toi.found & (trapped | !self.slip(&mut { toi }));
                 toi.normal = skin.bridge(toi.normal, radius, core);
@@ -227,6 +226,9 @@ impl<'a, L: Lanes> CastPair<'a, L> {
     /// Gives the touches that only slip past a corner the normal of the face, and returns where those are.
     #[inline(always)]
     fn slip(&self, toi: &mut TimeOfImpact<L>) -> L::Mask {
+        if !L::any(toi.is_at_corner()) {
+            return L::everywhere(false);
+        }
         let (slips, face) = self.skin.slips(toi, &self.approach, self.radius, self.noise());
         // A point would slip into the rounding itself, and so between two pegs that touch.
         let slips = slips & !self.skin.is_point(self.cast.disc.radius);

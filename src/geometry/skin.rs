@@ -173,7 +173,7 @@ impl<L: Lanes> Skin<L> {
     pub fn slips(self, toi: &TimeOfImpact<L>, approach: &Approach<L>, radius: L, noise: L) -> (L::Mask, Vec2<L>) {
         let (runs_along, face) = approach.runs_along_face(radius - self.units(SQUEEZE_UNITS), noise, toi.normal);
         // A point could slip into the rectangle itself.
-        (runs_along & (toi.on_corner | tilt(toi.normal).positive()) & !self.is_point(radius), face)
+        (runs_along & toi.is_at_corner() & !self.is_point(radius), face)
     }
 
     /// How near to a seam a hit can be on either tile, for a particle that has come a `displacement` to it.

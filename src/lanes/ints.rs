@@ -18,6 +18,8 @@ pub(crate) trait Ints:
     fn splat(value: u32) -> Self;
     fn load(values: &[u32]) -> Self;
     fn store(self, values: &mut [u32]);
+    /// The minimum of unsigned numbers.
+    fn lesser(self, other: Self) -> Self;
     /// See [`Indices::gather`].
     fn gather_from(table: &[u32], at: impl Indices<Self>) -> Self;
     /// Shifts each lane so that its bit number `positions % 32` becomes the top one.

@@ -259,6 +259,16 @@ pub(crate) trait Lanes:
         }
     }
 
+    /// Lane `i` of the two vectors is `table[at[i]]`.
+    #[inline]
+    fn gather_pairs(table: &[[f32; 2]], at: impl Indices<Self::Ints>) -> [Self; 2] {
+        let mut columns = [[0.0; MAX_WIDTH]; 2];
+        for (lane, row) in at.vector().spill().into_iter().enumerate().take(Self::WIDTH) {
+            [columns[0][lane], columns[1][lane]] = table[row as usize];
+        }
+        [Self::load(&columns[0]), Self::load(&columns[1])]
+    }
+
     /// Lane `i` of the four vectors is `table[at[i]]`.
     #[inline]
     fn gather_quads(table: &[Quad], at: impl Indices<Self::Ints>) -> [Self; 4] {

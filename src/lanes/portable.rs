@@ -169,6 +169,11 @@ impl Ints for u32x8 {
         values[..8].copy_from_slice(self.as_array());
     }
 
+    #[inline(always)]
+    fn lesser(self, other: Self) -> Self {
+        self.min(other)
+    }
+
     #[inline]
     fn gather_from(table: &[u32], at: impl Indices<Self>) -> Self {
         let mut lanes = at.vector().to_array();

@@ -102,6 +102,12 @@ impl Lanes for f32 {
     }
 
     #[inline(always)]
+    fn store_where(self, mask: bool, values: &mut [f32]) {
+        // The choice is between integers, as one between floats would be a branch.
+        values[0] = Self::from_bits(core::hint::select_unpredictable(mask, self.to_bits(), values[0].to_bits()));
+    }
+
+    #[inline(always)]
     fn bits(mask: bool) -> u32 {
         mask.into()
     }
@@ -121,6 +127,11 @@ impl Ints for Wrapping<u32> {
     #[inline(always)]
     fn store(self, values: &mut [u32]) {
         values[0] = self.0;
+    }
+
+    #[inline(always)]
+    fn lesser(self, other: Self) -> Self {
+        self.min(other)
     }
 
     #[inline(always)]

@@ -1,13 +1,14 @@
 //! The lists that the passes over moving circles work in, on the stack.
 
 use super::{RowList, STRIP};
-use crate::lanes::MAX_WIDTH;
+use crate::lanes::{Lanes, MAX_WIDTH};
 use crate::memory;
 
 /// How many columns a call may take.
-const COLUMNS: usize = 5;
-/// Clearing lists for a whole strip would take a call of at most so many rows longer than its work.
-const FEW_ROWS: usize = 2 * MAX_WIDTH;
+const COLUMNS: usize = 8;
+/// Clearing lists for a whole strip would take a small call longer than its work. So it takes columns of one line of
+/// the cache, or of three, if those will do.
+const LINE: usize = 16;
 
 /// Zeroed columns, each with a word for every row of a strip and then for one more vector.
 pub(crate) struct Scratch<'a>(core::slice::ChunksExactMut<'a, u32>);
@@ -21,13 +22,15 @@ struct Words<const COLUMN: usize, const LIST: usize> {
 impl<'a> Scratch<'a> {
     /// Calls `work` with the scratch for a call of some `rows`, and the space for its [`RowList`].
     #[inline(always)]
-    pub fn with<R>(rows: usize, work: impl FnOnce(Scratch<'_>, &mut [u32]) -> R) -> R {
-        if rows <= FEW_ROWS {
-            let mut words = Words::<{ FEW_ROWS + MAX_WIDTH }, { FEW_ROWS + MAX_WIDTH }>::ZERO;
-            return words.lend(work);
+    pub fn with<L: Lanes, R>(rows: usize, work: impl FnOnce(Scratch<'_>, &mut [u32]) -> R) -> R {
+        if rows <= LINE - L::WIDTH {
+            return Words::<LINE, LINE>::zeroed().lend(work);
+        }
+        if rows <= 3 * LINE - L::WIDTH {
+            return Words::<{ 3 * LINE }, { 3 * LINE }>::zeroed().lend(work);
         }
         type ForStrips = Words<{ STRIP + MAX_WIDTH }, { RowList::CAPACITY + MAX_WIDTH }>;
-        memory::on_stack(|| ForStrips::ZERO, |words| words.lend(work))
+        memory::on_stack(ForStrips::zeroed, |words| words.lend(work))
     }
 
     #[inline(always)]
@@ -37,7 +40,10 @@ impl<'a> Scratch<'a> {
 }
 
 impl<const COLUMN: usize, const LIST: usize> Words<COLUMN, LIST> {
-    const ZERO: Self = Self { columns: [[0; _]; _], list: [0; _] };
+    #[inline(always)]
+    fn zeroed() -> Self {
+        Self { columns: [[0; _]; _], list: [0; _] }
+    }
 
     #[inline(always)]
     fn lend<R>(&mut self, work: impl FnOnce(Scratch<'_>, &mut [u32]) -> R) -> R {

@@ -27,7 +27,7 @@ impl Kernel for FirstHits<'_> {
     type Output = Result<(), Error>;
 
     fn run<L: Lanes>(self) -> Self::Output {
-        Scratch::with(self.query.rows.len(), |mut scratch, list| self.sweep::<L>(Cull::new(&mut scratch), list))
+        Scratch::with::<L, _>(self.query.rows.len(), |mut scratch, list| self.sweep::<L>(Cull::new(&mut scratch), list))
     }
 }
 
@@ -41,6 +41,7 @@ impl FirstHits<'_> {
         let mut log = Log::new(Some(self.out), 0);
         // The rows before this position in the list wait for the general path, and the others for the walk.
         let mut walked = 0;
+        let mut memory = None;
         for strip in runs(rows.clone(), STRIP) {
             let allowed = if strip.end == rows.end { 0 } else { RowList::BACKLOG };
             let remainder = strip.end - strip.len() % L::WIDTH;
@@ -50,7 +51,7 @@ impl FirstHits<'_> {
             }
             if pending.len() - walked > allowed {
                 work::count(Work::Survivor, pending.len() - walked);
-                walk::<L::Rare>(sweepers, scene, &mut pending, walked, &mut log);
+                walk::<L::Rare>(&mut memory, sweepers, scene, &mut pending, walked, &mut log);
                 walked = pending.len();
             }
             if walked > allowed {
@@ -71,7 +72,7 @@ fn list_survivors<L: Lanes>(
     pending: &mut RowList<'_>,
 ) {
     let steps = sweepers.steps(strip.clone(), scene.dt);
-    cull.run::<L>(scene, steps);
+    cull.run::<L>(scene, &steps);
     L::enter(inlined!(|| {
         let mut verdicts = cull.verdicts(steps.len::<L>());
         let vectors = steps.vectors::<L>();

@@ -17,6 +17,7 @@ mod seams;
 mod solid;
 mod sweepers;
 mod walk;
+mod walkers;
 
 use core::ops::Range;
 

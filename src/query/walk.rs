@@ -5,39 +5,42 @@
 //! runs once, on the neighbour with the lowest bound. Its hit is the first if it comes before the next bound, and
 //! within the window.
 
+use core::convert::identity;
 use core::ops::Range;
 
 use super::sweepers::{Sweepers, sweep};
-use crate::geometry::{Cast, CastPair, Disc, Hit, Vec2};
-use crate::index::{Ahead, Name, Neighbours, Scene, StoreView, Tile};
-use crate::lanes::{Ints, Lanes, MAX_WIDTH, Quad, inlined, vectors};
+use super::walkers::{SLOTS, Walker, Walkers};
+use crate::geometry::{Aabb, Cast, CastPair, Hit, OrientedBox};
+use crate::index::{Name, Neighbours, Scene, StoreView, Tile};
+use crate::lanes::{Ints, Lanes, Quad, inlined};
 use crate::pipeline::{Log, RowList, Stage, runs};
 
 /// How many vectors of sweeps walk together. They go through each stage of a hop in turn, so that their lookups
 /// overlap.
-const VECTORS: usize = 16;
-/// Each of those sweeps has a *slot*.
-const SLOTS: usize = VECTORS * 8;
+const VECTORS: usize = SLOTS / 8;
 /// The most windows that a sweep crosses, which is some hundreds of tiles. A longer one is as fast in the tree.
 const MAX_HOPS: usize = 96;
 
 /// The sweeps that walk together.
-struct Walk<L: Lanes> {
+pub(super) struct Walk<L: Lanes> {
     /// By slot.
-    casts: Stage<Cast<L>, VECTORS>,
+    starters: Stage<Walker<L>, VECTORS>,
     /// By slot, the fields of a [`Status`].
     statuses: [Quad; SLOTS],
-    /// Those that are still on their way, packed together: a column for each field of a [`Walker`].
-    walkers: [[u32; SLOTS + MAX_WIDTH]; 7],
+    /// Those that go on to the window of another cell.
+    hopping: Walkers,
+    /// Those that no window takes any further. That happens where the windows of two cells end at the same plane.
+    stranded: Walkers,
     neighbours: Stage<Neighbours<L>, VECTORS>,
 }
 
-#[derive(Clone, Copy)]
-struct Walker<L: Lanes> {
-    slots: L::Ints,
-    cast: Cast<L>,
-    /// Nothing is hit before this time.
-    from: L,
+/// Which sweeps take a hop.
+#[derive(Clone, Copy, PartialEq)]
+enum Party {
+    Starters,
+    Hopping,
+    /// They take a short one through the grids.
+    Stranded,
 }
 
 /// How far a sweep a lane has come.
@@ -51,99 +54,93 @@ struct Status<L: Lanes> {
 }
 
 /// Finishes those of the `pending` sweeps from the position `from` on whose first hit it can prove. `L` has at most
-/// eight lanes.
+/// eight lanes. The memory of the `walk` is cleared when it is first needed.
 #[inline(never)]
 pub(super) fn walk<L: Lanes>(
+    walk: &mut Option<Walk<L>>,
     sweepers: Sweepers<'_>,
     scene: &Scene<'_>,
     pending: &mut RowList<'_>,
     from: usize,
     log: &mut Log<'_>,
 ) {
-    let mut walk =
-        Walk::<L> { casts: Stage::new(), statuses: [[0.0; 4]; _], walkers: [[0; _]; _], neighbours: Stage::new() };
-    // The windows of a grid are too small to be worth a hop.
+    let walk = walk.get_or_insert_with(|| Walk {
+        starters: Stage::new(),
+        statuses: [[0.0; 4]; _],
+        hopping: Walkers::new(),
+        stranded: Walkers::new(),
+        neighbours: Stage::new(),
+    });
+    // The windows of a grid alone are too small to be worth hopping through.
     let max_hops = if scene.has_table() { MAX_HOPS } else { 0 };
     scene.colliders.enter::<L, _>(inlined!(|colliders| {
         for positions in runs(from..pending.rewind::<L>(from), VECTORS * L::WIDTH) {
             let rows = pending.ahead(positions.start);
-            let vectors = positions.len().div_ceil(L::WIDTH);
-            walk.casts.run(vectors, inlined!(|vector| sweepers.ascending::<L>(&rows[vector * L::WIDTH..]).checked()));
-            let mut walking = positions.len();
-            for hop in 0..max_hops + 1 {
-                walking = walk.hop(scene, colliders, walking, hop == 0);
-                if walking == 0 {
-                    break;
-                }
+            walk.starters.run(
+                positions.len().div_ceil(L::WIDTH),
+                inlined!(|vector| Walker::starter(vector, &sweepers.ascending(&rows[vector * L::WIDTH..]))),
+            );
+            let mut next = Some((Party::Starters, positions.len()));
+            for _ in 0..max_hops + 1 {
+                let Some((party, len)) = next else { break };
+                walk.hop(scene, colliders, party, len);
+                next = walk.next_party();
             }
+            walk.hopping.take();
+            walk.stranded.take();
             walk.finish(scene, colliders, positions, pending, log);
         }
     }));
 }
 
 impl<L: Lanes> Walk<L> {
-    /// Takes the first `len` walkers through one window each. Returns how many go on.
+    /// Who hops next, and how many those are. The stranded wait until few others are left, so that they fill a vector.
     #[inline(always)]
-    fn hop(&mut self, scene: &Scene<'_>, colliders: &StoreView<'_>, len: usize, is_first: bool) -> usize {
+    fn next_party(&mut self) -> Option<(Party, usize)> {
+        if self.stranded.len() > 0 && self.hopping.len() < 2 * L::WIDTH {
+            return Some((Party::Stranded, self.stranded.take()));
+        }
+        Some((Party::Hopping, self.hopping.take())).filter(|&(_, len)| len > 0)
+    }
+
+    /// Takes the `len` sweeps of a party through one window each.
+    #[inline(always)]
+    fn hop(&mut self, scene: &Scene<'_>, colliders: &StoreView<'_>, party: Party, len: usize) {
         let vectors = len.div_ceil(L::WIDTH).min(VECTORS);
-        let mut walkers = Stage::<Walker<L>, VECTORS>::new();
-        let mut statuses = Stage::<(Status<L>, L::Mask), VECTORS>::new();
-        walkers.run(vectors, inlined!(|vector| if is_first { self.starter(vector) } else { self.walker(vector) }));
-        Neighbours::find(
-            &mut self.neighbours,
-            vectors,
-            scene,
-            inlined!(|vector| {
-                let Walker { cast, from, .. } = &walkers[vector];
-                let lanes = from.lt(L::splat(f32::INFINITY));
-                Ahead { cast, from: (!is_first).then_some(*from), until: L::splat(scene.dt), lanes }
-            }),
-        );
-        statuses.run(
+        let mut unpacked = Stage::<Walker<L>, VECTORS>::new();
+        let mut crossings = Stage::<Crossing<L>, VECTORS>::new();
+        let mut walkers = &self.starters;
+        if party != Party::Starters {
+            let list = if party == Party::Hopping { &self.hopping } else { &self.stranded };
+            unpacked.run(vectors, inlined!(|vector| list.get(vector)));
+            walkers = &unpacked;
+        }
+        let ahead = identity(inlined!(|vector: usize| walkers[vector].ahead(party == Party::Starters, scene.dt)));
+        if party == Party::Stranded {
+            self.neighbours.run(vectors, inlined!(|vector| Neighbours::in_grids(scene, ahead(vector))));
+        } else {
+            Neighbours::find(&mut self.neighbours, vectors, scene, ahead);
+        }
+        crossings.run(
             vectors,
             inlined!(|vector| cross_window(scene, colliders, &walkers[vector], &self.neighbours[vector])),
         );
-        let mut going_on = 0;
         for vector in 0..vectors {
-            let (walker, (status, hops)) = (&walkers[vector], &statuses[vector]);
-            if is_first {
+            let (walker, Crossing { status, hops, is_stranded }) = (&walkers[vector], &crossings[vector]);
+            let count = (len - vector * L::WIDTH).min(L::WIDTH);
+            if party == Party::Starters {
                 L::store_quads(status.fields(), &mut self.statuses[vector * L::WIDTH..]);
             } else {
-                let slots = walker.slots.spill().into_iter().zip(L::spill_quads(status.fields()));
-                for (slot, status) in slots.take((len - vector * L::WIDTH).min(L::WIDTH)) {
+                for (slot, status) in walker.slots.spill().into_iter().zip(L::spill_quads(status.fields())).take(count)
+                {
                     self.statuses[slot as usize % SLOTS] = status;
                 }
             }
-            let hops = L::bits(*hops) & L::first_lanes(len - vector * L::WIDTH);
-            if hops != 0 {
-                self.pack(going_on, &Walker { from: status.from, ..*walker }, hops);
-                going_on += hops.count_ones() as usize;
+            let walker = Walker { from: status.from, ..*walker };
+            self.hopping.push(&walker, L::bits(*hops) & L::first_lanes(count));
+            if party != Party::Stranded {
+                self.stranded.push(&walker, L::bits(*is_stranded) & L::first_lanes(count));
             }
-        }
-        going_on
-    }
-
-    /// An invalid sweep hits nothing.
-    #[inline(always)]
-    fn starter(&self, vector: usize) -> Walker<L> {
-        let cast = self.casts[vector];
-        let from = L::select(cast.disc.radius.ge(L::zero()), L::zero(), L::splat(f32::INFINITY));
-        Walker { slots: L::Ints::ramp(vector * L::WIDTH), cast, from }
-    }
-
-    #[inline(always)]
-    fn walker(&self, vector: usize) -> Walker<L> {
-        let [slots, x, y, radius, vx, vy, from] =
-            vectors(inlined!(|field| L::from_bits(L::Ints::load(&self.walkers[field][vector * L::WIDTH..]))));
-        Walker { slots: slots.to_bits(), cast: Cast::bare(Disc::new(x, y, radius), Vec2::new(vx, vy)), from }
-    }
-
-    /// Puts some `lanes` among the walkers, from the index `at` on.
-    #[inline(always)]
-    fn pack(&mut self, at: usize, &Walker { slots, cast: Cast { disc, velocity, .. }, from }: &Walker<L>, lanes: u32) {
-        let fields = [L::from_bits(slots), disc.center.x, disc.center.y, disc.radius, velocity.x, velocity.y, from];
-        for (field, column) in fields.into_iter().zip(&mut self.walkers) {
-            field.to_bits().compress_store(lanes, &mut column[at..]);
         }
     }
 
@@ -158,26 +155,31 @@ impl<L: Lanes> Walk<L> {
         log: &mut Log<'_>,
     ) {
         let vectors = positions.len().div_ceil(L::WIDTH).min(VECTORS);
-        let mut ends = Stage::<(Status<L>, Tile<L>), VECTORS>::new();
+        let mut ends = Stage::<(Status<L>, Tile<L>, Aabb<L>), VECTORS>::new();
         let mut hits = Stage::<Hit<L>, VECTORS>::new();
         ends.run(
             vectors,
             inlined!(|vector| {
                 let [from, names, until, _] = L::from_quads(inlined!(|lane| &self.statuses[vector * L::WIDTH + lane]));
-                let (cast, names) = (&self.casts[vector], Name::from_bits(names.to_bits()));
-                let tile = scene.follow_runs(names, cast.disc.center + cast.velocity * from, names.is_present());
-                (Status { from, names, until }, tile)
+                let (cast, names) = (&self.starters[vector].cast, Name::from_bits(names.to_bits()));
+                let (tile, core) =
+                    scene.follow_runs(names, cast.disc.center + cast.velocity * from, names.is_present());
+                (Status { from, names, until }, tile, Aabb { min: core.min, max: core.max })
             }),
         );
         hits.run(
             vectors,
-            inlined!(|vector| sweep(&self.casts[vector], &colliders.obstacles(ends[vector].1.ids), scene.dt)),
+            inlined!(|vector| {
+                let (_, tile, core) = &ends[vector];
+                let obstacle = colliders.with_cores(tile.ids, OrientedBox::aligned(core.edges()));
+                sweep(&self.starters[vector].cast, &obstacle, scene.dt)
+            }),
         );
         for vector in 0..vectors {
             let rows = L::Ints::load(pending.ahead(positions.start + vector * L::WIDTH));
             let present = L::first_lanes(positions.len() - vector * L::WIDTH);
-            let (hit, (status, tile)) = (&hits[vector], &ends[vector]);
-            let is_first = L::bits(status.is_first(&self.casts[vector], hit, tile));
+            let (hit, (status, tile, _)) = (&hits[vector], &ends[vector]);
+            let is_first = L::bits(status.is_first(&self.starters[vector].cast, hit, tile));
             log.record(is_first & present, rows, tile.ids, hit);
             let is_free = L::bits(status.from.gt(L::splat(f32::MAX)));
             pending.push_lanes(present & !(is_free | is_first), rows);
@@ -185,14 +187,20 @@ impl<L: Lanes> Walk<L> {
     }
 }
 
-/// What becomes of some walkers among their `neighbours`, and where they hop.
+/// What becomes of a vector of walkers in one window.
+struct Crossing<L: Lanes> {
+    status: Status<L>,
+    hops: L::Mask,
+    is_stranded: L::Mask,
+}
+
 #[inline(always)]
 fn cross_window<L: Lanes>(
     scene: &Scene<'_>,
     colliders: &StoreView<'_>,
     &Walker { ref cast, from, .. }: &Walker<L>,
     neighbours: &Neighbours<L>,
-) -> (Status<L>, L::Mask) {
+) -> Crossing<L> {
     let (duration, infinity) = (L::splat(scene.dt), L::splat(f32::INFINITY));
     let [mut first, mut second] = [infinity; 2];
     let mut names = Name::nothing();
@@ -211,9 +219,10 @@ fn cross_window<L: Lanes>(
     let arrives = neighbours.known & first.le(exit.smaller(duration));
     let crosses = neighbours.known & !arrives & exit.gt(from);
     let hops = crosses & exit.le(duration);
+    let is_stranded = from.lt(infinity) & !(arrives | crosses);
     let from = L::select(arrives, first, L::select(hops, exit, L::select(crosses, infinity, from)));
     let names = Name::select(arrives, names, Name::nothing());
-    (Status { from, names, until: second.smaller(exit) }, hops)
+    Crossing { status: Status { from, names, until: second.smaller(exit) }, hops, is_stranded }
 }
 
 impl<L: Lanes> Status<L> {

@@ -7,41 +7,36 @@
 
 use super::bounce::{Bounce, LastContact};
 use super::context::Context;
+use super::faces::Faces;
 use super::flight::Flight;
 use super::general::CONTACTS_ON_ONE_SKIN;
 use super::narrow::{Candidate, Narrow, Outcome};
 use super::particles::{Motion, RowVector, State};
 use crate::geometry::{CastPair, Hit};
-use crate::index::{Ahead, Neighbours, Shortlist};
-use crate::lanes::{Lanes, MAX_WIDTH, inlined};
+use crate::index::{Ahead, Neighbours};
+use crate::lanes::{Lanes, inlined};
 use crate::pipeline::{Stage, runs};
 
 /// After more contacts a skin may need mending, which only the general path does.
 const THOROUGH_CONTACTS: usize = CONTACTS_ON_ONE_SKIN - 1;
 
-/// Runs the quick pass on the pending rows from the position `from` on.
-#[inline]
-pub(super) fn quick<L: Lanes>(context: &mut Context<'_, '_, '_>, from: usize) {
-    // Eight of the widest vectors would take too much of the stack.
-    if const { L::WIDTH == MAX_WIDTH } { in_stages::<L, 4>(context, from) } else { in_stages::<L, 8>(context, from) }
-}
+/// The chain from a row to its obstacles is too long for the processor to start on the next vector meanwhile. So the
+/// quick pass takes this many through each lookup together.
+const VECTORS: usize = 4;
 
-/// The chain from a lookup to a bounce is too long for the processor to start on the next vector meanwhile. So some
-/// `VECTORS` go through each stage of it together.
+/// Runs the quick pass on the pending rows from the position `from` on.
 #[inline(never)]
-fn in_stages<L: Lanes, const VECTORS: usize>(context: &mut Context<'_, '_, '_>, from: usize) {
+pub(super) fn quick<L: Lanes>(context: &mut Context<'_, '_, '_>, from: usize) {
     let Context { scene, particles, pending, log, .. } = context;
-    let (scene, rules) = (*scene, *context.rules);
+    let (scene, rules) = (*scene, context.rules);
     Narrow::colliders_of(scene).enter::<L, _>(inlined!(move |colliders| {
+        let rules = *rules;
         let narrow = Narrow { scene, colliders, rules: &rules };
         let mut rows = Stage::<RowVector<L>, VECTORS>::new();
         let mut states = Stage::<State<L>, VECTORS>::new();
         let mut flights = Stage::<Flight<L>, VECTORS>::new();
         let mut neighbours = Stage::<Neighbours<L>, VECTORS>::new();
-        let mut shortlists = Stage::<Shortlist<L>, VECTORS>::new();
-        let mut outcomes = Stage::<Outcome<L>, VECTORS>::new();
-        let mut bounced = Stage::<Option<(L::Mask, Flight<L>)>, VECTORS>::new();
-        let mut impacts = Stage::<(Hit<L>, L::Ints), VECTORS>::new();
+        let mut obstacles = Stage::new();
         for positions in runs(from..pending.rewind::<L>(from), VECTORS * L::WIDTH) {
             let vectors = positions.len().div_ceil(L::WIDTH).min(VECTORS);
             rows.run(
@@ -56,39 +51,33 @@ fn in_stages<L: Lanes, const VECTORS: usize>(context: &mut Context<'_, '_, '_>, 
                 scene,
                 inlined!(|vector| {
                     let flight = &flights[vector];
-                    Ahead::whole(&flight.cast, narrow.duration(&flight.cast), narrow.can_start(flight))
-                }),
-            );
-            shortlists.run(vectors, inlined!(|vector| narrow.shortlist(&flights[vector].cast, &neighbours[vector])));
-            outcomes.run(
-                vectors,
-                inlined!(|vector| narrow.first_face(&flights[vector].cast, &neighbours[vector], &shortlists[vector])),
-            );
-            bounced.run(
-                vectors,
-                inlined!(|vector| {
-                    let (flight, first) = (&flights[vector], &outcomes[vector].first);
-                    let turn = Turn::take(narrow, flight, first, None, 1, log.is_wanted())?;
-                    if log.is_wanted() {
-                        let obstacle = colliders.obstacles(turn.ids);
-                        let point = CastPair::in_step(&flight.cast, &obstacle, rules.dt).point_on_face(first.hit.time);
-                        impacts.set(vector, (Hit { point, ..turn.bounce.impact }, turn.ids));
+                    Ahead {
+                        may_bounce: true,
+                        ..Ahead::whole(&flight.cast, narrow.duration(&flight.cast), narrow.can_start(flight))
                     }
-                    Some((turn.lanes, turn.bounce.flight))
                 }),
             );
             for vector in 0..vectors {
                 let (flight, numbers) = (&flights[vector], rows[vector].numbers);
                 let present = L::first_lanes(positions.len() - vector * L::WIDTH);
-                let mut done = outcomes[vector].free | is_invalid(flight);
+                let mut faces = Faces::new(narrow, &flight.cast, &mut neighbours[vector], &mut obstacles);
+                let Outcome { free, first } = faces.first_hit(&flight.cast);
+                let mut done = free | is_invalid(flight);
                 let mut motion = Motion::select(done, flight.end(rules.dt), states[vector].motion());
-                if let Some((lanes, flight)) = &bounced[vector] {
-                    let ends = *lanes & !narrow.flies_on(flight, *lanes, &mut neighbours[vector]);
+                if let Some(turn) = Turn::take(narrow, flight, &first, None, 1, log.is_wanted()) {
+                    let next = &turn.bounce.flight;
+                    let ends = turn.lanes & !faces.flies_on(next, turn.lanes);
                     done = done | ends;
-                    motion = Motion::select(ends, flight.end(rules.dt), motion);
+                    motion = Motion::select(ends, next.end(rules.dt), motion);
                     if log.is_wanted() {
-                        let (impact, ids) = &impacts[vector];
-                        log.record(L::bits(ends & impact.found) & present, numbers, *ids, impact);
+                        let obstacle = colliders.obstacles(turn.ids);
+                        let point = CastPair::in_step(&flight.cast, &obstacle, rules.dt).point_on_face(first.hit.time);
+                        log.record(
+                            L::bits(ends & turn.bounce.impact.found) & present,
+                            numbers,
+                            turn.ids,
+                            &Hit { point, ..turn.bounce.impact },
+                        );
                     }
                 }
                 particles.scatter(rows[vector], motion);
@@ -115,9 +104,12 @@ pub(super) fn thorough<L: Lanes>(context: &mut Context<'_, '_, '_>, from: usize)
                 let mut done = is_invalid(&flight);
                 let mut last = None;
                 let mut impacts = [None; THOROUGH_CONTACTS];
-                for number in 1..THOROUGH_CONTACTS + 1 {
+                for number in 1..THOROUGH_CONTACTS + 2 {
                     let Outcome { free, first } = narrow.first_impact(&flight.cast, flying, &mut neighbours);
                     done = done | free;
+                    if number > THOROUGH_CONTACTS {
+                        break;
+                    }
                     let Some(turn) = Turn::take(narrow, &flight, &first, last.as_ref(), number, log.is_wanted()) else {
                         break;
                     };
@@ -125,7 +117,7 @@ pub(super) fn thorough<L: Lanes>(context: &mut Context<'_, '_, '_>, from: usize)
                     last = Some(turn.bounce.contact);
                     impacts[number - 1] =
                         Some((Hit { found: turn.lanes & turn.bounce.impact.found, ..turn.bounce.impact }, turn.ids));
-                    flying = narrow.flies_on(&flight, turn.lanes, &mut neighbours[0]);
+                    flying = turn.lanes & flight.goes_on(scene.has_movers());
                     done = done | (turn.lanes & !flying);
                     if !L::any(flying) {
                         break;

@@ -3,8 +3,8 @@
 use super::context::Context;
 use super::flight::Flight;
 use super::particles::{Motion, RowVector};
-use crate::geometry::Vec2;
-use crate::index::{Features, Neighbours};
+use crate::geometry::{Cast, Disc, Vec2};
+use crate::index::{Ahead, Features, Neighbours};
 use crate::lanes::{Ints, Lanes, inlined, set_bits};
 use crate::query::{Sealed, Solid};
 
@@ -19,7 +19,6 @@ pub(super) fn stop_buried<L: Lanes>(context: &mut Context<'_, '_, '_>) {
     let solid = Solid { scene, with_one_way: false };
     let not_plain = Features::ROTATED | Features::ROUNDED | Features::ONE_WAY | Features::MOVES;
     L::enter(inlined!(|| {
-        let mut neighbours = Neighbours::<L>::new();
         pending.drop_finished::<L>(
             0,
             inlined!(|rows, present| {
@@ -27,12 +26,9 @@ pub(super) fn stop_buried<L: Lanes>(context: &mut Context<'_, '_, '_>) {
                 let cast = Flight::start(state, rules).cast;
                 let center = cast.disc.center;
                 // The skin against a plain collider is no wider than the four units of the particle's own.
-                neighbours.find_in_grids(
-                    scene,
-                    center,
-                    cast.skin.outer_radius(L::zero()),
-                    cast.disc.radius.ge(L::zero()),
-                );
+                let point = Cast { disc: Disc { center, radius: L::zero() }, velocity: Vec2::zero(), ..cast };
+                let neighbours =
+                    Neighbours::in_grids(scene, Ahead::whole(&point, L::zero(), cast.disc.radius.ge(L::zero())));
                 let [first, others @ ..] = neighbours.names() else { return 0 };
                 let is_alone = neighbours.known & first.is_present();
                 let is_alone = if let [second, ..] = others { is_alone & !second.is_present() } else { is_alone };

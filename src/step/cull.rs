@@ -3,46 +3,46 @@
 
 use core::ops::Range;
 
-use bytemuck::{Pod, Zeroable};
-
 use super::Rules;
 use super::context::Context;
 use super::flight::Flight;
 use super::particles::{Motion, State};
 use super::rest::find_restless;
+use super::still_list::StillList;
 use super::strip::{Staging, Strip};
-use crate::index::Cull;
+use crate::index::{Cull, Scene};
 use crate::lanes::{Ints, Lanes, inlined};
 use crate::pipeline::Scratch;
 
 /// The memory of the pass, which is cleared once for a call.
 pub(super) struct FirstPass<'a> {
-    cull: Cull<'a>,
+    sorter: Sorter<'a>,
     /// One for each vector of a strip.
     lanes: &'a mut [LaneSets],
-    /// The indices in the strip of the still particles.
-    still: &'a mut [u32],
     staging: Option<Staging>,
 }
 
-/// A bit for each lane of a vector that is near something.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct LaneSets {
-    /// Those that have no velocity, and may rest.
-    still: u16,
-    survivors: u16,
+/// A bit for each lane of a vector that is near something: those that have no velocity and may rest, and the survivors.
+/// It is two halves of a word of the scratch.
+type LaneSets = [u16; 2];
+const STILL: usize = 0;
+const SURVIVORS: usize = 1;
+
+/// Sorts the particles of a strip into the free, the still and the survivors.
+struct Sorter<'a> {
+    cull: Cull<'a>,
+    still: StillList<'a>,
 }
 
 impl<'a> FirstPass<'a> {
     #[inline(always)]
     pub fn new(scratch: &mut Scratch<'a>) -> Self {
-        let cull = Cull::new(scratch);
-        Self { cull, lanes: bytemuck::cast_slice_mut(scratch.column()), still: scratch.column(), staging: None }
+        let sorter = Sorter { cull: Cull::new(scratch), still: StillList::new(scratch) };
+        Self { sorter, lanes: bytemuck::cast_slice_mut(scratch.column()), staging: None }
     }
 }
 
-/// Culls at most a strip of `rows`, which fill whole vectors. `upcoming` is memory to fetch meanwhile.
+/// Culls at most a strip of `rows`. `upcoming` is memory to fetch meanwhile.
 #[inline(never)]
 pub(super) fn cull<L: Lanes>(
     context: &mut Context<'_, '_, '_>,
@@ -50,39 +50,66 @@ pub(super) fn cull<L: Lanes>(
     rows: Range<usize>,
     upcoming: Option<[*const f32; 5]>,
 ) {
-    let Context { scene, particles, pending, .. } = context;
-    let FirstPass { cull, lanes, still, staging } = first_pass;
-    let rules = *context.rules;
-    let lanes = &mut lanes[..rows.len() / L::WIDTH];
+    let Context { scene, rules, particles, pending, .. } = context;
+    let FirstPass { sorter, lanes, staging } = first_pass;
+    let vectors = rows.len() / L::WIDTH;
+    let remainder = vectors * L::WIDTH..rows.len();
     Strip::with::<L>(particles, rows.clone(), staging, |mut strip| {
-        cull.run::<L>(scene, strip.steps(&rules));
-        let any_still = move_free::<L>(&mut strip, rules, cull, upcoming, lanes);
-        if any_still {
-            let len = list_still::<L>(lanes, still);
-            let restless = &mut |index: usize| lanes[index / L::WIDTH].survivors |= 1 << (index % L::WIDTH);
-            find_restless::<L>(&scene.away_from_movers(), strip.steps(&rules), rules, still, len, restless);
+        if vectors > 0 {
+            sorter.run::<L>(scene, rules, strip.part(0..remainder.start), 0, upcoming, &mut lanes[..vectors]);
+        }
+        if !remainder.is_empty() {
+            // These go one at a time, and then make up a last vector.
+            let singles = &mut lanes[vectors..][..remainder.len()];
+            sorter.run::<f32>(scene, rules, strip.part(remainder.clone()), remainder.start, None, singles);
+            singles[0][SURVIVORS] = singles.iter().rfold(0, |set, single| set << 1 | single[SURVIVORS]);
         }
     });
+    if sorter.still.len() > 0 {
+        let restless = &mut |index: usize| lanes[index / L::WIDTH][SURVIVORS] |= 1 << (index % L::WIDTH);
+        find_restless::<L>(scene, rules, &sorter.still, restless);
+        sorter.still.clear();
+    }
     L::enter(inlined!(|| {
         let vectors = lanes.iter().zip(rows.step_by(L::WIDTH));
         pending.extend(
-            vectors.map(inlined!(|(lanes, first): (&LaneSets, _)| (lanes.survivors.into(), L::Ints::ramp(first)))),
+            vectors.map(inlined!(|(lanes, first): (&LaneSets, _)| (lanes[SURVIVORS].into(), L::Ints::ramp(first)))),
         );
     }));
+}
+
+impl Sorter<'_> {
+    /// For a `part` of a strip that fills whole vectors, and starts at the index `first`.
+    #[inline(always)]
+    fn run<L: Lanes>(
+        &mut self,
+        scene: &Scene<'_>,
+        rules: &Rules,
+        mut part: Strip<'_>,
+        first: usize,
+        upcoming: Option<[*const f32; 5]>,
+        lanes: &mut [LaneSets],
+    ) {
+        self.cull.run::<L>(scene, &part.steps(rules));
+        if move_free::<L>(&mut part, rules, &mut self.cull, upcoming, lanes) {
+            self.still.extend::<L>(first, &part.steps(rules), lanes.iter().map(|lanes| lanes[STILL].into()));
+        }
+    }
 }
 
 /// Moves the particles that the `cull` has found clear, and sorts the others into `lanes`. Returns whether any is
 /// still.
 fn move_free<L: Lanes>(
     strip: &mut Strip<'_>,
-    rules: Rules,
+    rules: &Rules,
     cull: &mut Cull<'_>,
     upcoming: Option<[*const f32; 5]>,
     lanes: &mut [LaneSets],
 ) -> bool {
     L::enter(inlined!(move || {
+        let rules = *rules;
         let len = strip.steps(&rules).len::<L>();
-        let mut strip = strip.trimmed(len);
+        let mut strip = strip.part(0..len);
         let mut any_still = 0;
         let lanes = &mut lanes[..len / L::WIDTH];
         let mut verdicts = cull.verdicts(len);
@@ -99,22 +126,9 @@ fn move_free<L: Lanes>(
             strip.store(at, Motion { position, velocity: flight.end_velocity }, is_free, &rules);
             let may_rest = !(is_free | verdict.is_near_mover);
             let still = if rules.falls { L::bits(may_rest & rules.may_be_held(flight.start_velocity)) } else { 0 };
-            *lanes = LaneSets { still: still as u16, survivors: (L::bits(!is_free) ^ still) as u16 };
+            *lanes = [still as u16, (L::bits(!is_free) ^ still) as u16];
             any_still |= still;
         }
         any_still != 0
-    }))
-}
-
-/// Lists the index of each still particle, followed by a vector of zeros. Returns how many there are.
-fn list_still<L: Lanes>(sets: &[LaneSets], indices: &mut [u32]) -> usize {
-    L::enter(inlined!(move || {
-        let mut len = 0;
-        for (vector, lanes) in sets.iter().enumerate() {
-            L::Ints::ramp(vector * L::WIDTH).compress_store(lanes.still.into(), &mut indices[len..]);
-            len += lanes.still.count_ones() as usize;
-        }
-        L::Ints::splat(0).store(&mut indices[len..]);
-        len
     }))
 }

@@ -12,6 +12,7 @@ mod bounce_loop;
 mod buried;
 mod context;
 mod cull;
+mod faces;
 mod first_impact;
 mod flight;
 mod general;
@@ -24,6 +25,7 @@ mod rest;
 mod ride;
 mod rules;
 mod step_up;
+mod still_list;
 mod strip;
 mod two_contacts;
 
@@ -37,11 +39,11 @@ use context::Context;
 use cull::FirstPass;
 
 pub use particles::Columns;
-pub(crate) use particles::{MAX_INTERLEAVED, Motions};
+pub(crate) use particles::Motions;
 pub(crate) use rules::Rules;
 
 /// Something to do to each run of a batch's particles, in order.
-pub(crate) type EachRun<'a> = &'a mut dyn FnMut(Columns<'_>);
+pub(crate) type EachRun<'a> = &'a mut dyn FnMut(&mut Columns<'_>);
 
 /// So many particles take 5 MiB. Fetching ahead gains 10 to 20% on a million, and costs 4% on those that are in cache.
 const OUT_OF_CACHE: usize = 1 << 18;
@@ -60,7 +62,7 @@ impl Kernel for StepKernel<'_> {
     type Output = Result<(), Error>;
 
     fn run<L: Lanes>(self) -> Self::Output {
-        Scratch::with(self.rows, |mut scratch, list| self.step::<L>(&mut FirstPass::new(&mut scratch), list))
+        Scratch::with::<L, _>(self.rows, |mut scratch, list| self.step::<L>(&mut FirstPass::new(&mut scratch), list))
     }
 }
 
@@ -71,10 +73,9 @@ impl StepKernel<'_> {
         let Self { particles, first, rows, scene, rules, out } = self;
         let mut log = Log::new(out, first);
         let mut sealed = None;
-        particles(&mut |mut particles| {
+        particles(&mut |particles| {
             let pending = RowList::new(list);
-            let context =
-                &mut Context { scene, rules, particles: &mut particles, pending, log: &mut log, sealed: &mut sealed };
+            let context = &mut Context { scene, rules, particles, pending, log: &mut log, sealed: &mut sealed };
             passes::step_run::<L>(context, first_pass, rows >= OUT_OF_CACHE);
             log.skip_rows(particles.len());
         });

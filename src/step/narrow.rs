@@ -5,7 +5,7 @@
 use super::Rules;
 use super::flight::Flight;
 use crate::geometry::{Cast, CastPair, Hit, Obstacle, Skin, Vec2, tilt};
-use crate::index::{Ahead, Features, Name, Neighbours, Scene, Shortlist, StoreView};
+use crate::index::{Ahead, Features, Name, Neighbours, Scene, StoreView};
 use crate::lanes::{Lanes, inlined};
 use crate::pipeline::Stage;
 
@@ -54,59 +54,6 @@ impl<'a> Narrow<'a> {
         flight.cast.disc.radius.ge(L::zero()) & is_timed & !self.rules.may_be_held(flight.start_velocity)
     }
 
-    /// Those of some `lanes` that have just bounced, and may meet something more. The `neighbours` are
-    /// those among which they had their hit.
-    #[inline(always)]
-    pub fn flies_on<L: Lanes>(self, flight: &Flight<L>, lanes: L::Mask, neighbours: &mut Neighbours<L>) -> L::Mask {
-        let (cast, flying) = (&flight.cast, lanes & flight.goes_on(self.scene.has_movers()));
-        if !L::any(flying) {
-            return flying;
-        }
-        neighbours.follow(self.scene, Ahead::whole(cast, self.duration(cast), flying));
-        let Shortlist { names, known } = self.shortlist(cast, neighbours);
-        let mut free = known & neighbours.holds(cast.disc.center + cast.velocity * self.duration(cast));
-        for &names in &names {
-            if L::any(flying & names.is_present()) {
-                let obstacle = self.scene.obstacles(self.colliders, names);
-                free = free & !(names.is_present() & CastPair::in_step(cast, &obstacle, self.rules.dt).may_hit());
-            }
-        }
-        flying & !free
-    }
-
-    #[inline(always)]
-    pub fn shortlist<L: Lanes>(self, cast: &Cast<L>, neighbours: &Neighbours<L>) -> Shortlist<L> {
-        match neighbours.pair() {
-            Some(pair) if self.colliders.are_plain() => pair,
-            _ => neighbours.shortlist(self.scene, cast, self.duration(cast)),
-        }
-    }
-
-    /// On the faces of the `shortlist` of some `neighbours`, as long as the cast stays in their window.
-    #[inline(always)]
-    pub fn first_face<L: Lanes>(
-        self,
-        cast: &Cast<L>,
-        neighbours: &Neighbours<L>,
-        shortlist: &Shortlist<L>,
-    ) -> Outcome<L> {
-        let mut first = Candidate::miss();
-        for (index, &names) in shortlist.names.iter().enumerate() {
-            if !L::any(names.is_present()) {
-                continue;
-            }
-            let obstacle = self.scene.obstacles(self.colliders, names);
-            let hit = CastPair::in_step(cast, &obstacle, self.rules.dt).face_impact(self.rules.rests());
-            let next = Candidate::new(hit, names, names.is_present(), &obstacle);
-            first = if index == 0 { next } else { first.or_earlier(&next, L::everywhere(false)) };
-        }
-        let duration = self.duration(cast);
-        let known =
-            shortlist.known & neighbours.holds(cast.disc.center + cast.velocity * first.hit.order.smaller(duration));
-        first.hit.found = first.hit.found & known;
-        Outcome { free: known & first.is_miss(), first }
-    }
-
     /// On anything that the `active` casts meet. It follows them from window to window.
     #[inline(always)]
     pub fn first_impact<L: Lanes>(
@@ -119,7 +66,8 @@ impl<'a> Narrow<'a> {
         let mut outcome = Outcome { free: L::everywhere(false), first: Candidate::miss() };
         let mut from = L::zero();
         for hop in 0..MAX_HOPS + 1 {
-            let ahead = Ahead { cast, from: (hop > 0).then_some(from), until: duration, lanes: active };
+            let ahead =
+                Ahead { cast, from: (hop > 0).then_some(from), until: duration, may_bounce: false, lanes: active };
             Neighbours::find(neighbours, 1, self.scene, inlined!(|_| ahead));
             let neighbours = &neighbours[0];
             let mut first = Candidate::miss();
@@ -203,7 +151,7 @@ fn may_reach_next_tile<L: Lanes>(cast: &Cast<L>, hit: &Hit<L>, tile: f32) -> L::
 impl<L: Lanes> Candidate<L> {
     /// A miss but in some `lanes`.
     #[inline(always)]
-    fn new(hit: Hit<L>, names: Name<L>, lanes: L::Mask, obstacle: &Obstacle<L>) -> Self {
+    pub fn new(hit: Hit<L>, names: Name<L>, lanes: L::Mask, obstacle: &Obstacle<L>) -> Self {
         let hit = Hit { found: hit.found & lanes, order: L::select(lanes, hit.order, L::splat(f32::INFINITY)), ..hit };
         // No hit on a spinner counts as found, and any other collider has one velocity everywhere.
         let surface_velocity = Obstacle { spin: None, ..*obstacle }.velocity_at(hit.point, hit.time);
@@ -211,20 +159,20 @@ impl<L: Lanes> Candidate<L> {
     }
 
     #[inline(always)]
-    fn miss() -> Self {
+    pub fn miss() -> Self {
         let hit = Hit { order: L::splat(f32::INFINITY), ..Hit::nothing() };
         Self { hit, names: Name::nothing(), surface_velocity: Vec2::zero() }
     }
 
     #[inline(always)]
-    fn is_miss(&self) -> L::Mask {
+    pub fn is_miss(&self) -> L::Mask {
         self.hit.order.gt(L::splat(f32::MAX))
     }
 
     /// The one with the lower order. In a tie the lower id wins where `ids_decide`, and else the hit is not found.
     /// Nor is it if either is not, since that one may stand for a tie with a lower id still.
     #[inline(always)]
-    fn or_earlier(&self, next: &Self, ids_decide: L::Mask) -> Self {
+    pub fn or_earlier(&self, next: &Self, ids_decide: L::Mask) -> Self {
         let is_tie = next.hit.order.equals(self.hit.order);
         let has_lower_id = is_tie & ids_decide & L::ints_lt(next.names.ids(), self.names.ids());
         let mut earlier = Self::select(next.hit.order.lt(self.hit.order) | has_lower_id, next, self);

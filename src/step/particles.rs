@@ -6,9 +6,6 @@ use crate::pipeline::STRIP;
 use crate::pipeline::consecutive_from;
 use crate::shapes::Radii;
 
-/// The most points in one interleaved run. With so many, the index of each coordinate still fits in a lane.
-pub(crate) const MAX_INTERLEAVED: usize = 1 << 30;
-
 /// A position and a velocity a lane.
 #[derive(Clone, Copy)]
 pub(super) struct Motion<L> {
@@ -66,7 +63,7 @@ impl<L: Lanes> RowVector<L> {
 pub(crate) enum Motions<'a> {
     /// `[x, y, vx, vy]`
     Split([&'a mut [f32]; 4]),
-    /// `[positions, velocities]`, of at most [`MAX_INTERLEAVED`] rows.
+    /// `[positions, velocities]`
     Interleaved([&'a mut [[f32; 2]]; 2]),
 }
 
@@ -116,9 +113,9 @@ impl Columns<'_> {
                 }
                 (Motions::Split([x, y, vx, vy]), None) => L::gather_columns([x, y, vx, vy], numbers),
                 (Motions::Interleaved([positions, velocities]), _) => {
-                    let (positions, velocities) = (positions.as_flattened(), velocities.as_flattened());
-                    let (x, y) = (&positions[..positions.len() - 1], &positions[1..]);
-                    L::gather_columns([x, y, velocities, &velocities[1..]], numbers << 1)
+                    let ([x, y], [vx, vy]) =
+                        (L::gather_pairs(positions, numbers), L::gather_pairs(velocities, numbers));
+                    [x, y, vx, vy]
                 }
             };
             let radius = if let Some(first) = run { self.radii.load(first) } else { self.radii.gather(numbers) };

@@ -33,18 +33,14 @@ pub(super) fn step_run<L: Lanes>(
     }
     // A vector that straddles two cache lines is slower to load and to store.
     let first = if len > 4 * STRIP { context.particles.rows_until_aligned::<L>(0) } else { 0 };
-    let end = len - (len - first) % L::WIDTH;
     let mut backlog = Backlog::default();
     if first > 0 {
-        cull::<f32>(context, first_pass, 0..first, None);
+        cull::<L>(context, first_pass, 0..first, None);
     }
-    for rows in runs(first..end, STRIP) {
+    for rows in runs(first..len, STRIP) {
         backlog.work_off::<L>(context, RowList::BACKLOG);
         let upcoming = out_of_cache.then(|| context.particles.addresses(rows.end));
         cull::<L>(context, first_pass, rows, upcoming);
-    }
-    if end < len {
-        cull::<f32>(context, first_pass, end..len, None);
     }
     backlog.work_off::<L>(context, 0);
 }

@@ -5,58 +5,77 @@
 use super::Rules;
 use super::flight::Flight;
 use super::particles::State;
-use crate::geometry::{Cast, CastPair, Disc, Vec2};
-use crate::index::{Ahead, Features, Neighbours, Scene, Shortlist, Steps, StoreView};
-use crate::lanes::{Lanes, Listed, inlined, set_bits};
+use super::still_list::StillList;
+use crate::geometry::{Cast, CastPair, Obstacle, OrientedBox, Vec2};
+use crate::index::{Ahead, Features, FirstBounds, Name, Neighbours, Scene, Shortlist, StoreView};
+use crate::lanes::{Lanes, inlined, set_bits};
 use crate::pipeline::{Stage, runs};
 
 /// How many vectors go through each stage together, so that their lookups overlap.
-const VECTORS: usize = 8;
+const VECTORS: usize = 4;
 
-/// Calls `restless` with each of the first `len` indices in `still` whose particle does not rest. Those particles have
-/// no velocity, and the list goes on to the end of its last vector.
+/// Calls `restless` with the index of each `still` particle that does not rest.
 #[inline(never)]
 pub(super) fn find_restless<L: Lanes>(
     scene: &Scene<'_>,
-    steps: Steps<'_>,
-    rules: Rules,
-    still: &[u32],
-    len: usize,
+    rules: &Rules,
+    still: &StillList<'_>,
     restless: &mut dyn FnMut(usize),
 ) {
+    let fixed_only = scene.away_from_movers();
+    let scene = fixed_only.as_ref().unwrap_or(scene);
     scene.fixed_colliders().ignoring(Features::ABSORBS).enter::<L, _>(inlined!(move |colliders| {
+        let rules = *rules;
         let mut casts = Stage::<Cast<L>, VECTORS>::new();
         let mut neighbours = Stage::<Neighbours<L>, VECTORS>::new();
+        let mut bounds = Stage::<FirstBounds<L>, VECTORS>::new();
         let mut shortlists = Stage::<Shortlist<L>, VECTORS>::new();
-        for positions in runs(0..len, VECTORS * L::WIDTH) {
+        for positions in runs(0..still.len(), VECTORS * L::WIDTH) {
             let vectors = positions.len().div_ceil(L::WIDTH).min(VECTORS);
-            let still = &still[positions.start..];
-            casts.run(vectors, inlined!(|vector| gather_still(steps, &still[vector * L::WIDTH..], &rules)));
+            casts.run(
+                vectors,
+                inlined!(|vector| {
+                    let disc = still.discs(positions.start + vector * L::WIDTH);
+                    Flight::unchecked(State { disc, velocity: Vec2::zero() }, &rules).cast
+                }),
+            );
             Neighbours::find(
                 &mut neighbours,
                 vectors,
                 scene,
                 inlined!(|vector| Ahead::whole(&casts[vector], L::splat(rules.dt), casts[vector].disc.valid())),
             );
+            bounds.run(vectors, inlined!(|vector| neighbours[vector].first_bounds(scene)));
             shortlists.run(
                 vectors,
-                inlined!(|vector| neighbours[vector].shortlist(scene, &casts[vector], L::splat(rules.dt))),
+                inlined!(|vector| {
+                    let surroundings = neighbours[vector].surroundings(casts[vector].disc.center);
+                    neighbours[vector].shortlist(scene, &bounds[vector], &surroundings)
+                }),
             );
             for vector in 0..vectors {
-                let present = L::first_lanes(positions.len() - vector * L::WIDTH);
-                let rests = L::bits(rests(scene, colliders, &rules, &casts[vector], &shortlists[vector]));
-                set_bits(present & !rests).for_each(|lane| restless(still[vector * L::WIDTH + lane] as usize));
+                let resting = rests(
+                    scene,
+                    colliders,
+                    &rules,
+                    &casts[vector],
+                    &shortlists[vector],
+                    inlined!(|names| {
+                        if !(colliders.are_plain() && scene.is_one_table) {
+                            return scene.obstacles(colliders, names);
+                        }
+                        // A plain box is its own bounds.
+                        Obstacle::plain(OrientedBox::aligned(
+                            neighbours[vector].bounds_of(names, &bounds[vector]).edges(),
+                        ))
+                    }),
+                );
+                let at = positions.start + vector * L::WIDTH;
+                set_bits(L::first_lanes(still.len() - at) & !L::bits(resting))
+                    .for_each(|lane| restless(still.index(at + lane)));
             }
         }
     }));
-}
-
-/// The casts of the first vector of some `indices`.
-#[inline(always)]
-fn gather_still<L: Lanes>(steps: Steps<'_>, indices: &[u32], rules: &Rules) -> Cast<L> {
-    let indices = Listed::new(indices);
-    let [x, y] = L::gather_columns([steps.columns[0], steps.columns[1]], indices);
-    Flight::unchecked(State { disc: Disc::new(x, y, steps.radii.gather(indices)), velocity: Vec2::zero() }, rules).cast
 }
 
 /// Where a collider on the `shortlist` holds the particle, and none overlaps it or moves.
@@ -67,6 +86,7 @@ fn rests<L: Lanes>(
     rules: &Rules,
     cast: &Cast<L>,
     shortlist: &Shortlist<L>,
+    obstacles: impl Fn(Name<L>) -> Obstacle<L>,
 ) -> L::Mask {
     let mut is_held = L::everywhere(false);
     let mut lanes = shortlist.known;
@@ -78,7 +98,7 @@ fn rests<L: Lanes>(
         if scene.has_movers() {
             lanes = lanes & !(is_present & scene.colliders.have::<L>(names.ids(), Features::MOVES));
         }
-        let obstacle = scene.obstacles(colliders, names);
+        let obstacle = obstacles(names);
         let pair = CastPair::in_step(cast, &obstacle, rules.dt);
         lanes = lanes & !(is_present & pair.overlaps());
         let mut material = rules.material();

@@ -15,6 +15,8 @@ const MAX_FAST_PATH_PULL: f32 = 1e30;
 pub(crate) struct Rules {
     pub dt: f32,
     pub response: Response,
+    /// The velocity that gravity adds in a whole step.
+    pub pull: [f32; 2],
     /// Whether there is any gravity. Gravity is not an `Option`, because `None` would hold garbage that the compiler
     /// multiplies ahead of the test, and a subnormal product stalls the processor.
     pub falls: bool,
@@ -25,9 +27,10 @@ pub(crate) struct Rules {
 impl Rules {
     #[inline]
     pub fn new(dt: f32, response: Response) -> Self {
-        let pull = Vec2::from(response.gravity()).max_norm();
-        let fast_paths = dt > MIN_FAST_PATH_DT && pull * dt < MAX_FAST_PATH_PULL;
-        Self { dt, response, falls: pull > 0.0, fast_paths }
+        let strength = Vec2::from(response.gravity()).max_norm();
+        let fast_paths = dt > MIN_FAST_PATH_DT && strength * dt < MAX_FAST_PATH_PULL;
+        let pull = response.gravity().map(|gravity| gravity * dt);
+        Self { dt, response, pull, falls: strength > 0.0, fast_paths }
     }
 
     #[inline(always)]
@@ -35,10 +38,9 @@ impl Rules {
         Vec2::splat(self.response.gravity())
     }
 
-    /// The velocity that gravity adds in a whole step.
     #[inline(always)]
     pub(super) fn pull<L: Lanes>(&self) -> Vec2<L> {
-        Vec2::splat(self.response.gravity().map(|gravity| gravity * self.dt))
+        Vec2::splat(self.pull)
     }
 
     #[inline(always)]

@@ -9,7 +9,7 @@ use crate::lanes::{Lanes, inlined};
 use crate::pipeline::STRIP;
 use crate::shapes::Radii;
 
-/// At most [`STRIP`] particles, which fill whole vectors.
+/// At most [`STRIP`] particles.
 pub(super) struct Strip<'a> {
     x: &'a mut [f32],
     y: &'a mut [f32],
@@ -31,37 +31,41 @@ impl Strip<'_> {
         staging: &mut Option<Staging>,
         pass: impl FnOnce(Strip<'_>),
     ) {
-        debug_assert!(rows.len() <= STRIP && rows.len().is_multiple_of(L::WIDTH));
+        debug_assert!(rows.len() <= STRIP);
         let radii = particles.radii.slice(rows.clone());
-        match &mut particles.motions {
+        let [x, y, vx, vy] = match &mut particles.motions {
             Motions::Split([x, y, vx, vy]) => {
-                let (x, y) = (&mut x[rows.clone()], &mut y[rows.clone()]);
-                pass(Strip { x, y, vx: &mut vx[rows.clone()], vy: &mut vy[rows], radii });
+                [&mut x[rows.clone()], &mut y[rows.clone()], &mut vx[rows.clone()], &mut vy[rows.clone()]]
             }
             Motions::Interleaved([positions, velocities]) => {
                 let Staging(columns) = staging.get_or_insert_with(|| Staging([[0.0; _]; 4]));
                 let [x, y, vx, vy] = columns.each_mut().map(|column| &mut column[..rows.len()]);
-                let (positions, velocities) = (&mut positions[rows.clone()], &mut velocities[rows]);
-                take_apart::<L>(positions, x, y);
-                take_apart::<L>(velocities, vx, vy);
-                pass(Strip { x, y, vx, vy, radii });
-                put_together::<L>(positions, x, y);
-                put_together::<L>(velocities, vx, vy);
+                take_apart::<L>(&positions[rows.clone()], x, y);
+                take_apart::<L>(&velocities[rows.clone()], vx, vy);
+                [x, y, vx, vy]
             }
+        };
+        pass(Strip { x, y, vx, vy, radii });
+        if let (Motions::Interleaved([positions, velocities]), Some(Staging([x, y, vx, vy]))) =
+            (&mut particles.motions, staging)
+        {
+            put_together::<L>(&mut positions[rows.clone()], x, y);
+            put_together::<L>(&mut velocities[rows], vx, vy);
         }
     }
 
     #[inline(always)]
     pub fn steps(&self, rules: &Rules) -> Steps<'_> {
         let columns = [&*self.x, self.y, self.vx, self.vy];
-        Steps { columns, radii: self.radii, pull: rules.pull::<f32>().into(), duration: rules.dt }
+        Steps { columns, radii: self.radii, pull: rules.pull, duration: rules.dt }
     }
 
-    /// The same strip, in a form from which the compiler can see that every vector is within all the columns.
+    /// Some of the `rows`, in a form from which the compiler can see that the columns are equally long.
     #[inline(always)]
-    pub fn trimmed(&mut self, len: usize) -> Strip<'_> {
-        let (x, y) = (&mut self.x[..len], &mut self.y[..len]);
-        Strip { x, y, vx: &mut self.vx[..len], vy: &mut self.vy[..len], radii: self.radii.slice(0..len) }
+    pub fn part(&mut self, rows: Range<usize>) -> Strip<'_> {
+        let (x, y) = (&mut self.x[rows.clone()], &mut self.y[rows.clone()]);
+        let (vx, vy) = (&mut self.vx[rows.clone()], &mut self.vy[rows.clone()]);
+        Strip { x, y, vx, vy, radii: self.radii.slice(rows) }
     }
 
     /// Writes some `lanes` of the vector from `at` on. A velocity that gravity cannot have changed is not written.

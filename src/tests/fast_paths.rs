@@ -33,7 +33,7 @@ fn step_generally(swarm: &mut Swarm, level: &RectIndex, layers: u32, response: R
     index::Scene::with(&Level::Index { index: level, layers: Some(layers) }, DT, rows, |scene| {
         let Swarm { x, y, vx, vy, radius } = swarm;
         let particles = &mut |step: crate::step::EachRun<'_>| {
-            step(Columns { motions: Motions::Split([x, y, vx, vy]), radii: Radii::Each(radius) });
+            step(&mut Columns { motions: Motions::Split([x, y, vx, vy]), radii: Radii::Each(radius) });
         };
         Backend::detect()
             .dispatch(StepKernel { particles, first: 0, rows, scene, rules, out: Some(&mut impacts) })

@@ -8,13 +8,13 @@ use crate::lanes::{Lanes, inlined, splats, vectors};
 /// Every circle of a cell needs the part of a box that is this near to its middle, in cells.
 const CORE: f32 = 0.75;
 /// Only fast ones need the rest, so that counts for this share of its size.
-const OUTER_WEIGHT: f32 = 0.2;
+const OUTER_WEIGHT: f32 = 0.1;
 
 /// Particles mostly lie on floors. So in a pit that is one cell wide, the floor counts as nearer than the walls.
 const SIDEWAYS_PENALTY: f32 = 1.01;
 
-/// A window that ends just at an open surface is of no use to the particles on that. So it counts for this share of its
-/// size. The first share is for a wall, and the second for a floor.
+/// A window that ends just at an open surface of its own cell is of no use to the particles on that. So it counts for
+/// this share of its size. The first share is for a wall, and the second for a floor.
 const FLUSH_WEIGHTS: [f32; 2] = [0.7, 0.4];
 
 /// Which side of a box a solid cuts off.
@@ -119,7 +119,7 @@ impl<L: Lanes> Outline<L> {
             let surfaces = empty_box.edges();
             let is_diagonal = min.x.larger(-max.x).smaller(min.y.larger(-max.y)).ge(L::zero());
             worths = vectors(inlined!(|side| {
-                let is_flush = is_diagonal & new[side].equals(surfaces[side]);
+                let is_flush = is_diagonal & new[side].equals(surfaces[side]) & new[side].abs().le(L::splat(CORE));
                 L::select(is_flush, worths[side].times(FLUSH_WEIGHTS[side % 2]), worths[side])
             }));
         }

@@ -66,7 +66,7 @@ pub(crate) struct CellTable {
     pages: CellPages,
     /// For each page, the cells that it stands for, or `None` if several parts of the plane have claimed it.
     owners: Vec<Option<CellRange>>,
-    /// The cells of the pages from number 1 on, row by row, for as long as there are no others.
+    /// The cells of the pages from number 1 on, column by column, for as long as there are no others.
     block: Option<CellRange>,
     empty_boxes: Vec<[u32; 2]>,
     windows: Vec<WindowWords>,

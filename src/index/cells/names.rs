@@ -6,7 +6,7 @@
 
 use super::runs::{Links, high_side, low_side};
 use crate::MAX_RECTS;
-use crate::geometry::{Aabb, Obstacle, Vec2};
+use crate::geometry::{Aabb, Obstacle, OrientedBox, Vec2};
 use crate::index::StoreView;
 use crate::lanes::{Ints, Lanes, inlined, vectors};
 
@@ -76,6 +76,11 @@ impl<L: Lanes> Name<L> {
     }
 
     #[inline(always)]
+    pub fn equals(self, other: Self) -> L::Mask {
+        L::is_zero(self.0 - other.0)
+    }
+
+    #[inline(always)]
     pub fn is_run(self) -> L::Mask {
         L::has_any(self.0, ANY_SIDE)
     }
@@ -106,7 +111,7 @@ impl<L: Lanes> Name<L> {
         (core.min, core.max) = (run.min, run.max);
     }
 
-    /// Follows the runs in some `lanes` to the tiles that are level with a `point`.
+    /// Follows the runs in some `lanes` to the tiles that are level with a `point`. Also returns their cores.
     #[inline(always)]
     pub(in crate::index) fn tile_at(
         self,
@@ -114,35 +119,42 @@ impl<L: Lanes> Name<L> {
         lanes: L::Mask,
         links: &Links,
         colliders: &StoreView<'_>,
-    ) -> Tile<L> {
+    ) -> (Tile<L>, OrientedBox<L>) {
         let is_row = self.goes_on(low_side(0)) | self.goes_on(high_side(0));
         let infinity = L::splat(f32::INFINITY);
         // The named tile has a seam only where its run goes on. Any other is taken to have two.
         let mut has_low_seam = lanes & (self.goes_on(low_side(0)) | self.goes_on(low_side(1)));
         let mut has_high_seam = lanes & (self.goes_on(high_side(0)) | self.goes_on(high_side(1)));
         let mut ids = self.ids();
+        let mut is_first = true;
         loop {
             let core = colliders.plain_cores::<L>(ids);
             let past_low = L::select(has_low_seam, along(is_row, point) - along(is_row, core.min), infinity);
             let short_of_high = L::select(has_high_seam, along(is_row, core.max) - along(is_row, point), infinity);
             let from_seam = past_low.smaller(short_of_high);
-            let mut moves = from_seam.negative();
-            if L::any(moves) {
-                let rows = L::select_ints(moves, ids, L::Ints::splat(0));
-                let [left, down, right, up] = L::gather_quads(links.quads(), rows);
-                let next =
-                    along(is_row, Vec2::select(past_low.negative(), Vec2::new(left, down), Vec2::new(right, up)))
-                        .to_bits();
-                moves = moves & !L::ints_lt(next, L::Ints::splat(0));
-                ids = L::select_ints(moves, next, ids);
+            if !L::any(from_seam.negative()) {
+                return (Tile { ids, from_seam }, core);
             }
-            if !L::any(moves) {
-                return Tile { ids, from_seam };
+            // The tiles of a run are usually equal, so the first move goes as far as that would take. Any later one is
+            // a single link, which cannot overshoot.
+            let length = if is_first { along(is_row, core.max - core.min) } else { infinity };
+            let sides = side_toward::<L>(is_row, past_low.negative());
+            let moved = links.follow::<L>(&mut ids, sides, -from_seam, length);
+            if !L::any(moved) {
+                return (Tile { ids, from_seam }, core);
             }
-            has_low_seam = has_low_seam | moves;
-            has_high_seam = has_high_seam | moves;
+            has_low_seam = has_low_seam | moved;
+            has_high_seam = has_high_seam | moved;
+            is_first = false;
         }
     }
+}
+
+/// The number of the side of a tile that leads along a run, to its lower end in the lanes that go `back`.
+#[inline(always)]
+fn side_toward<L: Lanes>(is_row: L::Mask, back: L::Mask) -> L::Ints {
+    let axis = L::select_ints(is_row, L::Ints::splat(0), L::Ints::splat(1));
+    axis + L::select_ints(back, L::Ints::splat(low_side(0) as u32), L::Ints::splat(high_side(0) as u32))
 }
 
 /// The coordinate of a vector along a run.

@@ -1,6 +1,6 @@
 //! Looking up a cell for each lane.
 
-use super::ticks::{Located, MAX_SLOTS, Ticks};
+use super::ticks::{Located, TickRange, Ticks};
 use super::{CellPages, CellTable, Name, PAGE_SIDE_BITS, WindowWords};
 use crate::geometry::{Aabb, Vec2};
 use crate::index::pages::{Address, Directory};
@@ -14,16 +14,17 @@ const PAGE_BITS: usize = 2 * PAGE_SIDE_BITS;
 pub(in crate::index) struct Reader<'a> {
     ticks: Ticks,
     directory: Directory<'a, PAGE_SIDE_BITS>,
-    block: Option<BlockAddress>,
+    block: Option<Block>,
     empty_boxes: &'a [[u32; 2]],
     windows: &'a [WindowWords],
 }
 
-/// The page in a column and a row of a block is `column + row * stride + offset`.
+/// Where the cells of a block are. Its pages follow each other column by column.
 #[derive(Clone, Copy)]
-struct BlockAddress {
+struct Block {
+    ticks: TickRange,
+    /// How many cells a column of pages has.
     stride: u32,
-    offset: u32,
 }
 
 /// A box a lane, made ready for a test against the empty boxes of the cell of its centre.
@@ -46,13 +47,8 @@ pub(in crate::index) struct Window<L: Lanes> {
 impl CellTable {
     #[inline(always)]
     pub(in crate::index) fn reader(&self) -> Reader<'_> {
-        let block = self.block.map(|cells| {
-            let stride = cells.columns() as u32 / CellPages::SIDE;
-            let first = (cells.first.row >> PAGE_SIDE_BITS)
-                .wrapping_mul(stride)
-                .wrapping_add(cells.first.column >> PAGE_SIDE_BITS);
-            BlockAddress { stride, offset: 1_u32.wrapping_sub(first) }
-        });
+        let block =
+            self.block.map(|cells| Block { ticks: cells.ticks(), stride: cells.rows() as u32 * CellPages::SIDE });
         let (empty_boxes, windows) = (&self.empty_boxes[..], &self.windows[..]);
         Reader { ticks: self.ticks, directory: self.pages.directory(), block, empty_boxes, windows }
     }
@@ -62,27 +58,29 @@ impl Reader<'_> {
     #[inline(always)]
     pub fn probe<L: Lanes>(self, step: &Step<L>) -> Probe<L> {
         let (middle, reaches, is_in_range) = self.ticks.reaches(step);
-        let (column, row) = middle.cell();
-        Probe { position: self.position::<L>(column, row), reaches, is_out_of_range: !is_in_range }
+        Probe { position: self.position(&middle), reaches, is_out_of_range: !is_in_range }
     }
 
-    /// The index of the cell in a column and a row.
+    /// The index of the cell of a point.
     #[inline(always)]
-    fn index<L: Lanes>(self, column: L::Ints, row: L::Ints) -> L::Ints {
-        let position = self.position::<L>(column, row);
+    fn index<L: Lanes>(self, point: &Located<L>) -> L::Ints {
+        let position = self.position(point);
         if self.is_block() { position } else { self.through_directory(position) }
     }
 
     /// The same in a block. In any other table it has the number of a slot of the directory in place of that of a page.
     #[inline(always)]
-    fn position<L: Lanes>(self, column: L::Ints, row: L::Ints) -> L::Ints {
-        let splat = L::Ints::splat;
-        let Address { slot, within_page } = self.directory.address(column, row);
-        let Some(BlockAddress { stride, offset }) = self.block else { return slot << PAGE_BITS | within_page };
-        let page = (column >> PAGE_SIDE_BITS) + (row >> PAGE_SIDE_BITS) * splat(stride) + splat(offset);
-        let index = (page & splat(MAX_SLOTS as u32 - 1)) << PAGE_BITS | within_page;
-        // The first page is the void one.
-        L::select_ints(L::ints_lt(index, splat(self.windows.len() as u32)), index, splat(0))
+    fn position<L: Lanes>(self, point: &Located<L>) -> L::Ints {
+        let Some(Block { ticks, stride }) = self.block else {
+            let (column, row) = point.cell();
+            let Address { slot, within_page } = self.directory.address(column, row);
+            return slot << PAGE_BITS | within_page;
+        };
+        let (column, row) = point.within(ticks).cell();
+        // The sum has the whole column, so the step to the next pages is shorter by their width. The first page is the
+        // void one.
+        let pages = (column >> PAGE_SIDE_BITS) * L::Ints::splat(stride - CellPages::SIDE);
+        pages + ((row << PAGE_SIDE_BITS) + column + L::Ints::splat(CellPages::CELLS as u32))
     }
 
     #[inline(always)]
@@ -97,11 +95,10 @@ impl Reader<'_> {
             .cell(Address { slot: position >> PAGE_BITS, within_page: position & I::splat((1 << PAGE_BITS) - 1) })
     }
 
-    /// The two empty boxes of the cells whose indices are half of some numbers.
+    /// The two empty boxes of the cells at some `indices`.
     #[inline(always)]
-    pub fn empty_boxes<L: Lanes>(self, doubled_indices: impl Indices<L::Ints>) -> [L::Ints; 2] {
-        let words: &[f32] = bytemuck::cast_slice(self.empty_boxes);
-        let [best, other] = L::gather_columns([&words[..words.len() - 1], &words[1..]], doubled_indices);
+    pub fn empty_boxes<L: Lanes>(self, indices: impl Indices<L::Ints>) -> [L::Ints; 2] {
+        let [best, other] = L::gather_pairs(bytemuck::cast_slice(self.empty_boxes), indices);
         [best.to_bits(), other.to_bits()]
     }
 
@@ -111,7 +108,7 @@ impl Reader<'_> {
     pub fn windows<L: Lanes>(self, point: Vec2<L>, heading: Option<Vec2<L>>) -> Window<L> {
         let located: Located<L> = self.ticks.locate(point, heading);
         let (column, row) = located.cell();
-        let index = self.index::<L>(column, row);
+        let index = self.index(&located);
         let [packed, first, second, key] = L::gather_quads(bytemuck::cast_slice(self.windows), index);
         let is_own = L::is_zero(key.to_bits() - page_key(column, row));
         let [first, second] = vectors(inlined!(|name| L::select(is_own, [first, second][name], L::zero())));

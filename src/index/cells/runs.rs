@@ -11,7 +11,7 @@ use crate::geometry::{Aabb, Vec2};
 use crate::index::pages::Full;
 use crate::index::store::{Features, Store};
 use crate::index::tree::Tree;
-use crate::lanes::Quad;
+use crate::lanes::{Indices, Ints, Lanes};
 use crate::memory;
 
 /// The least length of a tile along its run keeps those within one window few. The greatest, which also limits its
@@ -45,10 +45,21 @@ impl Links {
         Self(Vec::new())
     }
 
-    /// For a gather by id. A side with no link has its top bit set.
+    /// Moves some `ids` across one of their `sides`, for as many tiles of a `length` as cover a `distance`, or until the
+    /// links end. Returns where they have moved.
     #[inline(always)]
-    pub(super) fn quads(&self) -> &[Quad] {
-        bytemuck::cast_slice(&self.0)
+    pub(super) fn follow<L: Lanes>(&self, ids: &mut L::Ints, sides: L::Ints, mut distance: L, length: L) -> L::Mask {
+        let mut moved = L::everywhere(false);
+        let mut moves = distance.positive();
+        while L::any(moves) {
+            let next = L::select_ints(moves, (*ids << 2) + sides, L::Ints::splat(0)).gather(self.0.as_flattened());
+            moves = moves & !L::is_zero(next - L::Ints::splat(NO_LINK));
+            *ids = L::select_ints(moves, next, *ids);
+            moved = moved | moves;
+            distance = distance - length;
+            moves = moves & distance.positive();
+        }
+        moved
     }
 
     /// Links the `members` of a new table among themselves, and returns whether any were.

@@ -53,6 +53,13 @@ pub(super) struct Located<L: Lanes> {
     y: L::Ints,
 }
 
+/// A range of cells, as the first of its ticks along each axis and how many more there are.
+#[derive(Clone, Copy)]
+pub(super) struct TickRange {
+    first: [u32; 2],
+    more: [u32; 2],
+}
+
 /// The bytes `[min_x, min_y, max_x, max_y]`, each of them [`MAX_REACH`] less the reach of that side.
 pub(in crate::index) struct PackedBox;
 
@@ -161,6 +168,17 @@ impl<L: Lanes> Located<L> {
         Self { x: ticks.x.round(), y: ticks.y.round() }
     }
 
+    /// The same counted from the start of a `range`. A point outside it is moved to its far edge, where the cells are
+    /// too far from the colliders to hold it up.
+    #[inline(always)]
+    pub fn within(&self, TickRange { first, more }: TickRange) -> Self {
+        let splat = L::Ints::splat;
+        Self {
+            x: (self.x - splat(first[0])).lesser(splat(more[0])),
+            y: (self.y - splat(first[1])).lesser(splat(more[1])),
+        }
+    }
+
     /// The lowest corner of the cell.
     #[inline(always)]
     fn corner(&self) -> Self {
@@ -231,6 +249,12 @@ impl CellRange {
     }
 
     #[inline]
+    pub fn ticks(self) -> TickRange {
+        let first = self.first.wrapped().map(|line| line.0 << TICK_BITS);
+        TickRange { first, more: [self.columns(), self.rows()].map(|lines| lines as u32 * TICKS - 1) }
+    }
+
+    #[inline]
     pub fn intersection(self, other: Self) -> Self {
         Self {
             first: Cell { column: self.first.column.max(other.first.column), row: self.first.row.max(other.first.row) },
@@ -274,17 +298,17 @@ impl CellRange {
         pages(self.first.column, self.last.column) * pages(self.first.row, self.last.row)
     }
 
-    /// The same, page by page.
+    /// The same, page by page, and one column of those after another.
     #[inline]
     pub fn pages(self) -> impl Iterator<Item = Self> {
         let mut next = self.whole_pages().first;
         core::iter::from_fn(move || {
-            let first = Some(next).filter(|next| next.row <= self.last.row)?;
+            let first = Some(next).filter(|next| next.column <= self.last.column)?;
             let last = Cell { column: first.column + LAST_LINE, row: first.row + LAST_LINE };
-            next = if last.column < self.last.column {
-                Cell { column: last.column + 1, ..first }
+            next = if last.row < self.last.row {
+                Cell { row: last.row + 1, ..first }
             } else {
-                Cell { column: self.first.column & !LAST_LINE, row: last.row + 1 }
+                Cell { column: last.column + 1, row: self.first.row & !LAST_LINE }
             };
             Some(Self { first, last })
         })

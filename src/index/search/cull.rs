@@ -1,6 +1,7 @@
 //! Finding the circles of a strip that meet nothing.
 //!
-//! Each loop here is short and has no branch on a circle, so the lookups of many vectors overlap.
+//! Each loop here is short and has no branch on a circle, so the lookups of many vectors overlap. It takes its own copy
+//! of the steps, which stays in registers.
 
 use core::num::Wrapping;
 
@@ -62,17 +63,17 @@ impl<'a> Cull<'a> {
     /// Tests some `steps` against all that a scene has. The caller must then take each of the
     /// [`verdicts`](Self::verdicts).
     #[inline]
-    pub fn run<L: Lanes>(&mut self, scene: &Scene<'_>, steps: Steps<'_>) {
+    pub fn run<L: Lanes>(&mut self, scene: &Scene<'_>, steps: &Steps<'_>) {
         if let Some(map) = scene.mover_map {
             self.against_map::<L>(map, steps);
         }
         for view in scene.unmapped_views() {
             if let Some(table) = view.table {
-                self.against_table::<L>(table, view.bounds, steps);
+                self.against_table::<L>(table, &view.bounds, steps);
             }
             let Some(unbaked) = view.unbaked() else { continue };
             if !unbaked.grids.is_empty() && any_within::<L>(view.bounds, steps) {
-                against_grids::<L>(scene, view, steps, self.doubts);
+                against_grids::<L>(scene, view, *steps, self.doubts);
             }
             if !unbaked.loose.is_empty() || unbaked.needs_tree {
                 self.against_bounds::<L>(scene, view, &unbaked, steps);
@@ -86,9 +87,10 @@ impl<'a> Cull<'a> {
         Verdicts(&mut self.doubts[..len])
     }
 
-    fn against_table<L: Lanes>(&mut self, table: &CellTable, bounds: Aabb, steps: Steps<'_>) {
+    fn against_table<L: Lanes>(&mut self, table: &CellTable, bounds: &Aabb, steps: &Steps<'_>) {
         L::enter(inlined!(move || {
             let reader = table.reader();
+            let steps = *steps;
             let len = steps.len::<L>();
             let (cells, reaches, doubts) = (&mut self.first[..len], &mut self.second[..len], &mut self.doubts[..len]);
             for at in steps.vectors::<L>() {
@@ -97,16 +99,16 @@ impl<'a> Cull<'a> {
                 if L::any(probe.is_out_of_range) {
                     // Games park their spare particles far outside the level.
                     let (center, half) = step.swept_box();
-                    let is_outside = misses(&around(center, half), bounds);
+                    let is_outside = misses(&around(center, half), *bounds);
                     let verdict = L::select_ints(is_outside, L::Ints::splat(0), L::Ints::splat(PackedBox::TOO_LARGE));
                     probe.reaches = L::select_ints(probe.is_out_of_range, verdict, probe.reaches);
                 }
-                (probe.position << 1).store(&mut cells[at..]);
+                probe.position.store(&mut cells[at..]);
                 probe.reaches.store(&mut reaches[at..]);
             }
             if !reader.is_block() {
                 for cell in cells.iter_mut() {
-                    *cell = reader.through_directory(Wrapping(*cell >> 1)).0 << 1;
+                    *cell = reader.through_directory(Wrapping(*cell)).0;
                 }
             }
             for at in steps.vectors::<L>() {
@@ -119,8 +121,9 @@ impl<'a> Cull<'a> {
         }));
     }
 
-    fn against_map<L: Lanes>(&mut self, map: &MoverMap, steps: Steps<'_>) {
+    fn against_map<L: Lanes>(&mut self, map: &MoverMap, steps: &Steps<'_>) {
         L::enter(inlined!(move || {
+            let steps = *steps;
             let len = steps.len::<L>();
             let (lower, upper) = (&mut self.first[..len], &mut self.second[..len]);
             for at in steps.vectors::<L>() {
@@ -141,12 +144,13 @@ impl<'a> Cull<'a> {
         scene: &Scene<'_>,
         view: &BroadPhaseView<'_>,
         unbaked: &Unbaked<'_>,
-        steps: Steps<'_>,
+        steps: &Steps<'_>,
     ) {
         let mut swept_aabbs = ShortList::<Aabb, MAX_OVERSIZED>::default();
         unbaked.loose.iter().for_each(|&id| swept_aabbs.push(scene.colliders.swept_aabb(id, view.dt)));
         let Unbaked { interior, needs_tree, .. } = *unbaked;
         L::enter(inlined!(move || {
+            let steps = *steps;
             for at in steps.vectors::<L>() {
                 let (center, half) = steps.load::<L>(at).swept_box();
                 let path = around(center, half);
@@ -168,7 +172,7 @@ impl<'a> Cull<'a> {
 
 /// Whether any of some `steps` may meet some `bounds`. A layer may be far from them all, like a pool of spare
 /// colliders.
-fn any_within<L: Lanes>(bounds: Aabb, steps: Steps<'_>) -> bool {
+fn any_within<L: Lanes>(bounds: Aabb, steps: &Steps<'_>) -> bool {
     L::enter(inlined!(move || {
         for at in steps.vectors::<L>() {
             let (center, half) = steps.load::<L>(at).swept_box();

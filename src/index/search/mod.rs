@@ -27,7 +27,7 @@ use scene::BroadPhaseView;
 use stages::{Stages, Subcell};
 
 pub(crate) use cull::Cull;
-pub(crate) use neighbours::{Ahead, Neighbours, Shortlist};
+pub(crate) use neighbours::{Ahead, FirstBounds, Neighbours, Shortlist};
 pub use scene::Level;
 pub(crate) use scene::Scene;
 pub(super) use steps::Step;

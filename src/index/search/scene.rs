@@ -75,6 +75,8 @@ pub(crate) struct Scene<'a> {
     pub(super) fast_movers: Option<&'a FastMovers>,
     /// Whether the tables know of every collider, and the call sees all of those.
     pub is_all_baked: bool,
+    /// Whether that takes just one table, so that a circle has two neighbours.
+    pub is_one_table: bool,
     /// If the tables have runs of tiles, a length that no tile has less of along its run.
     pub shortest_tile: Option<f32>,
     pub(super) links: &'a Links,
@@ -135,6 +137,7 @@ impl<'a> Scene<'a> {
             mover_map: None,
             fast_movers: None,
             is_all_baked: false,
+            is_one_table: false,
             shortest_tile: None,
             links: &NO_LINKS,
         }
@@ -159,8 +162,10 @@ impl<'a> Scene<'a> {
             seen += 1;
         }
         let tables = views[..seen].iter().filter_map(|view| view.table);
+        let is_all_baked = filter.is_none() && views[..seen].iter().all(|view| view.unbaked().is_none());
         Self {
-            is_all_baked: filter.is_none() && views[..seen].iter().all(|view| view.unbaked().is_none()),
+            is_all_baked,
+            is_one_table: is_all_baked && seen == 1,
             shortest_tile: tables.filter(|table| table.has_runs).map(CellTable::shortest_tile).reduce(f32::min),
             links: &index.links,
             dt,
@@ -188,14 +193,19 @@ impl<'a> Scene<'a> {
         self.views.iter().filter_map(|view| view.table)
     }
 
-    /// The same scene, for circles that the cull has found no mover near. It may be faster to search.
+    /// The same scene, for circles that the cull has found no mover near. `None` if that is no faster to search.
     #[inline]
-    pub fn away_from_movers(&self) -> Self {
+    pub fn away_from_movers(&self) -> Option<Self> {
         let mut fixed = self.views.iter().filter(|view| view.dt.is_none());
         if self.is_all_baked || !self.colliders.sees_all() || fixed.any(|view| view.unbaked().is_some()) {
-            return Self { ..*self };
+            return None;
         }
-        Self { colliders: self.fixed_colliders(), is_all_baked: true, ..*self }
+        Some(Self {
+            colliders: self.fixed_colliders(),
+            is_all_baked: true,
+            is_one_table: self.tables().count() == 1,
+            ..*self
+        })
     }
 
     /// The views that the cull and the lanes have to ask, beside the mover map.

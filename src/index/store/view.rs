@@ -75,34 +75,57 @@ impl StoreView<'_> {
 
     #[cfg_attr(optimised, inline(always))]
     pub fn obstacles<L: Lanes>(&self, ids: impl Indices<L::Ints>) -> Obstacle<L> {
-        L::long(inlined!(|| {
-            let mut obstacle = Obstacle::plain(self.plain_cores(ids));
-            if self.has(Features::ROTATED) {
-                obstacle.core = obstacle.core.in_frame(self.gather(Field::Frame, ids));
+        L::long(inlined!(|| self.with_cores(ids, self.plain_cores(ids))))
+    }
+
+    /// The same for a caller that has their [`plain_cores`](Self::plain_cores).
+    #[cfg_attr(optimised, inline(always))]
+    pub fn with_cores<L: Lanes>(&self, ids: impl Indices<L::Ints>, cores: OrientedBox<L>) -> Obstacle<L> {
+        let mut obstacle = Obstacle::plain(cores);
+        if self.has(Features::ROTATED) {
+            obstacle.core = obstacle.core.in_frame(self.gather(Field::Frame, ids));
+        }
+        if self.has(Features::ROUNDED | Features::ONE_WAY) {
+            let [rounding, x, y, _] = self.gather::<L>(Field::Outline, ids);
+            obstacle.rounding = Some(rounding);
+            obstacle.one_way = if self.has(Features::ONE_WAY) { Some(Vec2::new(x, y)) } else { None };
+        }
+        if !self.has(Features::ABSORBS | Features::MOVES) {
+            return obstacle;
+        }
+        // Movers are usually few, and one small gather tells whether any is here.
+        let features = ids.gather(self.features_by_id);
+        if self.has(Features::ABSORBS) {
+            obstacle.absorbs = Some(L::has_any(features, Features::ABSORBS.0));
+        }
+        if self.has(Features::MOVES) && L::any(L::has_any(features, Features::MOVES.0)) {
+            let [vx, vy, rate, _] = self.gather::<L>(Field::Motion, ids);
+            obstacle.velocity = Some(Vec2::new(vx, vy));
+            if self.has(Features::SPINS) && L::any(rate.abs().positive()) {
+                let [x, y, ..] = self.gather::<L>(Field::Pivot, ids);
+                obstacle.spin = Some(Spin { rate, pivot: Vec2::new(x, y) });
             }
-            if self.has(Features::ROUNDED | Features::ONE_WAY) {
-                let [rounding, x, y, _] = self.gather::<L>(Field::Outline, ids);
-                obstacle.rounding = Some(rounding);
-                obstacle.one_way = if self.has(Features::ONE_WAY) { Some(Vec2::new(x, y)) } else { None };
-            }
-            if !self.has(Features::ABSORBS | Features::MOVES) {
-                return obstacle;
-            }
-            // Movers are usually few, and one small gather tells whether any is here.
-            let features = ids.gather(self.features_by_id);
-            if self.has(Features::ABSORBS) {
-                obstacle.absorbs = Some(L::has_any(features, Features::ABSORBS.0));
-            }
-            if self.has(Features::MOVES) && L::any(L::has_any(features, Features::MOVES.0)) {
-                let [vx, vy, rate, _] = self.gather::<L>(Field::Motion, ids);
-                obstacle.velocity = Some(Vec2::new(vx, vy));
-                if self.has(Features::SPINS) && L::any(rate.abs().positive()) {
-                    let [x, y, ..] = self.gather::<L>(Field::Pivot, ids);
-                    obstacle.spin = Some(Spin { rate, pivot: Vec2::new(x, y) });
-                }
-            }
-            obstacle
-        }))
+        }
+        obstacle
+    }
+
+    /// The same obstacle, for one that was gathered from this view and then kept in memory. The compiler can see
+    /// again which properties it cannot have.
+    #[inline(always)]
+    pub fn trimmed<L: Lanes>(&self, obstacle: &Obstacle<L>) -> Obstacle<L> {
+        Obstacle {
+            core: OrientedBox { frame: self.if_has(Features::ROTATED, obstacle.core.frame), ..obstacle.core },
+            rounding: self.if_has(Features::ROUNDED | Features::ONE_WAY, obstacle.rounding),
+            one_way: self.if_has(Features::ONE_WAY, obstacle.one_way),
+            absorbs: self.if_has(Features::ABSORBS, obstacle.absorbs),
+            velocity: self.if_has(Features::MOVES, obstacle.velocity),
+            spin: self.if_has(Features::SPINS, obstacle.spin),
+        }
+    }
+
+    #[inline(always)]
+    fn if_has<T>(&self, features: Features, property: Option<T>) -> Option<T> {
+        if self.has(features) { property } else { None }
     }
 
     /// Right only for the colliders that are not rotated.

@@ -79,6 +79,14 @@ impl F32x8 {
         Self(join(low, high))
     }
 
+    /// In each group of four lanes, the even values of both vectors, and the odd ones.
+    #[inline(always)]
+    fn unzip(self, other: Self) -> [Self; 2] {
+        let even = in_registers!(_mm256_shuffle_ps::<0b10_00_10_00>(self.0, other.0));
+        let odd = in_registers!(_mm256_shuffle_ps::<0b11_01_11_01>(self.0, other.0));
+        [Self(even), Self(odd)]
+    }
+
     /// The mask of the lanes that a slice of `len` values has.
     #[inline(always)]
     fn first(len: usize) -> Self {
@@ -239,6 +247,11 @@ impl Ints for U32x8 {
     #[inline(always)]
     fn store(self, values: &mut [u32]) {
         values[..8].as_chunks_mut::<8>().0[0] = cast(self.0);
+    }
+
+    #[inline(always)]
+    fn lesser(self, other: Self) -> Self {
+        Self(in_registers!(_mm256_min_epu32(self.0, other.0)))
     }
 
     #[inline(always)]

@@ -74,6 +74,14 @@ impl F32x16 {
     fn from_quarters([a, b, c, d]: &[Quad; 4]) -> Self {
         Self(join_four([a, b, c, d]))
     }
+
+    /// In each group of four lanes, the even values of both vectors, and the odd ones.
+    #[inline(always)]
+    fn unzip(self, other: Self) -> [Self; 2] {
+        let even = in_registers!(_mm512_shuffle_ps::<0b10_00_10_00>(self.0, other.0));
+        let odd = in_registers!(_mm512_shuffle_ps::<0b11_01_11_01>(self.0, other.0));
+        [Self(even), Self(odd)]
+    }
 }
 
 impl Lanes for F32x16 {
@@ -221,6 +229,11 @@ impl Ints for U32x16 {
     #[inline(always)]
     fn store(self, values: &mut [u32]) {
         F32x16::from_bits(self).store(bytemuck::cast_slice_mut(values));
+    }
+
+    #[inline(always)]
+    fn lesser(self, other: Self) -> Self {
+        Self(in_registers!(_mm512_min_epu32(self.0, other.0)))
     }
 
     #[inline(always)]

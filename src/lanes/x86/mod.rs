@@ -105,14 +105,36 @@ macro_rules! shared_lanes {
         // The gather instruction is slower than a load a lane on AMD's processors, and on many of Intel's.
         #[cfg_attr(optimised, inline(always))]
         fn gather_quads(table: &[Quad], at: impl Indices<Self::Ints>) -> [Self; 4] {
+            let rows = match CheckedRows::new::<Self>(&at, table.len()) {
+                CheckedRows::InVector(rows) => rows,
+                CheckedRows::InList(rows) => {
+                    // SAFETY: `CheckedRows` has checked the rows against the length of the table.
+                    return Self::from_quads(inlined!(|lane| unsafe { table.get_unchecked(rows.get(lane)) }));
+                }
+            };
+            // The rows go through memory, as the shuffles of the quads would hold up their extraction. An address can
+            // scale a number by the eight bytes of half a quad, but not by sixteen.
             let mut buffer = core::mem::MaybeUninit::uninit();
-            let doubled = CheckedRows::new::<Self>(&at, table.len()).doubled::<Self>(&mut buffer);
+            let doubled = in_memory(rows + rows, &mut buffer);
             let halves = table.as_ptr().cast::<[f32; 2]>();
             // SAFETY: `CheckedRows` has checked the rows against the length of the table, and a quad has two halves. If
             // doubling a row overflows, it gives an even number that is smaller still.
             Self::from_quads(inlined!(|lane| unsafe {
                 &*halves.add(super::rows::from_memory(&doubled[lane])).cast::<Quad>()
             }))
+        }
+
+        #[cfg_attr(optimised, inline(always))]
+        fn gather_pairs(table: &[[f32; 2]], at: impl Indices<Self::Ints>) -> [Self; 2] {
+            let rows = CheckedRows::new::<Self>(&at, table.len());
+            // The pairs of the first two lanes of every four, and those of the last two.
+            let (mut front, mut back) = ([[0.0; 4]; Self::WIDTH / 4], [[0.0; 4]; Self::WIDTH / 4]);
+            crate::lanes::unrolled::<{ Self::WIDTH / 4 }>(inlined!(|quad| {
+                let [a, b, c, d] = rows.four(quad);
+                // SAFETY: `CheckedRows` has checked the rows against the length of the table.
+                (front[quad], back[quad]) = unsafe { (super::two_pairs(table, a, b), super::two_pairs(table, c, d)) };
+            }));
+            Self::from_quarters(&front).unzip(Self::from_quarters(&back))
         }
 
         #[cfg_attr(optimised, inline(always))]
@@ -163,6 +185,15 @@ unsafe fn four_values(column: &[f32], [a, b, c, d]: [usize; 4]) -> crate::lanes:
     // SAFETY: the caller has checked the rows.
     let value = |row: usize| unsafe { *column.get_unchecked(row) };
     bytemuck::cast(in_registers!(core::arch::x86_64::_mm_setr_ps(value(a), value(b), value(c), value(d))))
+}
+
+/// # Safety
+/// The rows must be in the table.
+#[inline]
+unsafe fn two_pairs(table: &[[f32; 2]], first: usize, second: usize) -> crate::lanes::Quad {
+    // SAFETY: the caller has checked the rows.
+    let pair = |row: usize| bytemuck::cast(unsafe { *table.get_unchecked(row) });
+    bytemuck::cast(in_registers!(core::arch::x86_64::_mm_setr_pd(pair(first), pair(second))))
 }
 
 /// # Safety

@@ -38,17 +38,6 @@ impl<'a, I: Ints + bytemuck::Pod> CheckedRows<'a, I> {
         Self::InList(RowsInList { numbers, shift })
     }
 
-    /// Puts twice each row into memory, for a gather of quads, whose own shuffles would hold up the extraction. An
-    /// address can scale a number by the eight bytes of half a quad, but not by sixteen.
-    #[inline(always)]
-    pub fn doubled<L: Lanes<Ints = I>>(self, buffer: &mut MaybeUninit<I>) -> &[u32] {
-        let rows = match self {
-            Self::InVector(rows) => rows,
-            Self::InList(RowsInList { numbers, shift }) => I::load(numbers) >> shift,
-        };
-        in_memory(rows + rows, buffer)
-    }
-
     /// The rows of the four lanes from `4 * quad` on.
     #[inline(always)]
     pub fn four(&self, quad: usize) -> [usize; 4] {

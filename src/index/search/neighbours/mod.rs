@@ -1,15 +1,19 @@
 //! The few colliders that each of a vector of casts can meet, where each lane looks up its own.
 
+mod shortlist;
 mod unbaked;
 
 use super::Scene;
-use crate::geometry::{Aabb, Cast, Obstacle, Vec2};
+use crate::geometry::{Aabb, Cast, Obstacle, OrientedBox, Vec2};
 use crate::index::cells::{Name, Tile};
 use crate::index::margins::{padded, window_margin};
 use crate::index::rect_index::LAYERS_PER_KIND;
 use crate::index::{Features, StoreView};
 use crate::lanes::{Lanes, inlined};
 use crate::pipeline::Stage;
+use unbaked::Wanted;
+
+pub(crate) use shortlist::{FirstBounds, Shortlist};
 
 /// The most names that a vector has: two for each table that a call can see. Lanes that need more are not known.
 const MAX_NAMES: usize = 2 * LAYERS_PER_KIND;
@@ -24,6 +28,8 @@ pub(crate) struct Neighbours<L: Lanes> {
     names: [Name<L>; MAX_NAMES],
     /// The window of the tables alone, with no margin.
     baked_window: Aabb<L>,
+    /// How near to the centre a collider may matter.
+    margin: L,
     /// Where the window holds the point that was looked up. The other lanes mean nothing.
     pub known: L::Mask,
     len: usize,
@@ -38,6 +44,8 @@ pub(crate) struct Ahead<'a, L: Lanes> {
     /// The time at which the cast leaves its last window, if it has had one.
     pub from: Option<L>,
     pub until: L,
+    /// Whether a bounce may follow, for which the same neighbours will be [asked](Neighbours::follow).
+    pub may_bounce: bool,
     /// Only these count.
     pub lanes: L::Mask,
 }
@@ -45,13 +53,26 @@ pub(crate) struct Ahead<'a, L: Lanes> {
 impl<'a, L: Lanes> Ahead<'a, L> {
     #[inline(always)]
     pub fn whole(cast: &'a Cast<L>, duration: L, lanes: L::Mask) -> Self {
-        Self { cast, from: None, until: duration, lanes }
+        Self { cast, from: None, until: duration, may_bounce: false, lanes }
     }
 
     #[inline(always)]
     fn start(&self) -> Vec2<L> {
         let Some(from) = self.from else { return self.cast.disc.center };
         self.cast.disc.center + self.cast.velocity * from
+    }
+
+    /// The bounds of all that the casts can come near.
+    #[inline(always)]
+    pub fn path(&self) -> Aabb<L> {
+        self.segment().bounds()
+    }
+
+    #[inline(always)]
+    fn segment(&self) -> Segment<L> {
+        let start = self.start();
+        let duration = self.until - self.from.unwrap_or(L::zero());
+        Segment { start, displacement: self.cast.velocity * duration, margin: window_margin(self.cast, start) }
     }
 }
 
@@ -72,16 +93,9 @@ impl<L: Lanes> Segment<L> {
     }
 }
 
-/// At most two neighbours a lane, which are all that can matter in the `known` lanes.
-#[derive(Clone, Copy)]
-pub(crate) struct Shortlist<L: Lanes> {
-    pub names: [Name<L>; 2],
-    pub known: L::Mask,
-}
-
 impl<L: Lanes> Neighbours<L> {
     #[inline(always)]
-    pub fn new() -> Self {
+    fn new() -> Self {
         let window = Aabb::splat(Aabb::EVERYWHERE);
         Self {
             names: [Name::nothing(); _],
@@ -89,6 +103,7 @@ impl<L: Lanes> Neighbours<L> {
             baked: 0,
             window,
             baked_window: window,
+            margin: L::zero(),
             known: L::everywhere(false),
         }
     }
@@ -126,7 +141,7 @@ impl<L: Lanes> Neighbours<L> {
     /// path, but the other neighbours were found for the last one.
     #[inline(always)]
     pub fn follow(&mut self, scene: &Scene<'_>, ahead: Ahead<'_, L>) {
-        if !scene.is_all_baked {
+        if !scene.is_all_baked && scene.unmapped_views().any(|view| view.unbaked().is_some()) {
             self.complete(scene, Ahead { lanes: self.known & ahead.lanes, ..ahead });
         }
     }
@@ -134,30 +149,39 @@ impl<L: Lanes> Neighbours<L> {
     /// Adds all the rest to what the tables have told.
     #[inline(always)]
     fn complete(&mut self, scene: &Scene<'_>, ahead: Ahead<'_, L>) {
-        let start = ahead.start();
-        let margin = window_margin(ahead.cast, start);
+        let segment = ahead.segment();
         self.len = self.baked;
         self.known = ahead.lanes;
         let mut window = self.baked_window;
         if !scene.is_all_baked {
             self.window = window;
-            let duration = ahead.until - ahead.from.unwrap_or(L::zero());
-            self.add_unbaked(scene, &Segment { start, displacement: ahead.cast.velocity * duration, margin }, false);
+            self.add_unbaked(
+                scene,
+                &segment,
+                if ahead.may_bounce { Wanted::UnbakedForBounce } else { Wanted::Unbaked },
+            );
             window = self.window;
         }
-        self.window = window.grown(-margin);
-        self.known = self.known & self.holds(start);
+        self.enclose(&segment, window);
     }
 
-    /// Finds the colliders whose bounds are within a `margin` of each `active` point, with no use of the tables.
+    /// The same as [`find`](Self::find) for one vector, but with no use of the tables. That is slower, and the window
+    /// is only as large as the reach of a grid.
     #[inline(always)]
-    pub fn find_in_grids(&mut self, scene: &Scene<'_>, point: Vec2<L>, margin: L, active: L::Mask) {
-        self.len = 0;
-        self.baked = 0;
-        self.window = Aabb::splat(Aabb::EVERYWHERE);
-        self.known = active;
-        self.add_unbaked(scene, &Segment { start: point, displacement: Vec2::zero(), margin }, true);
-        self.known = self.known & self.window.contains(&Aabb::of_points(point, point).grown(margin));
+    pub fn in_grids(scene: &Scene<'_>, ahead: Ahead<'_, L>) -> Self {
+        let segment = ahead.segment();
+        let mut found = Self { known: ahead.lanes, ..Self::new() };
+        found.add_unbaked(scene, &segment, Wanted::All);
+        found.enclose(&segment, found.window);
+        found
+    }
+
+    /// Takes the `bounds` that have been searched for a segment as the window of its centre.
+    #[inline(always)]
+    fn enclose(&mut self, segment: &Segment<L>, bounds: Aabb<L>) {
+        self.margin = segment.margin;
+        self.window = bounds.grown(-segment.margin);
+        self.known = self.known & self.holds(segment.start);
     }
 
     #[inline(always)]
@@ -172,35 +196,10 @@ impl<L: Lanes> Neighbours<L> {
         scene.obstacles(&colliders.ignoring(is_fixed), self.names[index])
     }
 
-    /// The neighbours whose bounds a cast comes near within a `duration`.
+    /// The bounds of all that a circle is near at the `center` that was looked up.
     #[inline(always)]
-    pub fn shortlist(&self, scene: &Scene<'_>, cast: &Cast<L>, duration: L) -> Shortlist<L> {
-        let start = cast.disc.center;
-        let path =
-            Segment { start, displacement: cast.velocity * duration, margin: window_margin(cast, start) }.bounds();
-        let [mut first, mut second] = [Name::<L>::nothing(); 2];
-        let mut known = self.known;
-        for (index, &names) in self.names().iter().enumerate() {
-            // The others were found for this very path.
-            let mut near = names;
-            if index < self.baked {
-                near = Name::select(
-                    names.extended(&scene.colliders.aabbs(names.ids())).meets(&path),
-                    near,
-                    Name::nothing(),
-                );
-            }
-            known = known & !(second.is_present() & near.is_present());
-            second = Name::select(first.is_present() & near.is_present(), near, second);
-            first = Name::select(first.is_present(), first, near);
-        }
-        Shortlist { names: [first, second], known }
-    }
-
-    /// The same with no test, if there are only two. That is faster where the tests that follow are cheap.
-    #[inline(always)]
-    pub fn pair(&self) -> Option<Shortlist<L>> {
-        (self.len == 2).then_some(Shortlist { names: [self.names[0], self.names[1]], known: self.known })
+    pub fn surroundings(&self, center: Vec2<L>) -> Aabb<L> {
+        Aabb { min: center, max: center }.grown(self.margin)
     }
 
     /// Where a centre at this point is in its window.
@@ -238,12 +237,12 @@ impl Scene<'_> {
         if !L::any(lanes & names.is_run()) {
             return Tile { ids: names.ids(), from_seam: L::splat(f32::INFINITY) };
         }
-        L::enter(inlined!(move || self.follow_runs(names, point, lanes)))
+        L::enter(inlined!(move || self.follow_runs(names, point, lanes).0))
     }
 
-    /// The same, inlined for a loop that nearly always has runs to follow.
+    /// The same with their cores, inlined for a loop that nearly always has runs to follow.
     #[inline(always)]
-    pub fn follow_runs<L: Lanes>(&self, names: Name<L>, point: Vec2<L>, lanes: L::Mask) -> Tile<L> {
+    pub fn follow_runs<L: Lanes>(&self, names: Name<L>, point: Vec2<L>, lanes: L::Mask) -> (Tile<L>, OrientedBox<L>) {
         names.tile_at(point, lanes, self.links, &self.colliders)
     }
 }

@@ -11,6 +11,13 @@ use crate::lanes::{Ints, Lanes, inlined};
 /// A little less than the whole width of a box of the reach, which leaves room for rounding.
 const LIMIT_IN_REACHES: f32 = 1.95;
 
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Wanted {
+    Unbaked,
+    UnbakedForBounce,
+    All,
+}
+
 /// What is asked of the colliders that are in no table.
 struct Query<'a, L: Lanes> {
     segment: &'a Segment<L>,
@@ -25,7 +32,7 @@ impl<L: Lanes> Neighbours<L> {
     /// Adds the colliders that are in no table, or all of them if `ignores_tables`. In a function of its own, it takes
     /// no registers from the levels that have none.
     #[inline(always)]
-    pub(super) fn add_unbaked(&mut self, scene: &Scene<'_>, segment: &Segment<L>, ignores_tables: bool) {
+    pub(super) fn add_unbaked(&mut self, scene: &Scene<'_>, segment: &Segment<L>, wanted: Wanted) {
         L::enter(inlined!(move || {
             for name in &mut self.names[..self.len] {
                 *name = Name::select(scene.colliders.visible::<L>(name.ids()), *name, Name::nothing());
@@ -33,14 +40,22 @@ impl<L: Lanes> Neighbours<L> {
             let first = self.len;
             let path = segment.bounds();
             if let Some(map) = scene.mover_map {
-                let mut movers = L::select_ints(self.known, map.near(&path), L::Ints::splat(0));
+                let mut area = path;
+                if wanted == Wanted::UnbakedForBounce {
+                    let size = segment.displacement.max_norm().times(1.25) + segment.margin + segment.margin;
+                    area = Aabb::of_points(segment.start, segment.start).grown(size);
+                    self.window = self.window.intersection(&area);
+                    area = area.grown(crate::index::margins::padded(L::zero(), size));
+                }
+                let mut movers = L::select_ints(self.known, map.near(&area), L::Ints::splat(0));
                 while L::any(!L::is_zero(movers)) {
                     let lanes = !L::is_zero(movers);
                     self.push(map.take_first::<L>(&mut movers), lanes, first);
                 }
             }
             for view in scene.unmapped_views() {
-                let Some(unbaked) = (if ignores_tables { Some(view.without_table()) } else { view.unbaked() }) else {
+                let Some(unbaked) = (if wanted == Wanted::All { Some(view.without_table()) } else { view.unbaked() })
+                else {
                     continue;
                 };
                 let near = self.known & path.intersection(&self.window).meets(&Aabb::splat(view.bounds));

@@ -1,0 +1,64 @@
+//! The particles of a strip that have no velocity, packed together for the [test for rest](super::rest).
+
+use crate::geometry::Disc;
+use crate::index::Steps;
+use crate::lanes::{Ints, Lanes, inlined, vectors};
+use crate::pipeline::Scratch;
+
+pub(super) struct StillList<'a> {
+    /// In the strip.
+    indices: &'a mut [u32],
+    /// The bits of `[x, y, radius]`.
+    discs: [&'a mut [u32]; 3],
+    len: usize,
+}
+
+impl<'a> StillList<'a> {
+    #[inline(always)]
+    pub fn new(scratch: &mut Scratch<'a>) -> Self {
+        Self { indices: scratch.column(), discs: [scratch.column(), scratch.column(), scratch.column()], len: 0 }
+    }
+
+    #[inline(always)]
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    #[inline(always)]
+    pub fn clear(&mut self) {
+        self.len = 0;
+    }
+
+    /// Adds one of the `sets` of lanes from each vector of some `steps`, which start at the index `first`.
+    pub fn extend<L: Lanes>(&mut self, first: usize, steps: &Steps<'_>, sets: impl Iterator<Item = u32>) {
+        L::enter(inlined!(move || {
+            let steps = *steps;
+            // Columns that are known to be equally long share one bounds check.
+            let indices = &mut *self.indices;
+            let [x, y, radii] = self.discs.each_mut().map(|column| &mut column[..indices.len()]);
+            let mut len = self.len;
+            for (at, lanes) in steps.vectors::<L>().zip(sets) {
+                let (Disc { center, radius }, _) = steps.start::<L>(at);
+                L::Ints::ramp(first + at).compress_store(lanes, &mut indices[len..]);
+                center.x.to_bits().compress_store(lanes, &mut x[len..]);
+                center.y.to_bits().compress_store(lanes, &mut y[len..]);
+                radius.to_bits().compress_store(lanes, &mut radii[len..]);
+                len += lanes.count_ones() as usize;
+            }
+            self.len = len;
+        }));
+    }
+
+    /// The vector from the position `at` on. Its lanes past the end have any value.
+    #[inline(always)]
+    pub fn discs<L: Lanes>(&self, at: usize) -> Disc<L> {
+        let [x, y, radius] = vectors(inlined!(|field| L::from_bits(L::Ints::load(&self.discs[field][at..]))));
+        Disc::new(x, y, radius)
+    }
+
+    /// The index in the strip of the particle at the position `at`.
+    #[inline(always)]
+    pub fn index(&self, at: usize) -> usize {
+        self.indices[at] as usize
+    }
+}
