@@ -10,6 +10,7 @@ use super::{Route, Solid};
 use crate::geometry::{Disc, Obstacle, Separation, Skin, Vec2, tilt};
 use crate::index::Scene;
 use crate::lanes::Lanes;
+use crate::pipeline::Keyed;
 use crate::{CircleSlices, Contact};
 
 /// Colliders that come within this many units of skin of each other are joined. Their rounding is one at most.
@@ -39,7 +40,7 @@ pub(crate) fn join_seams(circles: &CircleSlices<'_>, scene: &Scene<'_>, contacts
             };
             kept += 1;
         }
-        contacts[first..kept].sort_unstable_by_key(|contact| contact.rect);
+        contacts[first..kept].sort_unstable_by_key(Keyed::key);
         next = own.end;
     }
     contacts.truncate(kept);

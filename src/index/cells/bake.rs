@@ -141,8 +141,9 @@ impl Bake<'_> {
         L::enter(inlined!(|| {
             let whole_range = Aabb::of_points(Vec2::zero(), Vec2::zero()).grown(L::splat(RANGE));
             let unnamed = Named { key: L::splat(f32::INFINITY), name: Name::nothing() };
-            let mut rows =
-                [[Cells { empty_boxes: [whole_range; 2], window: whole_range, nearest: [unnamed; 2] }; VECTORS]; SIDE];
+            let unbaked = Cells { empty_boxes: [whole_range; 2], window: whole_range, nearest: [unnamed; 2] };
+            // The compiler takes a second to work out what becomes of so many known values.
+            let mut rows = [[core::hint::black_box(unbaked); VECTORS]; SIDE];
             for (number, solid) in self.solids.iter().enumerate() {
                 self.offer_name::<L, VECTORS>(number, solid, &mut rows);
             }
