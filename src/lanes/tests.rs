@@ -25,6 +25,7 @@ enum Source {
 #[derive(Clone, Copy, Debug)]
 enum Operation {
     GatherQuads(Source),
+    GatherPairs(Source),
     GatherColumns(Source),
     GatherInts(Source),
     ScatterColumns,
@@ -34,7 +35,8 @@ fn operations() -> impl Iterator<Item = Operation> {
     [Source::Vector, Source::List, Source::ShiftedList]
         .into_iter()
         .flat_map(|source| {
-            [Operation::GatherQuads(source), Operation::GatherColumns(source), Operation::GatherInts(source)]
+            [Operation::GatherQuads, Operation::GatherPairs, Operation::GatherColumns, Operation::GatherInts]
+                .map(|operation| operation(source))
         })
         .chain([Operation::ScatterColumns])
 }
@@ -59,16 +61,17 @@ impl Kernel for Access {
     fn run<L: Lanes>(self) -> bool {
         let rows = &self.rows[..L::WIDTH];
         match self.operation {
-            Operation::GatherQuads(source) | Operation::GatherColumns(source) | Operation::GatherInts(source) => {
-                match source {
-                    Source::Vector => self.gather::<L>(L::Ints::load(rows)),
-                    Source::List => self.gather::<L>(Listed::new(&Box::<[u32]>::from(rows))),
-                    Source::ShiftedList => {
-                        let numbers: Box<[u32]> = rows.iter().map(|row| (row << SHIFT) | ((1 << SHIFT) - 1)).collect();
-                        self.gather::<L>(Listed::new(&numbers) >> SHIFT)
-                    }
+            Operation::GatherQuads(source)
+            | Operation::GatherPairs(source)
+            | Operation::GatherColumns(source)
+            | Operation::GatherInts(source) => match source {
+                Source::Vector => self.gather::<L>(L::Ints::load(rows)),
+                Source::List => self.gather::<L>(Listed::new(&Box::<[u32]>::from(rows))),
+                Source::ShiftedList => {
+                    let numbers: Box<[u32]> = rows.iter().map(|row| (row << SHIFT) | ((1 << SHIFT) - 1)).collect();
+                    self.gather::<L>(Listed::new(&numbers) >> SHIFT)
                 }
-            }
+            },
             Operation::ScatterColumns => {
                 let mut columns: [Box<[f32]>; 4] = array::from_fn(|_| (0..self.len).map(|_| 0.0).collect());
                 let fields = array::from_fn(|field| L::load(&self.rows.map(|row| value(row, field))));
@@ -87,6 +90,11 @@ impl Access {
             Operation::GatherQuads(_) => {
                 let table: Box<[Quad]> = (0..self.len).map(|row| array::from_fn(|field| value(row, field))).collect();
                 self.matches(&L::gather_quads(&table, rows), value)
+            }
+            Operation::GatherPairs(_) => {
+                let table: Box<[[f32; 2]]> =
+                    (0..self.len).map(|row| array::from_fn(|field| value(row, field))).collect();
+                self.matches(&L::gather_pairs(&table, rows), value)
             }
             Operation::GatherColumns(_) => {
                 self.matches(&L::gather_columns(columns.each_ref().map(|column| &**column), rows), value)

@@ -6,14 +6,15 @@
 //! contacts and longer paths. A particle that a pass cannot finish is left untouched.
 
 use super::bounce::{Bounce, LastContact};
+use super::candidate::{Candidate, Outcome};
 use super::context::Context;
 use super::faces::Faces;
 use super::flight::Flight;
 use super::general::CONTACTS_ON_ONE_SKIN;
-use super::narrow::{Candidate, Narrow, Outcome};
+use super::narrow::Narrow;
 use super::particles::{Motion, RowVector, State};
-use crate::geometry::{CastPair, Hit};
-use crate::index::{Ahead, Neighbours};
+use crate::geometry::{Cast, CastPair, Hit, Vec2};
+use crate::index::{Ahead, Neighbours, Scene};
 use crate::lanes::{Lanes, inlined};
 use crate::pipeline::{Stage, runs};
 
@@ -29,62 +30,74 @@ const VECTORS: usize = 4;
 pub(super) fn quick<L: Lanes>(context: &mut Context<'_, '_, '_>, from: usize) {
     let Context { scene, particles, pending, log, .. } = context;
     let (scene, rules) = (*scene, context.rules);
-    Narrow::colliders_of(scene).enter::<L, _>(inlined!(move |colliders| {
-        let rules = *rules;
-        let narrow = Narrow { scene, colliders, rules: &rules };
-        let mut rows = Stage::<RowVector<L>, VECTORS>::new();
-        let mut states = Stage::<State<L>, VECTORS>::new();
-        let mut flights = Stage::<Flight<L>, VECTORS>::new();
-        let mut neighbours = Stage::<Neighbours<L>, VECTORS>::new();
-        let mut obstacles = Stage::new();
-        for positions in runs(from..pending.rewind::<L>(from), VECTORS * L::WIDTH) {
-            let vectors = positions.len().div_ceil(L::WIDTH).min(VECTORS);
-            rows.run(
-                vectors,
-                inlined!(|vector| RowVector::ascending(pending.ahead(positions.start + vector * L::WIDTH))),
-            );
-            states.run(vectors, inlined!(|vector| particles.gather(rows[vector])));
-            flights.run(vectors, inlined!(|vector| Flight::start(states[vector], &rules)));
-            Neighbours::find(
-                &mut neighbours,
-                vectors,
-                scene,
-                inlined!(|vector| {
-                    let flight = &flights[vector];
-                    Ahead {
-                        may_bounce: true,
-                        ..Ahead::whole(&flight.cast, narrow.duration(&flight.cast), narrow.can_start(flight))
+    scene.colliders.enter_with::<L, _>(
+        Narrow::features_of(scene),
+        inlined!(move |colliders| {
+            let rules = *rules;
+            let narrow = Narrow { scene, colliders, rules: &rules };
+            let mut rows = Stage::<RowVector<L>, VECTORS>::new();
+            let mut states = Stage::<State<L>, VECTORS>::new();
+            let mut flights = Stage::<Flight<L>, VECTORS>::new();
+            let mut neighbours = Stage::<Neighbours<L>, VECTORS>::new();
+            let mut obstacles = Stage::new();
+            for positions in runs(from..pending.rewind::<L>(from), VECTORS * L::WIDTH) {
+                let vectors = positions.len().div_ceil(L::WIDTH).min(VECTORS);
+                rows.run(
+                    vectors,
+                    inlined!(|vector| RowVector::ascending(pending.ahead(positions.start + vector * L::WIDTH))),
+                );
+                states.run(vectors, inlined!(|vector| particles.gather(rows[vector])));
+                flights.run(vectors, inlined!(|vector| Flight::start(states[vector], &rules)));
+                Neighbours::find(
+                    &mut neighbours,
+                    vectors,
+                    scene,
+                    inlined!(|vector| {
+                        let flight = &flights[vector];
+                        Ahead {
+                            may_bounce: true,
+                            ..Ahead::whole(&flight.cast, narrow.duration(&flight.cast), narrow.can_start(flight))
+                        }
+                    }),
+                );
+                for vector in 0..vectors {
+                    let (flight, numbers) = (&flights[vector], rows[vector].numbers);
+                    let present = L::first_lanes(positions.len() - vector * L::WIDTH);
+                    let mut faces = Faces::new(narrow, &flight.cast, &mut neighbours[vector], &mut obstacles);
+                    let Outcome { free, first } = faces.first_hit(&flight.cast);
+                    let mut done = free | is_invalid(flight);
+                    let mut motion = Motion::select(done, flight.end(rules.dt), states[vector].motion());
+                    if let Some(turn) = Turn::take(narrow, flight, &first, None, 1, log.is_wanted()) {
+                        let next = &turn.bounce.flight;
+                        let ends = turn.lanes & !faces.flies_on(next, turn.lanes);
+                        done = done | ends;
+                        motion = Motion::select(ends, next.end(rules.dt), motion);
+                        if log.is_wanted() {
+                            let lanes = L::bits(ends & turn.bounce.impact.found) & present;
+                            log.record(
+                                lanes,
+                                numbers,
+                                turn.ids,
+                                &Hit {
+                                    point: point_on_face(scene, &flight.cast, turn.ids, first.hit.time),
+                                    ..turn.bounce.impact
+                                },
+                            );
+                        }
                     }
-                }),
-            );
-            for vector in 0..vectors {
-                let (flight, numbers) = (&flights[vector], rows[vector].numbers);
-                let present = L::first_lanes(positions.len() - vector * L::WIDTH);
-                let mut faces = Faces::new(narrow, &flight.cast, &mut neighbours[vector], &mut obstacles);
-                let Outcome { free, first } = faces.first_hit(&flight.cast);
-                let mut done = free | is_invalid(flight);
-                let mut motion = Motion::select(done, flight.end(rules.dt), states[vector].motion());
-                if let Some(turn) = Turn::take(narrow, flight, &first, None, 1, log.is_wanted()) {
-                    let next = &turn.bounce.flight;
-                    let ends = turn.lanes & !faces.flies_on(next, turn.lanes);
-                    done = done | ends;
-                    motion = Motion::select(ends, next.end(rules.dt), motion);
-                    if log.is_wanted() {
-                        let obstacle = colliders.obstacles(turn.ids);
-                        let point = CastPair::in_step(&flight.cast, &obstacle, rules.dt).point_on_face(first.hit.time);
-                        log.record(
-                            L::bits(ends & turn.bounce.impact.found) & present,
-                            numbers,
-                            turn.ids,
-                            &Hit { point, ..turn.bounce.impact },
-                        );
-                    }
+                    particles.scatter(rows[vector], motion);
+                    pending.push_lanes(present & !L::bits(done), numbers);
                 }
-                particles.scatter(rows[vector], motion);
-                pending.push_lanes(present & !L::bits(done), numbers);
             }
-        }
-    }));
+        }),
+    );
+}
+
+/// Where some casts touch the faces that they hit at some `time`. Only an impact that is reported needs that, so it is
+/// a function of its own.
+#[inline(always)]
+fn point_on_face<L: Lanes>(scene: &Scene<'_>, cast: &Cast<L>, ids: L::Ints, time: L) -> Vec2<L> {
+    L::enter(inlined!(move || CastPair::in_step(cast, &scene.colliders.obstacles(ids), scene.dt).point_on_face(time)))
 }
 
 /// Runs the thorough pass on the pending rows from the position `from` on.
@@ -93,7 +106,8 @@ pub(super) fn thorough<L: Lanes>(context: &mut Context<'_, '_, '_>, from: usize)
     let Context { scene, particles, pending, log, .. } = context;
     let (scene, rules) = (*scene, *context.rules);
     L::enter(inlined!(move || {
-        let narrow = Narrow { scene, colliders: &Narrow::colliders_of(scene), rules: &rules };
+        let narrow =
+            Narrow { scene, colliders: &scene.colliders.with_features(Narrow::features_of(scene)), rules: &rules };
         let mut neighbours = Stage::new();
         pending.drop_finished::<L>(
             from,
@@ -105,8 +119,10 @@ pub(super) fn thorough<L: Lanes>(context: &mut Context<'_, '_, '_>, from: usize)
                 let mut last = None;
                 let mut impacts = [None; THOROUGH_CONTACTS];
                 for number in 1..THOROUGH_CONTACTS + 2 {
-                    let Outcome { free, first } = narrow.first_impact(&flight.cast, flying, &mut neighbours);
+                    let Outcome { free, first } =
+                        narrow.first_impact(&flight.cast, flying, number > 1, &mut neighbours);
                     done = done | free;
+                    // The last turn only finds out who is free.
                     if number > THOROUGH_CONTACTS {
                         break;
                     }
@@ -164,8 +180,9 @@ impl<L: Lanes> Turn<L> {
         let material = colliders.materials(ids, rules.material());
         let mut bounce = flight.bounce(&first.hit, first.surface_velocity, material, rules, number == 1);
         if let Some(last) = last {
-            // Only the general path knows of two surfaces at once.
-            lanes = lanes & !bounce.follows(last) & !rules.may_be_held(flight.start_velocity);
+            // Only the general path takes a particle that is caught between two surfaces.
+            let is_caught = bounce.follows(last) & bounce.may_be_caught(last, material);
+            lanes = lanes & !is_caught & !rules.may_be_held(flight.start_velocity);
         }
         if number >= rules.max_bounces() {
             // It also counts the bounces, and lets a particle that has none left ride with a mover.

@@ -3,6 +3,8 @@
 
 use core::ops::Range;
 
+use bytemuck::{Pod, Zeroable};
+
 use super::Rules;
 use super::context::Context;
 use super::flight::Flight;
@@ -22,11 +24,14 @@ pub(super) struct FirstPass<'a> {
     staging: Option<Staging>,
 }
 
-/// A bit for each lane of a vector that is near something: those that have no velocity and may rest, and the survivors.
-/// It is two halves of a word of the scratch.
-type LaneSets = [u16; 2];
-const STILL: usize = 0;
-const SURVIVORS: usize = 1;
+/// A bit for each lane of a vector that is near something.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct LaneSets {
+    /// Those that have no velocity, and may rest.
+    still: u16,
+    survivors: u16,
+}
 
 /// Sorts the particles of a strip into the free, the still and the survivors.
 struct Sorter<'a> {
@@ -62,18 +67,18 @@ pub(super) fn cull<L: Lanes>(
             // These go one at a time, and then make up a last vector.
             let singles = &mut lanes[vectors..][..remainder.len()];
             sorter.run::<f32>(scene, rules, strip.part(remainder.clone()), remainder.start, None, singles);
-            singles[0][SURVIVORS] = singles.iter().rfold(0, |set, single| set << 1 | single[SURVIVORS]);
+            singles[0].survivors = singles.iter().rfold(0, |set, single| set << 1 | single.survivors);
         }
     });
     if sorter.still.len() > 0 {
-        let restless = &mut |index: usize| lanes[index / L::WIDTH][SURVIVORS] |= 1 << (index % L::WIDTH);
+        let restless = &mut |index: usize| lanes[index / L::WIDTH].survivors |= 1 << (index % L::WIDTH);
         find_restless::<L>(scene, rules, &sorter.still, restless);
         sorter.still.clear();
     }
     L::enter(inlined!(|| {
         let vectors = lanes.iter().zip(rows.step_by(L::WIDTH));
         pending.extend(
-            vectors.map(inlined!(|(lanes, first): (&LaneSets, _)| (lanes[SURVIVORS].into(), L::Ints::ramp(first)))),
+            vectors.map(inlined!(|(lanes, first): (&LaneSets, _)| (lanes.survivors.into(), L::Ints::ramp(first)))),
         );
     }));
 }
@@ -92,7 +97,7 @@ impl Sorter<'_> {
     ) {
         self.cull.run::<L>(scene, &part.steps(rules));
         if move_free::<L>(&mut part, rules, &mut self.cull, upcoming, lanes) {
-            self.still.extend::<L>(first, &part.steps(rules), lanes.iter().map(|lanes| lanes[STILL].into()));
+            self.still.extend::<L>(first, &part.steps(rules), lanes.iter().map(|lanes| lanes.still.into()));
         }
     }
 }
@@ -126,7 +131,7 @@ fn move_free<L: Lanes>(
             strip.store(at, Motion { position, velocity: flight.end_velocity }, is_free, &rules);
             let may_rest = !(is_free | verdict.is_near_mover);
             let still = if rules.falls { L::bits(may_rest & rules.may_be_held(flight.start_velocity)) } else { 0 };
-            *lanes = [still as u16, (L::bits(!is_free) ^ still) as u16];
+            *lanes = LaneSets { still: still as u16, survivors: (L::bits(!is_free) ^ still) as u16 };
             any_still |= still;
         }
         any_still != 0

@@ -1,9 +1,10 @@
 //! The tests of the quick pass, which looks only at the faces of two colliders a lane.
 
+use super::candidate::{Candidate, Outcome};
 use super::flight::Flight;
-use super::narrow::{Candidate, Narrow, Outcome};
+use super::narrow::Narrow;
 use crate::geometry::{Cast, CastPair, Obstacle};
-use crate::index::{Ahead, FirstBounds, Name, Neighbours, Shortlist};
+use crate::index::{Ahead, Features, FirstBounds, Name, Neighbours, Shortlist};
 use crate::lanes::Lanes;
 use crate::pipeline::Stage;
 
@@ -11,7 +12,7 @@ use crate::pipeline::Stage;
 pub(super) struct Faces<'a, L: Lanes> {
     narrow: Narrow<'a>,
     neighbours: &'a mut Neighbours<L>,
-    /// Whether the shortlist has every neighbour. Testing a plain box is about as cheap as testing its bounds.
+    /// Whether the shortlist has every neighbour. A test of the bounds first would spare a sharp, solid box little.
     has_all: bool,
     first_bounds: FirstBounds<L>,
     shortlist: Shortlist<L>,
@@ -29,7 +30,7 @@ impl<'a, L: Lanes> Faces<'a, L> {
         obstacles: &'a mut Stage<Obstacle<L>, 2>,
     ) -> Self {
         let Narrow { scene, colliders, .. } = narrow;
-        let has_all = colliders.are_plain() && scene.is_one_table;
+        let has_all = !colliders.has(Features::ROUNDED | Features::ONE_WAY) && scene.is_one_table;
         let mut first_bounds = FirstBounds::none();
         let mut shortlist = neighbours.both();
         if !has_all {

@@ -10,6 +10,7 @@ mod arrival;
 mod bounce;
 mod bounce_loop;
 mod buried;
+mod candidate;
 mod context;
 mod cull;
 mod faces;

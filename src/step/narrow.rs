@@ -3,8 +3,9 @@
 //! It need not always know. A lane that it cannot prove free, or find the impact of, is left to a later pass.
 
 use super::Rules;
+use super::candidate::{Candidate, Outcome};
 use super::flight::Flight;
-use crate::geometry::{Cast, CastPair, Hit, Obstacle, Skin, Vec2, tilt};
+use crate::geometry::{Cast, CastPair, Hit, Skin, tilt};
 use crate::index::{Ahead, Features, Name, Neighbours, Scene, StoreView};
 use crate::lanes::{Lanes, inlined};
 use crate::pipeline::Stage;
@@ -14,23 +15,6 @@ const MAX_HOPS: usize = 6;
 /// In the smallest cells the times of a faster particle underflow, and a collider beyond its window may tie with one
 /// inside.
 const MAX_SPEED: f32 = 1e28;
-
-/// What one collider means to a cast a lane.
-#[derive(Clone, Copy)]
-pub(super) struct Candidate<L: Lanes> {
-    /// It is `found` where it is known to the bit. Its order is then exact, and else a lower bound: infinite for a
-    /// miss.
-    pub hit: Hit<L>,
-    pub names: Name<L>,
-    pub surface_velocity: Vec2<L>,
-}
-
-/// Some lanes are `free`, in some the `first` hit is found, and of the others nothing is known.
-#[derive(Clone, Copy)]
-pub(super) struct Outcome<L: Lanes> {
-    pub free: L::Mask,
-    pub first: Candidate<L>,
-}
 
 #[derive(Clone, Copy)]
 pub(super) struct Narrow<'a> {
@@ -42,8 +26,8 @@ pub(super) struct Narrow<'a> {
 impl<'a> Narrow<'a> {
     /// Absorbing matters here only as a material, because a particle that starts in overlap is not finished.
     #[inline(always)]
-    pub fn colliders_of(scene: &Scene<'a>) -> StoreView<'a> {
-        scene.colliders.ignoring(Features::ABSORBS)
+    pub fn features_of(scene: &Scene<'a>) -> Features {
+        scene.colliders.features.without(Features::ABSORBS)
     }
 
     /// The lanes of the flight of a whole step that are for the bounce loop. A particle with no velocity is not: it has
@@ -60,6 +44,7 @@ impl<'a> Narrow<'a> {
         self,
         cast: &Cast<L>,
         mut active: L::Mask,
+        has_bounced: bool,
         neighbours: &mut Stage<Neighbours<L>, 1>,
     ) -> Outcome<L> {
         let duration = self.duration(cast);
@@ -74,7 +59,7 @@ impl<'a> Narrow<'a> {
             // A corner's order comes after its time, so the first hit need not be the soonest.
             let mut soonest = L::splat(f32::INFINITY);
             for &names in neighbours.names() {
-                let Some(next) = self.impact_on(names, cast, neighbours.known, from) else { continue };
+                let Some(next) = self.impact_on(names, cast, neighbours.known, from, has_bounced) else { continue };
                 soonest = L::select(next.is_miss(), soonest, soonest.smaller(next.hit.time));
                 // The name of a run is not the id of the tile that is hit, so it cannot break a tie.
                 first = first.or_earlier(&next, !(first.names.is_run() | names.is_run()));
@@ -96,11 +81,20 @@ impl<'a> Narrow<'a> {
     /// The impact on some `names` of the casts in some `lanes`, which have met nothing before the time `from`. `None`
     /// if none comes near.
     #[inline(always)]
-    fn impact_on<L: Lanes>(self, names: Name<L>, cast: &Cast<L>, lanes: L::Mask, from: L) -> Option<Candidate<L>> {
+    fn impact_on<L: Lanes>(
+        self,
+        names: Name<L>,
+        cast: &Cast<L>,
+        lanes: L::Mask,
+        from: L,
+        has_bounced: bool,
+    ) -> Option<Candidate<L>> {
         let obstacle = self.scene.obstacles(self.colliders, names);
         let pair = CastPair::in_step(cast, &obstacle, self.rules.dt);
+        // After a bounce there is no push, and a particle is always near the surface that it has left.
+        let may_meet = if has_bounced { pair.may_hit() } else { pair.is_near() };
         // A run seems endless, so a cast may seem to have met it in an earlier window.
-        let is_near = lanes & names.is_present() & pair.is_near() & !(names.is_run() & pair.has_passed(from));
+        let is_near = lanes & names.is_present() & may_meet & !(names.is_run() & pair.has_passed(from));
         if !L::any(is_near) {
             return None;
         }
@@ -146,46 +140,4 @@ fn may_reach_next_tile<L: Lanes>(cast: &Cast<L>, hit: &Hit<L>, tile: f32) -> L::
     let blur = delay * cast.velocity.taxicab_norm() + hit.skin.seam_width(cast.velocity * hit.time);
     let is_corner = delay.positive() | tilt(hit.normal).positive();
     is_corner & !(blur * cast.disc.radius.larger(L::splat(tile))).lt(L::splat(tile * tile / 3.0))
-}
-
-impl<L: Lanes> Candidate<L> {
-    /// A miss but in some `lanes`.
-    #[inline(always)]
-    pub fn new(hit: Hit<L>, names: Name<L>, lanes: L::Mask, obstacle: &Obstacle<L>) -> Self {
-        let hit = Hit { found: hit.found & lanes, order: L::select(lanes, hit.order, L::splat(f32::INFINITY)), ..hit };
-        // No hit on a spinner counts as found, and any other collider has one velocity everywhere.
-        let surface_velocity = Obstacle { spin: None, ..*obstacle }.velocity_at(hit.point, hit.time);
-        Self { hit, names, surface_velocity }
-    }
-
-    #[inline(always)]
-    pub fn miss() -> Self {
-        let hit = Hit { order: L::splat(f32::INFINITY), ..Hit::nothing() };
-        Self { hit, names: Name::nothing(), surface_velocity: Vec2::zero() }
-    }
-
-    #[inline(always)]
-    pub fn is_miss(&self) -> L::Mask {
-        self.hit.order.gt(L::splat(f32::MAX))
-    }
-
-    /// The one with the lower order. In a tie the lower id wins where `ids_decide`, and else the hit is not found.
-    /// Nor is it if either is not, since that one may stand for a tie with a lower id still.
-    #[inline(always)]
-    pub fn or_earlier(&self, next: &Self, ids_decide: L::Mask) -> Self {
-        let is_tie = next.hit.order.equals(self.hit.order);
-        let has_lower_id = is_tie & ids_decide & L::ints_lt(next.names.ids(), self.names.ids());
-        let mut earlier = Self::select(next.hit.order.lt(self.hit.order) | has_lower_id, next, self);
-        earlier.hit.found = earlier.hit.found & (!is_tie | (ids_decide & self.hit.found & next.hit.found));
-        earlier
-    }
-
-    #[inline(always)]
-    fn select(mask: L::Mask, yes: &Self, no: &Self) -> Self {
-        Self {
-            hit: Hit::select(mask, &yes.hit, &no.hit),
-            names: Name::select(mask, yes.names, no.names),
-            surface_velocity: Vec2::select(mask, yes.surface_velocity, no.surface_velocity),
-        }
-    }
 }

@@ -24,58 +24,61 @@ pub(super) fn find_restless<L: Lanes>(
 ) {
     let fixed_only = scene.away_from_movers();
     let scene = fixed_only.as_ref().unwrap_or(scene);
-    scene.fixed_colliders().ignoring(Features::ABSORBS).enter::<L, _>(inlined!(move |colliders| {
-        let rules = *rules;
-        let mut casts = Stage::<Cast<L>, VECTORS>::new();
-        let mut neighbours = Stage::<Neighbours<L>, VECTORS>::new();
-        let mut bounds = Stage::<FirstBounds<L>, VECTORS>::new();
-        let mut shortlists = Stage::<Shortlist<L>, VECTORS>::new();
-        for positions in runs(0..still.len(), VECTORS * L::WIDTH) {
-            let vectors = positions.len().div_ceil(L::WIDTH).min(VECTORS);
-            casts.run(
-                vectors,
-                inlined!(|vector| {
-                    let disc = still.discs(positions.start + vector * L::WIDTH);
-                    Flight::unchecked(State { disc, velocity: Vec2::zero() }, &rules).cast
-                }),
-            );
-            Neighbours::find(
-                &mut neighbours,
-                vectors,
-                scene,
-                inlined!(|vector| Ahead::whole(&casts[vector], L::splat(rules.dt), casts[vector].disc.valid())),
-            );
-            bounds.run(vectors, inlined!(|vector| neighbours[vector].first_bounds(scene)));
-            shortlists.run(
-                vectors,
-                inlined!(|vector| {
-                    let surroundings = neighbours[vector].surroundings(casts[vector].disc.center);
-                    neighbours[vector].shortlist(scene, &bounds[vector], &surroundings)
-                }),
-            );
-            for vector in 0..vectors {
-                let resting = rests(
-                    scene,
-                    colliders,
-                    &rules,
-                    &casts[vector],
-                    &shortlists[vector],
-                    inlined!(|names| {
-                        if !(colliders.are_plain() && scene.is_one_table) {
-                            return scene.obstacles(colliders, names);
-                        }
-                        // A plain box is its own bounds.
-                        Obstacle::plain(OrientedBox::aligned(
-                            neighbours[vector].bounds_of(names, &bounds[vector]).edges(),
-                        ))
+    scene.colliders.enter_with::<L, _>(
+        scene.fixed_features.without(Features::ABSORBS),
+        inlined!(move |colliders| {
+            let rules = *rules;
+            let mut casts = Stage::<Cast<L>, VECTORS>::new();
+            let mut neighbours = Stage::<Neighbours<L>, VECTORS>::new();
+            let mut bounds = Stage::<FirstBounds<L>, VECTORS>::new();
+            let mut shortlists = Stage::<Shortlist<L>, VECTORS>::new();
+            for positions in runs(0..still.len(), VECTORS * L::WIDTH) {
+                let vectors = positions.len().div_ceil(L::WIDTH).min(VECTORS);
+                casts.run(
+                    vectors,
+                    inlined!(|vector| {
+                        let disc = still.discs(positions.start + vector * L::WIDTH);
+                        Flight::unchecked(State { disc, velocity: Vec2::zero() }, &rules).cast
                     }),
                 );
-                let at = positions.start + vector * L::WIDTH;
-                set_bits(L::first_lanes(still.len() - at) & !L::bits(resting))
-                    .for_each(|lane| restless(still.index(at + lane)));
+                Neighbours::find(
+                    &mut neighbours,
+                    vectors,
+                    scene,
+                    inlined!(|vector| Ahead::whole(&casts[vector], L::splat(rules.dt), casts[vector].disc.valid())),
+                );
+                bounds.run(vectors, inlined!(|vector| neighbours[vector].first_bounds(scene)));
+                shortlists.run(
+                    vectors,
+                    inlined!(|vector| {
+                        let surroundings = neighbours[vector].surroundings(casts[vector].disc.center);
+                        neighbours[vector].shortlist(scene, &bounds[vector], &surroundings)
+                    }),
+                );
+                for vector in 0..vectors {
+                    let resting = rests(
+                        scene,
+                        colliders,
+                        &rules,
+                        &casts[vector],
+                        &shortlists[vector],
+                        inlined!(|names| {
+                            if !(colliders.are_plain() && scene.is_one_table) {
+                                return scene.obstacles(colliders, names);
+                            }
+                            // A plain box is its own bounds.
+                            Obstacle::plain(OrientedBox::aligned(
+                                neighbours[vector].bounds_of(names, &bounds[vector]).edges(),
+                            ))
+                        }),
+                    );
+                    let at = positions.start + vector * L::WIDTH;
+                    set_bits(L::first_lanes(still.len() - at) & !L::bits(resting))
+                        .for_each(|lane| restless(still.index(at + lane)));
+                }
             }
-        }
-    }));
+        }),
+    );
 }
 
 /// Where a collider on the `shortlist` holds the particle, and none overlaps it or moves.

@@ -23,6 +23,21 @@ pub(super) struct Touched<'a, L: Lanes> {
 }
 
 impl<L: Lanes> Bounce<L> {
+    /// A test that is true wherever the rule catches a particle between surfaces that do not spin. It is false for one
+    /// that slides over the joint of a chain. The `material` is that of the second surface.
+    #[cfg_attr(optimised, inline(always))]
+    pub fn may_be_caught(&self, last: &LastContact<L>, material: Material<L>) -> L::Mask {
+        // The material of the first surface matters only to a particle that is caught.
+        let [first, second] =
+            [Side { surface: last.surface, material }, Side { surface: self.contact.surface, material }];
+        self.has_no_clearance(last) | self.slides_into_both(last, &Wedge { first, second })
+    }
+
+    #[inline(always)]
+    fn slides_into_both(&self, last: &LastContact<L>, wedge: &Wedge<L>) -> L::Mask {
+        last.no_rebound & self.contact.no_rebound & wedge.catches(last.arriving, self.flight.cast.velocity)
+    }
+
     /// Applies the rule to those `suspects` that are caught between the `first` collider, at the contact `last`, and
     /// the `second`. Returns those that have nothing left to do but ride.
     #[cfg_attr(optimised, inline(always))]
@@ -35,7 +50,7 @@ impl<L: Lanes> Bounce<L> {
         is_last_bounce: L::Mask,
         rules: &Rules,
     ) -> L::Mask {
-        let Flight { cast: Cast { disc, elapsed, velocity: chord, .. }, start_velocity, .. } = self.flight;
+        let Flight { cast: Cast { disc, elapsed, .. }, start_velocity, .. } = self.flight;
         let wedge = Wedge {
             first: Side { surface: surface_now(last, first.obstacle, disc.center, elapsed), material: first.material },
             second: Side { surface: self.contact.surface, material: second.material },
@@ -44,13 +59,12 @@ impl<L: Lanes> Bounce<L> {
 
         // Bounces find their own way out of a wedge, if there is one and enough of them are left.
         let cannot_bounce_out = self.has_no_clearance(last) & (wedge.is_corridor() | squeezed | is_last_bounce);
-        let slides_into_both = last.no_rebound & self.contact.no_rebound & wedge.catches(last.arriving, chord);
         let slack = first.obstacle.grown(disc.radius).times(TOUCHING_SHARE) + self.impact.skin.units(TOUCHING_UNITS);
         let touches =
             first.obstacle.touches(first.obstacle.seen_at_start(Disc { radius: disc.radius + slack, ..disc }, elapsed));
         let caught = suspects
             & touches
-            & (slides_into_both | cannot_bounce_out)
+            & (self.slides_into_both(last, &wedge) | cannot_bounce_out)
             & !wedge.opens_faster_than(start_velocity, shared);
         if !L::any(caught) {
             return caught;

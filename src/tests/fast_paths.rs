@@ -3,7 +3,7 @@
 use core::ops::Range;
 
 use super::common::arena::{Arena, Furniture};
-use super::common::brute_force::{assert_same, assert_same_step};
+use super::common::brute_force::{Expected, assert_same, assert_same_step};
 use super::common::designs::Design;
 use super::common::random::Random;
 use super::common::scenes::{DT, KINDS, Kind, Scene, TILE};
@@ -227,6 +227,21 @@ fn on_tiles_of_any_size_shape_and_origin() {
     for (seed, (scale, origin)) in (320..).zip(lattices) {
         compare_scene(tiles(seed).stretched(scale, origin), &format!("tiles at {origin:?}"));
     }
+}
+
+/// The way from a run to the tile that is hit guesses that all are as long as the first.
+#[test]
+fn on_runs_of_unequal_tiles() {
+    let Scene { colliders, swarm, .. } = tiles(325);
+    // Every third line of the lattice moves, so the tiles are a quarter, one, or one and three quarters as long.
+    let warp = |at: f32| at + if (at / TILE).rem_euclid(3.0) == 1.0 { 0.75 * TILE } else { 0.0 };
+    let level = index(colliders.iter().map(|tile| {
+        let ([min_x, min_y], [max_x, max_y]) = (tile.bounds().min().map(warp), tile.bounds().max().map(warp));
+        edges(min_x, min_y, max_x, max_y)
+    }));
+    compare(&swarm, &level, u32::MAX, "unequal tiles");
+    let expected = Expected::new(&swarm, 0.3, |_| level.iter());
+    Backend::available().for_each(|backend| expected.check(backend, &swarm, &level, "unequal tiles"));
 }
 
 fn boxes(seed: u64, haste: f32) -> Scene {

@@ -4,9 +4,10 @@
 use super::common::designs::Design;
 use super::common::frames::{Frame, Phase};
 use super::common::scenes::{DT, Kind, Scene};
-use super::common::{edges, ground, index};
-use crate::Collider;
+use super::common::swarm::{Spark, Swarm};
+use super::common::{edges, ground, index, plus};
 use crate::pipeline::work::{self, Work};
+use crate::{Collider, Response};
 
 /// In each phase of a scene, the share of the particles for which a step does each of some kinds of work.
 fn shares<const N: usize>(scene: &Scene, kinds: [Work; N]) -> [[f32; 4]; N] {
@@ -26,11 +27,11 @@ fn assert_at_most(found: [f32; 4], bounds: [f32; 4], label: &str) {
 #[test]
 fn few_particles_survive_the_cull_or_reach_the_general_path_in_the_levels_of_designers() {
     for (design, most_survivors, most_general) in [
-        (Design::Tiles, [0.08, 0.28, 0.14, 0.01], [0.006, 0.012, 0.004, 0.01]),
-        (Design::Merged, [0.08, 0.28, 0.14, 0.014], [0.004, 0.014, 0.004, 0.014]),
-        (Design::TwoLayers, [0.08, 0.28, 0.14, 0.007], [0.005, 0.028, 0.003, 0.007]),
-        (Design::Furnished, [0.11, 0.33, 0.2, 0.05], [0.009, 0.03, 0.02, 0.05]),
-        (Design::Movers, [0.14, 0.4, 0.24, 0.14], [0.014, 0.05, 0.02, 0.05]),
+        (Design::Tiles, [0.08, 0.28, 0.14, 0.01], [0.003, 0.007, 0.003, 0.008]),
+        (Design::Merged, [0.08, 0.28, 0.14, 0.014], [0.003, 0.009, 0.003, 0.014]),
+        (Design::TwoLayers, [0.08, 0.28, 0.14, 0.007], [0.002, 0.013, 0.002, 0.003]),
+        (Design::Furnished, [0.11, 0.33, 0.2, 0.05], [0.006, 0.022, 0.018, 0.05]),
+        (Design::Movers, [0.14, 0.4, 0.24, 0.14], [0.01, 0.04, 0.018, 0.05]),
         (Design::Hills, [0.013, 0.08, 0.16, 0.02], [0.001; 4]),
         (Design::FourWalls, [0.002, 0.02, 0.016, 0.001], [0.001; 4]),
     ] {
@@ -83,6 +84,32 @@ fn few_particles_need_a_search_among_scattered_colliders() {
 }
 
 #[test]
+fn particles_that_slide_over_the_joints_of_a_chain_stay_in_their_lanes() {
+    let bowl = |x: f32| [x, x * x / 1000.0];
+    let level = index((-40..40).map(|at| Collider::capsule(bowl(at as f32 * 12.0), bowl((at + 1) as f32 * 12.0), 0.0)));
+    let above = |row: usize| plus(bowl(row as f32 * 0.2 - 450.0), [0.0, 2.0]);
+    let mut swarm =
+        Swarm::from_iter((0..1000).map(|row| Spark { position: above(row), velocity: [0.0; 2], radius: 0.5 }));
+    let slippery = Response::new(0.0, 0.0).with_gravity([0.0, -500.0]);
+    let counts = work::measure(|| (0..60).for_each(|_| _ = swarm.step(DT, &level, slippery)));
+    let [thorough, general] = [Work::Thorough, Work::General].map(|kind| counts[kind]);
+    assert!(thorough > 1000 && general < thorough / 6, "{thorough} and {general}");
+}
+
+#[test]
+fn particles_that_have_left_a_level_do_not_survive_the_cull() {
+    let Scene { colliders, swarm, side } = Design::Tiles.scene(2000, 1000, 347);
+    let level = index(colliders);
+    for [x, y] in [[-2.0, 0.0], [2.0, 0.0], [0.0, -2.0], [0.0, 2.0], [3.0, -5.0]] {
+        let mut outside = swarm.clone();
+        outside.x.iter_mut().for_each(|at| *at += x * side);
+        outside.y.iter_mut().for_each(|at| *at += y * side);
+        let counts = work::measure(|| _ = outside.step(DT, &level, Response::new(1.0, 0.0)));
+        assert_eq!(counts[Work::Survivor], 0, "{x}, {y}");
+    }
+}
+
+#[test]
 fn particles_within_the_bounds_of_planks_are_sieved_by_their_shape() {
     let [[flying, ..]] = shares(&Scene::new(Kind::Planks, 100, 3000, 341).walled().in_flight(), [Work::General]);
     assert!(flying < 0.03, "{flying}");
@@ -103,7 +130,7 @@ fn few_rays_and_few_buried_particles_reach_the_general_path() {
     let Scene { colliders, swarm, .. } = Scene::new(Kind::Tiles, 2000, 3000, 342).hastened(10.0);
     let (level, points) = (index(colliders), crate::CircleSlices::uniform(&swarm.x, &swarm.y, 0.0).unwrap());
     let rays = work::measure(|| crate::batch_sweep(&points, swarm.velocity(), 1.0, &level, &mut Vec::new()).unwrap());
-    assert!(rays[Work::General] < 160, "{}", rays[Work::General]);
+    assert!(rays[Work::General] < 10, "{}", rays[Work::General]);
 
     let mut buried = Scene::new(Kind::Scatter, 100, 3000, 343).stretched([1.0; 2], [100.0, -420.0]).swarm;
     let ground = index(ground(40, 40));

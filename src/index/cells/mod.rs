@@ -6,8 +6,8 @@
 //! - Its *window* is a larger box, with nothing in it but two *named* colliders. A circle that stays inside needs to be
 //!   tested against those alone.
 //!
-//! All reach at most [`RANGE`] cells from the middle of the cell, so an edit [bakes](bake) only the cells near it.
-//! Tiles that abut are joined into [`runs`], which take one name between them.
+//! All reach at most [`RANGE`](ticks::RANGE) cells from the middle of the cell, so an edit [bakes](bake) only the cells
+//! near it. Tiles that abut are joined into [`runs`], which take one name between them.
 //!
 //! The cells lie in [`Pages`], and only pages near a collider exist. A lookup anywhere else may find the cells of some
 //! other page. That does no harm, because any box is empty there, and a key shows that the names are not its own.

@@ -45,8 +45,8 @@ impl Links {
         Self(Vec::new())
     }
 
-    /// Moves some `ids` across one of their `sides`, for as many tiles of a `length` as cover a `distance`, or until the
-    /// links end. Returns where they have moved.
+    /// Moves some `ids` across one of their `sides`, for as many tiles of a `length` as cover a `distance`, or until
+    /// the links end. Returns where they have moved.
     #[inline(always)]
     pub(super) fn follow<L: Lanes>(&self, ids: &mut L::Ints, sides: L::Ints, mut distance: L, length: L) -> L::Mask {
         let mut moved = L::everywhere(false);

@@ -69,7 +69,7 @@ pub(crate) struct Scene<'a> {
     pub dt: f32,
     pub(super) views: &'a [BroadPhaseView<'a>],
     /// The features of the fixed colliders alone.
-    pub(super) fixed_features: Features,
+    pub fixed_features: Features,
     pub(super) mover_map: Option<&'a MoverMap>,
     /// Only if there is no mover map.
     pub(super) fast_movers: Option<&'a FastMovers>,
@@ -182,12 +182,6 @@ impl<'a> Scene<'a> {
         self.colliders.has(Features::MOVES)
     }
 
-    /// The store for work that gathers only the colliders of the fixed broad-phase layers.
-    #[inline(always)]
-    pub fn fixed_colliders(&self) -> StoreView<'a> {
-        self.colliders.with_features(self.fixed_features)
-    }
-
     #[inline(always)]
     pub(super) fn tables(&self) -> impl Iterator<Item = &'a CellTable> {
         self.views.iter().filter_map(|view| view.table)
@@ -201,7 +195,7 @@ impl<'a> Scene<'a> {
             return None;
         }
         Some(Self {
-            colliders: self.fixed_colliders(),
+            colliders: self.colliders.with_features(self.fixed_features),
             is_all_baked: true,
             is_one_table: self.tables().count() == 1,
             ..*self

@@ -17,7 +17,7 @@ pub(crate) struct StoreView<'a> {
     features_by_id: &'a [u32],
     layers: &'a [u32],
     /// The features of the colliders that will be asked for.
-    features: Features,
+    pub features: Features,
     /// The mask of the `layers` that the call sees. `None` if every collider that will be asked for is visible.
     filter: Option<u32>,
 }
@@ -59,7 +59,7 @@ impl StoreView<'_> {
     }
 
     #[inline(always)]
-    pub(in crate::index) fn with_features(self, features: Features) -> Self {
+    pub fn with_features(self, features: Features) -> Self {
         Self { features, ..self }
     }
 
@@ -67,10 +67,17 @@ impl StoreView<'_> {
     /// boxes. Most levels need only the second, which runs with far fewer spills.
     #[inline(always)]
     pub fn enter<L: Lanes, R>(&self, work: impl FnOnce(&Self) -> R) -> R {
-        if const { L::PREFERRED } && self.are_plain() {
-            return L::enter(inlined!(move || work(&self.with_features(Features(self.features.0 & SHAPELESS)))));
+        self.enter_with::<L, R>(self.features, work)
+    }
+
+    /// The same for a loop that asks only for colliders with some of the `features`, or cares for no others.
+    #[inline(always)]
+    pub fn enter_with<L: Lanes, R>(&self, features: Features, work: impl FnOnce(&Self) -> R) -> R {
+        let view = &self.with_features(features);
+        if const { L::PREFERRED } && view.are_plain() {
+            return L::enter(inlined!(move || work(&self.with_features(Features(features.0 & SHAPELESS)))));
         }
-        L::enter(inlined!(move || work(self)))
+        L::enter(inlined!(move || work(view)))
     }
 
     #[cfg_attr(optimised, inline(always))]

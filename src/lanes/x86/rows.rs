@@ -26,15 +26,19 @@ impl<'a, I: Ints + bytemuck::Pod> CheckedRows<'a, I> {
     /// [`Indices`] agreeing with each other.
     #[inline(always)]
     pub fn new<L: Lanes<Ints = I>>(at: &'a impl Indices<I>, len: usize) -> Self {
+        let last = last_row(len);
         let Some((list, shift)) = at.list() else {
             let rows = at.vector();
-            assert!(L::short(inlined!(|| are_within::<L>(rows, len))), "rows past the end of a table");
+            assert!(L::short(inlined!(|| are_within::<L>(rows, last))), "rows past the end of a table");
             return Self::InVector(rows);
         };
         let numbers = &list[..L::WIDTH];
         // The check shifts a vector and the reads shift scalars. The two can differ for a longer shift.
         assert!(shift < 32, "a shift past the width of a lane");
-        assert!(L::short(inlined!(|| are_within::<L>(I::load(numbers) >> shift, len))), "rows past the end of a table");
+        assert!(
+            L::short(inlined!(|| are_within::<L>(I::load(numbers) >> shift, last))),
+            "rows past the end of a table"
+        );
         Self::InList(RowsInList { numbers, shift })
     }
 
@@ -69,10 +73,10 @@ impl RowsInList<'_> {
 }
 
 #[inline(always)]
-fn are_within<L: Lanes>(rows: L::Ints, len: usize) -> bool {
+fn are_within<L: Lanes>(rows: L::Ints, last: u32) -> bool {
     // With the top bit flipped, signed numbers are in the order of the unsigned ones.
     let top = 1 << 31;
-    !L::any(L::ints_lt(L::Ints::splat(last_row(len) ^ top), rows + L::Ints::splat(top)))
+    !L::any(L::ints_lt(L::Ints::splat(last ^ top), rows + L::Ints::splat(top)))
 }
 
 #[inline]

@@ -137,8 +137,9 @@ impl<L: Lanes> Neighbours<L> {
         }
     }
 
-    /// The same for the casts that go on from a hit among these neighbours. What the tables have told holds for any
-    /// path, but the other neighbours were found for the last one.
+    /// The same for the casts that go on from a hit among these neighbours, which were found for a cast that
+    /// [may bounce](Ahead::may_bounce). What the tables and the mover map have told holds for any path in the window,
+    /// but the other neighbours were found for the last path.
     #[inline(always)]
     pub fn follow(&mut self, scene: &Scene<'_>, ahead: Ahead<'_, L>) {
         if !scene.is_all_baked && scene.unmapped_views().any(|view| view.unbaked().is_some()) {
@@ -155,11 +156,8 @@ impl<L: Lanes> Neighbours<L> {
         let mut window = self.baked_window;
         if !scene.is_all_baked {
             self.window = window;
-            self.add_unbaked(
-                scene,
-                &segment,
-                if ahead.may_bounce { Wanted::UnbakedForBounce } else { Wanted::Unbaked },
-            );
+            let wanted = if ahead.may_bounce { Wanted::UnbakedForBounce } else { Wanted::Unbaked };
+            self.add_unbaked(scene, &segment, wanted);
             window = self.window;
         }
         self.enclose(&segment, window);

@@ -4,6 +4,7 @@ use super::{MAX_NAMES, Neighbours, Segment};
 use crate::geometry::Aabb;
 use crate::index::cells::Name;
 use crate::index::grid::Grid;
+use crate::index::margins::padded;
 use crate::index::search::Scene;
 use crate::index::search::scene::{BroadPhaseView, Unbaked};
 use crate::lanes::{Ints, Lanes, inlined};
@@ -11,10 +12,18 @@ use crate::lanes::{Ints, Lanes, inlined};
 /// A little less than the whole width of a box of the reach, which leaves room for rounding.
 const LIMIT_IN_REACHES: f32 = 1.95;
 
+/// A bounce off a slope may take a centre further along an axis than its first displacement would. One that goes more
+/// than so many times as far leaves its window.
+const BOUNCE_REACH: f32 = 1.25;
+
+/// Which colliders are looked for.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Wanted {
+    /// Those that are in no table.
     Unbaked,
+    /// The same, but a mover map is asked for all of the window, so that its answer also holds after a bounce.
     UnbakedForBounce,
+    /// Those in the tables too.
     All,
 }
 
@@ -29,8 +38,8 @@ struct Query<'a, L: Lanes> {
 }
 
 impl<L: Lanes> Neighbours<L> {
-    /// Adds the colliders that are in no table, or all of them if `ignores_tables`. In a function of its own, it takes
-    /// no registers from the levels that have none.
+    /// Adds the `wanted` colliders that are near a `segment`. In a function of its own, it takes no registers from the
+    /// levels that are all in tables.
     #[inline(always)]
     pub(super) fn add_unbaked(&mut self, scene: &Scene<'_>, segment: &Segment<L>, wanted: Wanted) {
         L::enter(inlined!(move || {
@@ -42,10 +51,10 @@ impl<L: Lanes> Neighbours<L> {
             if let Some(map) = scene.mover_map {
                 let mut area = path;
                 if wanted == Wanted::UnbakedForBounce {
-                    let size = segment.displacement.max_norm().times(1.25) + segment.margin + segment.margin;
-                    area = Aabb::of_points(segment.start, segment.start).grown(size);
-                    self.window = self.window.intersection(&area);
-                    area = area.grown(crate::index::margins::padded(L::zero(), size));
+                    let reach = segment.displacement.max_norm().times(BOUNCE_REACH) + segment.margin.times(2.0);
+                    let start = Aabb::of_points(segment.start, segment.start);
+                    self.window = self.window.intersection(&start.grown(reach));
+                    area = start.grown(padded(reach, reach));
                 }
                 let mut movers = L::select_ints(self.known, map.near(&area), L::Ints::splat(0));
                 while L::any(!L::is_zero(movers)) {
