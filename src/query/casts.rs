@@ -154,6 +154,7 @@ impl<K: HitKey, L: Lanes> Collector for BestHitCollector<'_, K, L> {
     }
 
     fn path(&self, slot: usize) -> Option<Path> {
-        self.casts.path(slot, self.best.rank(slot).map_or(f32::INFINITY, K::time_to_beat))
+        // Times that underflow all tie, so the path must still reach every collider that has such a time.
+        self.casts.path(slot, self.best.rank(slot).map_or(f32::INFINITY, K::time_to_beat) + f32::MIN_POSITIVE)
     }
 }

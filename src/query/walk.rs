@@ -231,8 +231,10 @@ impl<L: Lanes> Status<L> {
     fn is_first(&self, cast: &Cast<L>, hit: &Hit<L>, tile: &Tile<L>) -> L::Mask {
         // The tile was found at the time of the bound, and the circle has moved on since.
         let from_seam = tile.from_seam - cast.velocity.max_norm() * (hit.time - self.from);
+        // A time that is zero or has underflowed may tie with that of any other tile.
         let is_own = !self.names.is_run()
-            | (hit.time.positive() & hit.skin.is_clear_of_seam(from_seam, cast.disc.radius, cast.velocity * hit.time));
+            | (hit.time.ge(L::splat(f32::MIN_POSITIVE))
+                & hit.skin.is_clear_of_seam(from_seam, cast.disc.radius, cast.velocity * hit.time));
         // A graze counts only if there is no other hit, however late.
         self.names.is_present() & hit.found & hit.speed.positive() & hit.time.lt(self.until) & is_own
     }

@@ -136,19 +136,19 @@ fn where_copies_of_a_tile_lie_on_two_layers() {
     compare_scene(scene.with_surfaces(398), "copies");
 }
 
-/// Every collider ahead then ties at the time 0. Which of those the tree proposes depends on the other particles of a block,
-/// so each particle has a call to itself.
+/// Every collider ahead then ties at the time 0, whichever the tree proposes first.
 #[test]
 fn at_speeds_at_which_times_underflow() {
     let Scene { colliders, swarm, .. } = tiles(399).stretched([1e-10; 2], [0.0; 2]).hastened(1e30).hastened(1e15);
     let (level, response) = (index(colliders), Response::new(0.5, 0.0).with_max_bounces(1));
-    for spark in swarm.sparks().take(300) {
-        let start = Swarm::from_iter([spark; 16]);
-        let (mut fast, mut general) = (start.clone(), start.clone());
-        let expected = step_generally(&mut general, &level, u32::MAX, response);
-        let impacts = fast.step(DT, &level, response);
-        assert_same_step(&start, (&fast, &impacts), (&general, &expected), "underflow");
-    }
+    let (mut fast, mut general) = (swarm.clone(), swarm.clone());
+    let expected = step_generally(&mut general, &level, u32::MAX, response);
+    let impacts = fast.step(DT, &level, response);
+    assert_same_step(&swarm, (&fast, &impacts), (&general, &expected), "underflow");
+
+    let alone = swarm.sparks().flat_map(|spark| Swarm::from_iter([spark]).step(DT, &level, response));
+    assert!(alone.map(|impact| impact.rect).eq(expected.iter().map(|impact| impact.rect)));
+    Expected::new(&swarm, DT, |_| level.iter()).check(Backend::detect(), &swarm, &level, "underflow");
 }
 
 /// A lookup far from every collider may find the cell of another page, whose runs seem endless.
