@@ -74,7 +74,7 @@ fn list_survivors<L: Lanes>(
     let steps = sweepers.steps(strip.clone(), scene.dt);
     cull.run::<L>(scene, &steps);
     L::enter(inlined!(|| {
-        let mut verdicts = cull.verdicts(steps.len::<L>());
+        let mut verdicts = cull.verdicts(0..steps.len());
         let vectors = steps.vectors::<L>();
         pending.extend(
             vectors.map(inlined!(|at| (L::bits(!verdicts.take::<L>(at).is_clear), L::Ints::ramp(strip.start + at)))),

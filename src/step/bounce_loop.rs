@@ -13,15 +13,15 @@ use super::flight::Flight;
 use super::general::CONTACTS_ON_ONE_SKIN;
 use super::narrow::Narrow;
 use super::particles::{Motion, RowVector, State};
-use crate::geometry::{Cast, CastPair, Hit, Vec2};
-use crate::index::{Ahead, Neighbours, Scene};
+use crate::geometry::{CastPair, Hit};
+use crate::index::{Ahead, Neighbours};
 use crate::lanes::{Lanes, inlined};
 use crate::pipeline::{Stage, runs};
 
 /// After more contacts a skin may need mending, which only the general path does.
 const THOROUGH_CONTACTS: usize = CONTACTS_ON_ONE_SKIN - 1;
 
-/// The chain from a row to its obstacles is too long for the processor to start on the next vector meanwhile. So the
+/// The chain from a row to its neighbours is too long for the processor to start on the next vector meanwhile. So the
 /// quick pass takes this many through each lookup together.
 const VECTORS: usize = 4;
 
@@ -74,15 +74,10 @@ pub(super) fn quick<L: Lanes>(context: &mut Context<'_, '_, '_>, from: usize) {
                         motion = Motion::select(ends, next.end(rules.dt), motion);
                         if log.is_wanted() {
                             let lanes = L::bits(ends & turn.bounce.impact.found) & present;
-                            log.record(
-                                lanes,
-                                numbers,
-                                turn.ids,
-                                &Hit {
-                                    point: point_on_face(scene, &flight.cast, turn.ids, first.hit.time),
-                                    ..turn.bounce.impact
-                                },
-                            );
+                            let obstacle = colliders.obstacles(turn.ids);
+                            let point =
+                                CastPair::in_step(&flight.cast, &obstacle, rules.dt).point_on_face(first.hit.time);
+                            log.record(lanes, numbers, turn.ids, &Hit { point, ..turn.bounce.impact });
                         }
                     }
                     particles.scatter(rows[vector], motion);
@@ -91,13 +86,6 @@ pub(super) fn quick<L: Lanes>(context: &mut Context<'_, '_, '_>, from: usize) {
             }
         }),
     );
-}
-
-/// Where some casts touch the faces that they hit at some `time`. Only an impact that is reported needs that, so it is
-/// a function of its own.
-#[inline(always)]
-fn point_on_face<L: Lanes>(scene: &Scene<'_>, cast: &Cast<L>, ids: L::Ints, time: L) -> Vec2<L> {
-    L::enter(inlined!(move || CastPair::in_step(cast, &scene.colliders.obstacles(ids), scene.dt).point_on_face(time)))
 }
 
 /// Runs the thorough pass on the pending rows from the position `from` on.

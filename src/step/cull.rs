@@ -12,15 +12,16 @@ use super::particles::{Motion, State};
 use super::rest::find_restless;
 use super::still_list::StillList;
 use super::strip::{Staging, Strip};
-use crate::index::{Cull, Scene};
+use crate::index::Cull;
 use crate::lanes::{Ints, Lanes, inlined};
 use crate::pipeline::Scratch;
 
 /// The memory of the pass, which is cleared once for a call.
 pub(super) struct FirstPass<'a> {
-    sorter: Sorter<'a>,
+    cull: Cull<'a>,
     /// One for each vector of a strip.
     lanes: &'a mut [LaneSets],
+    still: StillList<'a>,
     staging: Option<Staging>,
 }
 
@@ -33,17 +34,11 @@ struct LaneSets {
     survivors: u16,
 }
 
-/// Sorts the particles of a strip into the free, the still and the survivors.
-struct Sorter<'a> {
-    cull: Cull<'a>,
-    still: StillList<'a>,
-}
-
 impl<'a> FirstPass<'a> {
     #[inline(always)]
     pub fn new(scratch: &mut Scratch<'a>) -> Self {
-        let sorter = Sorter { cull: Cull::new(scratch), still: StillList::new(scratch) };
-        Self { sorter, lanes: bytemuck::cast_slice_mut(scratch.column()), staging: None }
+        let cull = Cull::new(scratch);
+        Self { cull, lanes: bytemuck::cast_slice_mut(scratch.column()), still: StillList::new(scratch), staging: None }
     }
 }
 
@@ -56,24 +51,27 @@ pub(super) fn cull<L: Lanes>(
     upcoming: Option<[*const f32; 5]>,
 ) {
     let Context { scene, rules, particles, pending, .. } = context;
-    let FirstPass { sorter, lanes, staging } = first_pass;
+    let FirstPass { cull, lanes, still, staging } = first_pass;
     let vectors = rows.len() / L::WIDTH;
     let remainder = vectors * L::WIDTH..rows.len();
     Strip::with::<L>(particles, rows.clone(), staging, |mut strip| {
-        if vectors > 0 {
-            sorter.run::<L>(scene, rules, strip.part(0..remainder.start), 0, upcoming, &mut lanes[..vectors]);
+        if vectors == 0 {
+            cull.run::<f32>(scene, &strip.steps(rules));
+        } else {
+            cull.run::<L>(scene, &strip.steps(rules));
+            sort::<L>(&mut strip, 0..remainder.start, rules, cull, upcoming, &mut lanes[..vectors], still);
         }
         if !remainder.is_empty() {
-            // These go one at a time, and then make up a last vector.
+            // These move one at a time, and then make up a last vector.
             let singles = &mut lanes[vectors..][..remainder.len()];
-            sorter.run::<f32>(scene, rules, strip.part(remainder.clone()), remainder.start, None, singles);
+            sort::<f32>(&mut strip, remainder.clone(), rules, cull, None, singles, still);
             singles[0].survivors = singles.iter().rfold(0, |set, single| set << 1 | single.survivors);
         }
     });
-    if sorter.still.len() > 0 {
+    if still.len() > 0 {
         let restless = &mut |index: usize| lanes[index / L::WIDTH].survivors |= 1 << (index % L::WIDTH);
-        find_restless::<L>(scene, rules, &sorter.still, restless);
-        sorter.still.clear();
+        find_restless::<L>(scene, rules, still, restless);
+        still.clear();
     }
     L::enter(inlined!(|| {
         let vectors = lanes.iter().zip(rows.step_by(L::WIDTH));
@@ -83,29 +81,29 @@ pub(super) fn cull<L: Lanes>(
     }));
 }
 
-impl Sorter<'_> {
-    /// For a `part` of a strip that fills whole vectors, and starts at the index `first`.
-    #[inline(always)]
-    fn run<L: Lanes>(
-        &mut self,
-        scene: &Scene<'_>,
-        rules: &Rules,
-        mut part: Strip<'_>,
-        first: usize,
-        upcoming: Option<[*const f32; 5]>,
-        lanes: &mut [LaneSets],
-    ) {
-        self.cull.run::<L>(scene, &part.steps(rules));
-        if move_free::<L>(&mut part, rules, &mut self.cull, upcoming, lanes) {
-            self.still.extend::<L>(first, &part.steps(rules), lanes.iter().map(|lanes| lanes.still.into()));
-        }
+/// Sorts the particles at some `indices` of a strip, which fill whole vectors, into the free, the `still` and the
+/// survivors.
+#[inline(always)]
+fn sort<L: Lanes>(
+    strip: &mut Strip<'_>,
+    indices: Range<usize>,
+    rules: &Rules,
+    cull: &mut Cull<'_>,
+    upcoming: Option<[*const f32; 5]>,
+    lanes: &mut [LaneSets],
+    still: &mut StillList<'_>,
+) {
+    let part = &mut strip.part(indices.clone());
+    if move_free::<L>(part, indices.start, rules, cull, upcoming, lanes) {
+        still.extend::<L>(indices.start, &part.steps(rules), lanes.iter().map(|lanes| lanes.still.into()));
     }
 }
 
-/// Moves the particles that the `cull` has found clear, and sorts the others into `lanes`. Returns whether any is
-/// still.
+/// Moves the particles that the `cull` has found clear, and marks the others in `lanes`. Their `strip` starts at the
+/// index `first` of the one that was culled. Returns whether any is still.
 fn move_free<L: Lanes>(
     strip: &mut Strip<'_>,
+    first: usize,
     rules: &Rules,
     cull: &mut Cull<'_>,
     upcoming: Option<[*const f32; 5]>,
@@ -113,11 +111,11 @@ fn move_free<L: Lanes>(
 ) -> bool {
     L::enter(inlined!(move || {
         let rules = *rules;
-        let len = strip.steps(&rules).len::<L>();
+        let len = strip.steps(&rules).len() / L::WIDTH * L::WIDTH;
         let mut strip = strip.part(0..len);
         let mut any_still = 0;
         let lanes = &mut lanes[..len / L::WIDTH];
-        let mut verdicts = cull.verdicts(len);
+        let mut verdicts = cull.verdicts(first..first + len);
         for (vector, lanes) in lanes.iter_mut().enumerate() {
             let at = vector * L::WIDTH;
             if let Some(upcoming) = &upcoming {

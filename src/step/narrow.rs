@@ -24,7 +24,8 @@ pub(super) struct Narrow<'a> {
 }
 
 impl<'a> Narrow<'a> {
-    /// Absorbing matters here only as a material, because a particle that starts in overlap is not finished.
+    /// Absorbing matters here only as a material. A particle that starts in overlap is finished only if every collider
+    /// stops it.
     #[inline(always)]
     pub fn features_of(scene: &Scene<'a>) -> Features {
         scene.colliders.features.without(Features::ABSORBS)
@@ -98,12 +99,17 @@ impl<'a> Narrow<'a> {
         if !L::any(is_near) {
             return None;
         }
-        let mut hit = pair.time_of_impact(self.rules.rests(), L::everywhere(false));
-        let mut is_general = obstacle.spins() | pair.overlaps() | pair.stubs(&hit);
+        // A response that stops particles halts one that overlaps on the spot, and pushes none out. Of the tiles of a
+        // run that it overlaps, only the general path knows which has the lowest id.
+        let stops = !self.rules.rests();
+        let halts = L::everywhere(stops) & !names.is_run();
+        let trapped = if stops { pair.is_trapped(true) } else { L::everywhere(false) };
+        let mut hit = pair.time_of_impact(self.rules.rests(), trapped);
+        let mut is_general = obstacle.spins() | (!halts & (pair.overlaps() | pair.stubs(&hit)));
         if let Some(shortest_tile) = self.scene.shortest_tile {
             is_general = is_general | (names.is_run() & may_reach_next_tile(cast, &hit, shortest_tile));
         }
-        let needs_push = pair.needs_push() | (pair.has_lost_skin() & !obstacle.is_one_way());
+        let needs_push = !halts & (pair.needs_push() | (pair.has_lost_skin() & !obstacle.is_one_way()));
         hit.time = L::select(needs_push, L::splat(-1.0), hit.time);
         hit.order = L::select(needs_push, hit.time, L::select(hit.found, hit.order, L::splat(f32::INFINITY)));
         hit.found = hit.found & !(needs_push | is_general);

@@ -4,6 +4,7 @@
 //! of the steps, which stays in registers.
 
 use core::num::Wrapping;
+use core::ops::Range;
 
 use super::grid_cull::against_grids;
 use super::mover_map::MoverMap;
@@ -60,7 +61,7 @@ impl<'a> Cull<'a> {
         Self { first: scratch.column(), second: scratch.column(), doubts: scratch.column() }
     }
 
-    /// Tests some `steps` against all that a scene has. The caller must then take each of the
+    /// Tests some `steps`, which fill at least a vector, against all that a scene has. The caller must then take each of the
     /// [`verdicts`](Self::verdicts).
     #[inline]
     pub fn run<L: Lanes>(&mut self, scene: &Scene<'_>, steps: &Steps<'_>) {
@@ -81,17 +82,17 @@ impl<'a> Cull<'a> {
         }
     }
 
-    /// For the first `len` circles, which fill whole vectors.
+    /// For some of the `circles`.
     #[inline(always)]
-    pub fn verdicts(&mut self, len: usize) -> Verdicts<'_> {
-        Verdicts(&mut self.doubts[..len])
+    pub fn verdicts(&mut self, circles: Range<usize>) -> Verdicts<'_> {
+        Verdicts(&mut self.doubts[circles])
     }
 
     fn against_table<L: Lanes>(&mut self, table: &CellTable, bounds: &Aabb, steps: &Steps<'_>) {
         L::enter(inlined!(move || {
             let reader = table.reader();
             let steps = *steps;
-            let len = steps.len::<L>();
+            let len = steps.len();
             let (cells, reaches, doubts) = (&mut self.first[..len], &mut self.second[..len], &mut self.doubts[..len]);
             for at in steps.vectors::<L>() {
                 let step = steps.load::<L>(at);
@@ -124,7 +125,7 @@ impl<'a> Cull<'a> {
     fn against_map<L: Lanes>(&mut self, map: &MoverMap, steps: &Steps<'_>) {
         L::enter(inlined!(move || {
             let steps = *steps;
-            let len = steps.len::<L>();
+            let len = steps.len();
             let (lower, upper) = (&mut self.first[..len], &mut self.second[..len]);
             for at in steps.vectors::<L>() {
                 let (center, half) = steps.load::<L>(at).swept_box();

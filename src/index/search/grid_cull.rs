@@ -39,7 +39,7 @@ pub(super) fn against_grids<L: Lanes>(
             L::store_quads(Aabb::around_box(center, half).edges(), &mut extents[at..]);
         }
     }));
-    let [x, y, half_x, half_y] = columns.each_ref().map(|column| &column[..steps.len::<L>()]);
+    let [x, y, half_x, half_y] = columns.each_ref().map(|column| &column[..steps.len()]);
     let boxes = Boxes { center: [x, y], half: [half_x, half_y] };
     let doubt = doubt_from(view);
     let sink = &mut Doubter { scene, extents, doubts, doubt, keep_near: Scene::keep_near::<L> };

@@ -6,7 +6,7 @@ use crate::lanes::Lanes;
 use crate::pipeline::STRIP;
 use crate::shapes::Radii;
 
-/// At most [`STRIP`] circles, which fill whole vectors.
+/// At most [`STRIP`] circles.
 #[derive(Clone, Copy)]
 pub(crate) struct Steps<'a> {
     /// `[x, y, vx, vy]`
@@ -28,22 +28,25 @@ pub(in crate::index) struct Step<L> {
 }
 
 impl Steps<'_> {
-    /// The length, with the facts about it that spare the loops their bounds checks.
+    /// The length, with the fact about it that spares the loops their bounds checks.
     #[inline(always)]
-    pub fn len<L: Lanes>(&self) -> usize {
-        self.columns[0].len().min(STRIP) / L::WIDTH * L::WIDTH
+    pub fn len(&self) -> usize {
+        self.columns[0].len().min(STRIP)
     }
 
-    /// Where each vector starts.
+    /// Where each vector starts. The last overlaps the one before, if the circles do not fill it. There is none if they
+    /// are too few for one.
     #[inline(always)]
     pub fn vectors<L: Lanes>(&self) -> impl Iterator<Item = usize> + use<L> {
-        (0..self.len::<L>() / L::WIDTH).map(|vector| vector * L::WIDTH)
+        let last = self.len().saturating_sub(L::WIDTH);
+        let vectors = if self.len() < L::WIDTH { 0 } else { self.len().div_ceil(L::WIDTH) };
+        (0..vectors).map(move |vector| last.min(vector * L::WIDTH))
     }
 
     /// The circles from `at` on, and their velocities at the start.
     #[inline(always)]
     pub fn start<L: Lanes>(&self, at: usize) -> (Disc<L>, Vec2<L>) {
-        let ([x, y, vx, vy], len, rows) = (self.columns, self.len::<L>(), at..at + L::WIDTH);
+        let ([x, y, vx, vy], len, rows) = (self.columns, self.len(), at..at + L::WIDTH);
         let center = Vec2::new(L::load(&x[..len][rows.clone()]), L::load(&y[..len][rows.clone()]));
         let velocity = Vec2::new(L::load(&vx[..len][rows.clone()]), L::load(&vy[..len][rows.clone()]));
         (Disc { center, radius: self.radii.slice(0..len).slice(rows).load(0) }, velocity)
