@@ -110,7 +110,8 @@ impl<'a> Narrow<'a> {
             is_general = is_general | (names.is_run() & may_reach_next_tile(cast, &hit, shortest_tile));
         }
         let needs_push = !halts & (pair.needs_push() | (pair.has_lost_skin() & !obstacle.is_one_way()));
-        hit.time = L::select(needs_push, L::splat(-1.0), hit.time);
+        // Not even a particle that is trapped in another collider is known to meet that first.
+        hit.time = L::select(needs_push, L::splat(f32::NEG_INFINITY), hit.time);
         hit.order = L::select(needs_push, hit.time, L::select(hit.found, hit.order, L::splat(f32::INFINITY)));
         hit.found = hit.found & !(needs_push | is_general);
         Some(Candidate::new(hit, names, is_near, &obstacle))

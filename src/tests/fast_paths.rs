@@ -136,6 +136,20 @@ fn where_copies_of_a_tile_lie_on_two_layers() {
     compare_scene(scene.with_surfaces(398), "copies");
 }
 
+/// Of the colliders that a stopped particle starts in, the one with the lowest id is reported, be that in a run or not.
+#[test]
+fn where_a_particle_is_trapped_in_a_run_and_in_a_crate() {
+    let floor = Vec::from_iter((0..8).map(|tile| Rect::from_xywh(tile as f32 * TILE, 0.0, TILE, TILE)));
+    let sunk_crate = [edges(40.0, 10.0, 46.0, 20.0)];
+    let start = Swarm::from_iter([Spark { position: [39.8, 16.2], velocity: [5.0, 0.0], radius: 0.5 }; 20]);
+    for (level, lowest) in [(index(floor.iter().chain(&sunk_crate)), 2), (index(sunk_crate.iter().chain(&floor)), 0)] {
+        for backend in Backend::available() {
+            let impacts = start.clone().step_on(backend, DT, &level, Response::STOP);
+            assert_eq!(Vec::from_iter(impacts.iter().map(|impact| impact.rect)), [lowest; 20]);
+        }
+    }
+}
+
 /// Every collider ahead then ties at the time 0, whichever the tree proposes first.
 #[test]
 fn at_speeds_at_which_times_underflow() {

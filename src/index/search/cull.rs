@@ -61,8 +61,8 @@ impl<'a> Cull<'a> {
         Self { first: scratch.column(), second: scratch.column(), doubts: scratch.column() }
     }
 
-    /// Tests some `steps`, which fill at least a vector, against all that a scene has. The caller must then take each of the
-    /// [`verdicts`](Self::verdicts).
+    /// Tests some `steps`, which fill at least a vector, against all that a scene has. The caller must then take
+    /// each of the [`verdicts`](Self::verdicts).
     #[inline]
     pub fn run<L: Lanes>(&mut self, scene: &Scene<'_>, steps: &Steps<'_>) {
         if let Some(map) = scene.mover_map {
