@@ -170,13 +170,14 @@ impl RectIndex {
                 counted += 1;
             }
         }
+        counts[..counted].sort_unstable_by_key(|&(_, count)| usize::MAX - count);
         let mut keys = KeyCounts::default();
         for (moving, mut remaining) in [false, true].into_iter().zip(totals) {
-            for _ in 1..LAYERS_PER_KIND {
-                let left = counts[..counted].iter_mut().filter(|(key, count)| key.moving == moving && *count > 0);
-                let Some((key, count)) = left.min_by_key(|(_, count)| usize::MAX - *count) else { break };
-                keys.push((*key, *count));
-                remaining -= core::mem::take(count);
+            for &(key, count) in
+                counts[..counted].iter().filter(|(key, _)| key.moving == moving).take(LAYERS_PER_KIND - 1)
+            {
+                keys.push((key, count));
+                remaining -= count;
             }
             if remaining > 0 {
                 keys.push((LayerKey { layers: None, moving }, remaining));

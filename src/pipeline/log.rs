@@ -6,7 +6,7 @@
 use alloc::vec::Vec;
 
 use crate::geometry::Hit;
-use crate::lanes::{Ints, Lanes};
+use crate::lanes::{Ints, Lanes, set_bits};
 use crate::{Error, Impact, memory};
 
 /// A long list is out of the cache, and written in bursts. So its memory is fetched this many impacts ahead.
@@ -59,10 +59,9 @@ impl<'a> Log<'a> {
             L::prefetch(out.as_ptr_range().end.wrapping_add(FETCH_AHEAD + lane));
         }
         // A range has a known length, so the list is checked for capacity only once.
-        let mut remaining = lanes;
+        let mut remaining = set_bits(lanes);
         out.extend((0..lanes.count_ones()).map(|_| {
-            let lane = remaining.trailing_zeros() as usize % heads.len();
-            remaining &= remaining.wrapping_sub(1);
+            let lane = remaining.next().unwrap_or(0) % heads.len();
             // If the impact were cast as a whole, its two halves would be joined on the stack, which stalls the
             // processor.
             let [circle, rect, normal @ ..] = heads[lane];

@@ -26,8 +26,9 @@ impl<L: Lanes> Walker<L> {
     /// For the slots of one `vector`. An invalid sweep hits nothing.
     #[inline(always)]
     pub fn starter(vector: usize, cast: &Cast<L>) -> Self {
-        let from = L::select(cast.disc.can_move(cast.velocity), L::zero(), L::splat(f32::INFINITY));
-        Self { slots: L::Ints::ramp(vector * L::WIDTH), cast: cast.checked(), from }
+        let cast = cast.checked();
+        let from = L::select(cast.disc.radius.ge(L::zero()), L::zero(), L::splat(f32::INFINITY));
+        Self { slots: L::Ints::ramp(vector * L::WIDTH), cast, from }
     }
 
     /// What is left of a sweep of `dt`.

@@ -59,12 +59,12 @@ pub(super) fn cull<L: Lanes>(
             cull.run::<f32>(scene, &strip.steps(rules));
         } else {
             cull.run::<L>(scene, &strip.steps(rules));
-            sort::<L>(&mut strip, 0..remainder.start, rules, cull, upcoming, &mut lanes[..vectors], still);
+            classify::<L>(&mut strip, 0..remainder.start, rules, cull, upcoming, &mut lanes[..vectors], still);
         }
         if !remainder.is_empty() {
             // These move one at a time, and then make up a last vector.
             let singles = &mut lanes[vectors..][..remainder.len()];
-            sort::<f32>(&mut strip, remainder.clone(), rules, cull, None, singles, still);
+            classify::<f32>(&mut strip, remainder.clone(), rules, cull, None, singles, still);
             singles[0].survivors = singles.iter().rfold(0, |set, single| set << 1 | single.survivors);
         }
     });
@@ -81,10 +81,10 @@ pub(super) fn cull<L: Lanes>(
     }));
 }
 
-/// Sorts the particles at some `indices` of a strip, which fill whole vectors, into the free, the `still` and the
+/// Divides the particles at some `indices` of a strip, which fill whole vectors, into the free, the `still` and the
 /// survivors.
 #[inline(always)]
-fn sort<L: Lanes>(
+fn classify<L: Lanes>(
     strip: &mut Strip<'_>,
     indices: Range<usize>,
     rules: &Rules,

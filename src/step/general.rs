@@ -181,8 +181,9 @@ impl HitKey for FirstImpact<'_> {
     }
 }
 
+/// The hit of a flight, which may be trapped if it is `at_start` of the step.
 #[inline(always)]
-fn step_impact<L: Lanes>(pair: &CastPair<'_, L>, rules: &Rules, at_start: bool) -> Hit<L> {
+pub(super) fn step_impact<L: Lanes>(pair: &CastPair<'_, L>, rules: &Rules, at_start: bool) -> Hit<L> {
     let trapped = if at_start { pair.is_trapped(rules.response.stops()) } else { L::everywhere(false) };
     pair.time_of_impact(rules.rests(), trapped)
 }

@@ -5,6 +5,7 @@
 use super::Rules;
 use super::candidate::{Candidate, Outcome};
 use super::flight::Flight;
+use super::general::step_impact;
 use crate::geometry::{Cast, CastPair, Hit, Skin, tilt};
 use crate::index::{Ahead, Features, Name, Neighbours, Scene, StoreView};
 use crate::lanes::{Lanes, inlined};
@@ -101,10 +102,8 @@ impl<'a> Narrow<'a> {
         }
         // A response that stops particles halts one that overlaps on the spot, and pushes none out. Of the tiles of a
         // run that it overlaps, only the general path knows which has the lowest id.
-        let stops = !self.rules.rests();
-        let halts = L::everywhere(stops) & !names.is_run();
-        let trapped = if stops { pair.is_trapped(true) } else { L::everywhere(false) };
-        let mut hit = pair.time_of_impact(self.rules.rests(), trapped);
+        let halts = L::everywhere(!self.rules.rests()) & !names.is_run();
+        let mut hit = step_impact(&pair, self.rules, !has_bounced);
         let mut is_general = obstacle.spins() | (!halts & (pair.overlaps() | pair.stubs(&hit)));
         if let Some(shortest_tile) = self.scene.shortest_tile {
             is_general = is_general | (names.is_run() & may_reach_next_tile(cast, &hit, shortest_tile));

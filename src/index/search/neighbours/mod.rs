@@ -11,7 +11,6 @@ use crate::index::rect_index::LAYERS_PER_KIND;
 use crate::index::{Features, StoreView};
 use crate::lanes::{Lanes, inlined};
 use crate::pipeline::Stage;
-use unbaked::Wanted;
 
 pub(crate) use shortlist::{FirstBounds, Shortlist};
 
@@ -72,7 +71,12 @@ impl<'a, L: Lanes> Ahead<'a, L> {
     fn segment(&self) -> Segment<L> {
         let start = self.start();
         let duration = self.until - self.from.unwrap_or(L::zero());
-        Segment { start, displacement: self.cast.velocity * duration, margin: window_margin(self.cast, start) }
+        Segment {
+            start,
+            displacement: self.cast.velocity * duration,
+            margin: window_margin(self.cast, start),
+            may_bounce: self.may_bounce,
+        }
     }
 }
 
@@ -83,12 +87,13 @@ struct Segment<L> {
     displacement: Vec2<L>,
     /// How near to the centre a collider may matter.
     margin: L,
+    may_bounce: bool,
 }
 
 impl<L: Lanes> Segment<L> {
     #[inline(always)]
     fn bounds(&self) -> Aabb<L> {
-        let Self { start, displacement, margin } = *self;
+        let Self { start, displacement, margin, .. } = *self;
         Aabb::of_points(start, start + displacement).grown(padded(margin, displacement.max_norm()))
     }
 }
@@ -156,8 +161,7 @@ impl<L: Lanes> Neighbours<L> {
         let mut window = self.baked_window;
         if !scene.is_all_baked {
             self.window = window;
-            let wanted = if ahead.may_bounce { Wanted::UnbakedForBounce } else { Wanted::Unbaked };
-            self.add_unbaked(scene, &segment, wanted);
+            self.add_unbaked(scene, &segment, false);
             window = self.window;
         }
         self.enclose(&segment, window);
@@ -169,7 +173,7 @@ impl<L: Lanes> Neighbours<L> {
     pub fn in_grids(scene: &Scene<'_>, ahead: Ahead<'_, L>) -> Self {
         let segment = ahead.segment();
         let mut found = Self { known: ahead.lanes, ..Self::new() };
-        found.add_unbaked(scene, &segment, Wanted::All);
+        found.add_unbaked(scene, &segment, true);
         found.enclose(&segment, found.window);
         found
     }

@@ -16,41 +16,28 @@ const LIMIT_IN_REACHES: f32 = 1.95;
 /// than so many times as far leaves its window.
 const BOUNCE_REACH: f32 = 1.25;
 
-/// Which colliders are looked for.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Wanted {
-    /// Those that are in no table.
-    Unbaked,
-    /// The same, but a mover map is asked for all of the window, so that its answer also holds after a bounce.
-    UnbakedForBounce,
-    /// Those in the tables too.
-    All,
-}
-
 /// What is asked of the colliders that are in no table.
 struct Query<'a, L: Lanes> {
     segment: &'a Segment<L>,
     /// The box around the segment, with its margin.
     path: Aabb<L>,
     lanes: L::Mask,
-    /// The index of the first name that is not a table's.
-    first: usize,
 }
 
 impl<L: Lanes> Neighbours<L> {
-    /// Adds the `wanted` colliders that are near a `segment`. In a function of its own, it takes no registers from the
-    /// levels that are all in tables.
+    /// Adds the colliders that are in no table, or all of them if `ignores_tables`. In a function of its own, it takes
+    /// no registers from the levels that have none.
     #[inline(always)]
-    pub(super) fn add_unbaked(&mut self, scene: &Scene<'_>, segment: &Segment<L>, wanted: Wanted) {
+    pub(super) fn add_unbaked(&mut self, scene: &Scene<'_>, segment: &Segment<L>, ignores_tables: bool) {
         L::enter(inlined!(move || {
             for name in &mut self.names[..self.len] {
                 *name = Name::select(scene.colliders.visible::<L>(name.ids()), *name, Name::nothing());
             }
-            let first = self.len;
             let path = segment.bounds();
             if let Some(map) = scene.mover_map {
                 let mut area = path;
-                if wanted == Wanted::UnbakedForBounce {
+                if segment.may_bounce {
+                    // The answer must hold for any path in the window.
                     let reach = segment.displacement.max_norm().times(BOUNCE_REACH) + segment.margin.times(2.0);
                     let start = Aabb::of_points(segment.start, segment.start);
                     self.window = self.window.intersection(&start.grown(reach));
@@ -59,17 +46,16 @@ impl<L: Lanes> Neighbours<L> {
                 let mut movers = L::select_ints(self.known, map.near(&area), L::Ints::splat(0));
                 while L::any(!L::is_zero(movers)) {
                     let lanes = !L::is_zero(movers);
-                    self.push(map.take_first::<L>(&mut movers), lanes, first);
+                    self.push(map.take_first::<L>(&mut movers), lanes);
                 }
             }
             for view in scene.unmapped_views() {
-                let Some(unbaked) = (if wanted == Wanted::All { Some(view.without_table()) } else { view.unbaked() })
-                else {
+                let Some(unbaked) = (if ignores_tables { Some(view.without_table()) } else { view.unbaked() }) else {
                     continue;
                 };
                 let near = self.known & path.intersection(&self.window).meets(&Aabb::splat(view.bounds));
                 if L::any(near) {
-                    self.add_view(scene, view, &unbaked, &Query { segment, path, lanes: near, first });
+                    self.add_view(scene, view, &unbaked, &Query { segment, path, lanes: near });
                 }
             }
         }));
@@ -86,11 +72,7 @@ impl<L: Lanes> Neighbours<L> {
         }
         if L::any(query.lanes & !Aabb::splat(unbaked.interior).contains(&bounds)) {
             for &id in unbaked.loose {
-                self.push(
-                    L::Ints::splat(id),
-                    query.lanes & scene.colliders.one_may_meet(id, &bounds, view.dt),
-                    query.first,
-                );
+                self.push(L::Ints::splat(id), query.lanes & scene.colliders.one_may_meet(id, &bounds, view.dt));
             }
         }
     }
@@ -118,19 +100,15 @@ impl<L: Lanes> Neighbours<L> {
         let is_listed = grid.visit_lists::<L>(
             subcells,
             marked,
-            inlined!(|ids, listed| self.push(
-                ids,
-                listed & scene.colliders.may_meet(ids, &bounds, view.dt),
-                query.first
-            )),
+            inlined!(|ids, listed| self.push(ids, listed & scene.colliders.may_meet(ids, &bounds, view.dt))),
         );
         self.known = self.known & (is_listed | !marked);
     }
 
-    /// Gives the colliders in some `lanes` the lowest name from the `first` on that each lane has free.
+    /// Gives the colliders in some `lanes` the lowest name after those of the tables that each lane has free.
     #[inline(always)]
-    fn push(&mut self, ids: L::Ints, mut lanes: L::Mask, first: usize) {
-        for index in first..MAX_NAMES {
+    fn push(&mut self, ids: L::Ints, mut lanes: L::Mask) {
+        for index in self.baked..MAX_NAMES {
             if !L::any(lanes) {
                 return;
             }
