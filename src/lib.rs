@@ -24,6 +24,7 @@
 //! | [`batch_sweep_all`] | what does it hit if it goes through everything? |
 //! | [`batch_nearest`] | what is nearest to it? |
 //! | [`batch_step`] | where is it after a frame of moving and bouncing? |
+//! | [`Step`] | the same with [`Sleep`], wind, a particle's own bounce, or its weight on the colliders |
 //!
 //! The circles are a [`CircleBatch`] or a [`ParticleBatch`]. The type of the [`Target`] says what each is tested
 //! against: a whole level in a [`RectIndex`], one rectangle, or its own row of [`Rects`].
@@ -72,16 +73,17 @@ mod stored;
 mod tests;
 
 pub use api::{
-    CircleBatch, HitOutput, ImpactOutput, ParticleBatch, SendParticleBatch, StepTarget, Target, batch_contacts,
+    CircleBatch, HitOutput, ImpactOutput, ParticleBatch, SendParticleBatch, Step, StepTarget, Target, batch_contacts,
     batch_intersect, batch_nearest, batch_pairs, batch_step, batch_sweep, batch_sweep_all,
 };
 pub use error::Error;
 pub use index::{LayerView, MAX_RECTS, RectIndex, SeamlessView};
 pub use lanes::Backend;
 pub use shapes::{
-    AnyRect, Circle, CircleSlices, Circles, Collider, Contact, HitMask, Impact, InterleavedParticles, MAX_ROWS, Pair,
-    Particle, Particles, Rect, Rects, Response, RotatedRect, RotatedRects, Shape,
+    AnyRect, Circle, CircleSlices, Circles, Collider, Contact, HitMask, Impact, Impulse, InterleavedParticles,
+    MAX_ROWS, Pair, Particle, Particles, Rect, Rects, Response, RotatedRect, RotatedRects, Shape,
 };
+pub use step::Sleep;
 
 /// Compiles and runs the Rust blocks of the manual.
 #[cfg(doctest)]

@@ -56,6 +56,12 @@ pub(crate) fn reserve_total<T>(vec: &mut Vec<T>, total: usize) -> Result<(), Err
     vec.try_reserve_exact(total.saturating_sub(vec.len())).map_err(|_| Error::OutOfMemory)
 }
 
+/// Takes the first `count` of some `items`, or all that are left.
+#[inline]
+pub(crate) fn split_off_front<'a, T>(items: &mut &'a mut [T], count: usize) -> &'a mut [T] {
+    items.split_off_mut(..count.min(items.len())).unwrap_or_default()
+}
+
 /// At most `N` items, on the stack.
 pub(crate) struct ShortList<T, const N: usize> {
     items: [T; N],

@@ -8,6 +8,7 @@ mod call;
 mod outputs;
 mod particle_batch;
 mod schedule;
+mod step;
 mod step_call;
 #[cfg(feature = "parallel")]
 mod threads;
@@ -16,6 +17,7 @@ mod verbs;
 pub use arguments::{CircleBatch, StepTarget, Target};
 pub use outputs::{HitOutput, ImpactOutput};
 pub use particle_batch::{ParticleBatch, SendParticleBatch};
+pub use step::Step;
 pub use verbs::{
     batch_contacts, batch_intersect, batch_nearest, batch_pairs, batch_step, batch_sweep, batch_sweep_all,
 };

@@ -2,14 +2,13 @@
 
 use alloc::vec::Vec;
 
-use crate::{Backend, Error};
+use crate::{Backend, Error, memory};
 
 /// How a call is cut into parts.
 #[derive(Clone, Copy)]
 pub(super) struct Schedule {
     /// The rows of a part. A multiple of the block size, or all of them.
     pub part: usize,
-    #[cfg_attr(not(feature = "parallel"), expect(dead_code))]
     threaded: bool,
 }
 
@@ -46,13 +45,33 @@ impl Schedule {
         work: impl Fn(T, &mut Vec<R>) -> Result<(), Error> + Sync,
     ) -> Result<(), Error> {
         replacing(out, |out| {
-            #[cfg(feature = "parallel")]
             if self.threaded {
-                return super::threads::collect(parts, out, work);
+                return self.in_order(parts, work, |records| append(out, records));
             }
             parts.map(|part| work(part, out)).fold(Ok(()), Result::and)
         })
     }
+
+    /// Has `work` fill an empty buffer for each part, and `empty` take what is in those, in the order of the parts.
+    /// Every part runs even if one fails.
+    pub fn in_order<T: Send, B: Default + Send>(
+        self,
+        parts: impl Iterator<Item = T> + Send,
+        work: impl Fn(T, &mut B) -> Result<(), Error> + Sync,
+        mut empty: impl FnMut(&mut B) -> Result<(), Error> + Send,
+    ) -> Result<(), Error> {
+        #[cfg(feature = "parallel")]
+        if self.threaded {
+            return super::threads::in_order(parts, work, empty);
+        }
+        let buffer = &mut B::default();
+        parts.map(|part| work(part, buffer).and_then(|()| empty(buffer))).fold(Ok(()), Result::and)
+    }
+}
+
+/// Moves some `records` to the end of `out`.
+pub(super) fn append<R>(out: &mut Vec<R>, records: &mut Vec<R>) -> Result<(), Error> {
+    memory::reserve(out, records.len()).map(|()| out.append(records))
 }
 
 /// Replaces `out` with what `append` adds to it, or with nothing if that fails.

@@ -6,7 +6,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use crate::{Error, memory};
 
-/// Threads take the parts in order, which balances uneven ones and lets [`collect`] append as it goes.
+/// Threads take the parts in order, which balances uneven ones and lets [`in_order`] hand them on as it goes.
 pub(super) fn for_each<T: Send>(parts: impl Iterator<Item = T> + Send, work: impl Fn(T) + Sync) {
     let parts = Mutex::new(parts);
     let take_parts = || core::iter::from_fn(|| lock(&parts).next()).for_each(&work);
@@ -17,48 +17,47 @@ pub(super) fn for_each<T: Send>(parts: impl Iterator<Item = T> + Send, work: imp
     });
 }
 
-/// Each part writes to a small list that stays in cache. The thread that completes the next one in order appends it to
-/// `out` while the others go on working.
-pub(super) fn collect<T: Send, R: Copy + Send>(
+/// Each part writes to a small buffer that stays in cache. The thread that completes the next one in order has it
+/// emptied while the others go on working.
+pub(super) fn in_order<T: Send, B: Default + Send>(
     parts: impl Iterator<Item = T> + Send,
-    out: &mut Vec<R>,
-    work: impl Fn(T, &mut Vec<R>) -> Result<(), Error> + Sync,
+    work: impl Fn(T, &mut B) -> Result<(), Error> + Sync,
+    mut empty: impl FnMut(&mut B) -> Result<(), Error> + Send,
 ) -> Result<(), Error> {
     let spares = Mutex::new(Vec::new());
-    let queue = Mutex::new(Queue { out, appended: 0, waiting: VecDeque::new(), result: Ok(()) });
+    let queue = Mutex::new(Queue { empty: &mut empty, emptied: 0, waiting: VecDeque::new(), result: Ok(()) });
     for_each(parts.enumerate(), |(number, part)| {
-        let mut records = lock(&spares).pop().unwrap_or_default();
-        let result = work(part, &mut records);
+        let mut buffer = lock(&spares).pop().unwrap_or_default();
+        let result = work(part, &mut buffer);
         let mut queue = lock(&queue);
-        queue.result = queue.result.and(result).and_then(|()| queue.hand_in(number, records, &spares));
+        queue.result = queue.result.and(result).and_then(|()| queue.hand_in(number, buffer, &spares));
     });
     lock(&queue).result
 }
 
-struct Queue<'a, R> {
-    out: &'a mut Vec<R>,
-    /// How many parts are in `out`.
-    appended: usize,
+struct Queue<'a, B> {
+    empty: &'a mut (dyn FnMut(&mut B) -> Result<(), Error> + Send),
+    /// How many parts have been emptied.
+    emptied: usize,
     /// The parts after those, where they are complete.
-    waiting: VecDeque<Option<Vec<R>>>,
+    waiting: VecDeque<Option<B>>,
     result: Result<(), Error>,
 }
 
-impl<R: Copy> Queue<'_, R> {
-    fn hand_in(&mut self, number: usize, records: Vec<R>, spares: &Mutex<Vec<Vec<R>>>) -> Result<(), Error> {
-        let index = number - self.appended;
+impl<B> Queue<'_, B> {
+    fn hand_in(&mut self, number: usize, buffer: B, spares: &Mutex<Vec<B>>) -> Result<(), Error> {
+        let index = number - self.emptied;
         let missing = (index + 1).saturating_sub(self.waiting.len());
         self.waiting.try_reserve(missing).map_err(|_| Error::OutOfMemory)?;
-        self.waiting.resize(self.waiting.len() + missing, None);
-        self.waiting[index] = Some(records);
-        while let Some(mut records) = self.waiting.front_mut().and_then(Option::take) {
+        self.waiting.resize_with(self.waiting.len() + missing, || None);
+        self.waiting[index] = Some(buffer);
+        while let Some(mut buffer) = self.waiting.front_mut().and_then(Option::take) {
             self.waiting.pop_front();
-            self.appended += 1;
-            memory::reserve(self.out, records.len())?;
-            self.out.append(&mut records);
+            self.emptied += 1;
+            (self.empty)(&mut buffer)?;
             let mut spares = lock(spares);
             memory::reserve(&mut spares, 1)?;
-            spares.push(records);
+            spares.push(buffer);
         }
         Ok(())
     }

@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 
 use super::call::Call;
 use super::step_call::StepCall;
-use super::{CircleBatch, HitOutput, ImpactOutput, ParticleBatch, SendParticleBatch, StepTarget, Target};
+use super::{CircleBatch, HitOutput, ImpactOutput, ParticleBatch, SendParticleBatch, Step, StepTarget, Target};
 use crate::{Backend, Contact, Error, Impact, Pair, Response};
 
 /// Writes a yes or no for each row: whether the circle touches its rectangle or, against a level, any rectangle.
@@ -168,7 +168,8 @@ pub fn batch_nearest(
 ///
 /// A particle that starts outside the fixed walls never ends inside or beyond them, at any speed. A contact leaves it
 /// a few ulps of its position clear. Invalid particles, which include those whose velocity is not finite, are left as
-/// they are. Give gravity to the [`Response`], and add any other force to the velocities before the call.
+/// they are. Give gravity to the [`Response`]. [`Step`] is the long form of this call, which also takes other forces,
+/// lets particles sleep, and lists resting contacts.
 ///
 /// `impacts` is replaced with every impact, ordered by particle and then as they happen. Pass `&mut ()` to record
 /// none. The call allocates only to grow it.
@@ -197,8 +198,14 @@ pub fn batch_step(
     response: Response,
     impacts: &mut impl ImpactOutput,
 ) -> Result<(), Error> {
-    let call = StepCall::new(Backend::detect(), particles.rows(), dt, target.level(), response)?;
-    call.on_this_thread(&mut |step| particles.each_run(step), impacts.list())
+    let step = listing(Step::new(dt, response), impacts);
+    StepCall::new(step, particles.rows(), target.level())?.on_this_thread(&mut |step| particles.each_run(step))
+}
+
+#[inline]
+fn listing<'a>(mut step: Step<'a>, impacts: &'a mut impl ImpactOutput) -> Step<'a> {
+    step.lists.impacts = impacts.list();
+    step
 }
 
 impl Backend {
@@ -295,7 +302,6 @@ impl Backend {
         response: Response,
         impacts: &mut impl ImpactOutput,
     ) -> Result<(), Error> {
-        let call = StepCall::new(self, particles.rows(), dt, target.level(), response)?;
-        call.in_parts(particles, impacts.list())
+        listing(Step::new(dt, response), impacts).with_backend(self).run(particles, target)
     }
 }

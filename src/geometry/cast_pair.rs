@@ -137,10 +137,10 @@ impl<'a, L: Lanes> CastPair<'a, L> {
         (self.core.world_vector(normal), distance - self.radius)
     }
 
-    /// At time 0: where the obstacle is fixed, and holds a particle with no velocity against `gravity`. That is so
-    /// within the skin, and within the friction cone of the closest point. Also returns the normal there.
+    /// At time 0: the closest point, which is found where the obstacle is fixed, and holds a particle with no velocity
+    /// against `gravity`. That is so within the skin, and within the friction cone of that point.
     #[cfg_attr(optimised, inline(always))]
-    pub fn holds(&self, material: &Material<L>, gravity: Vec2<L>) -> (L::Mask, Vec2<L>) {
+    pub fn holds(&self, material: &Material<L>, gravity: Vec2<L>) -> Hit<L> {
         let Separation { distance, normal } = Separation::of(self.approach.start, &self.core);
         let normal = self.one_way.as_ref().map_or(normal, inlined!(|one_way| one_way.normal(normal)));
         // A centre within a unit may be on the wrong side, and is left to the push.
@@ -148,7 +148,8 @@ impl<'a, L: Lanes> CastPair<'a, L> {
         let in_skin = is_outside & self.starts_within(self.skin.outer_radius(self.radius)) & self.is_near();
         let world = self.core.world_vector(normal);
         let bears = !self.obstacle.moves() & self.blocks(self.approach.start, normal) & material.holds(world, gravity);
-        (in_skin & bears, world)
+        let point = self.obstacle.surface_point(normal, self.approach.start);
+        Hit { found: in_skin & bears, normal: world, point, skin: self.skin, ..Hit::nothing() }
     }
 
     /// The hit of a sweep. A graze is reported with speed 0.

@@ -191,6 +191,13 @@ impl<L: Lanes> Skin<L> {
         from_seam.gt(self.seam_width(displacement)) & (from_seam * from_seam).gt(radius * blur)
     }
 
+    /// Whether a particle that lies on a tile is so far from a seam that the corner of the next tile is outside its
+    /// skin. A corner that is `d` to the side is about `d² / 2r` further away, and this asks for twice the whole skin.
+    #[inline(always)]
+    pub fn rests_clear_of_seam(self, from_seam: L, radius: L) -> L::Mask {
+        (from_seam * from_seam).gt(self.outer_radius(radius) * self.units(16.0))
+    }
+
     /// How far to look ahead, so that a flight of `duration` with no impact cannot round into a wall.
     #[inline(always)]
     pub fn look_ahead(duration: L) -> L {

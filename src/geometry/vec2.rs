@@ -102,6 +102,12 @@ impl<L: Lanes> Vec2<L> {
         L::short(inlined!(|| { self.x.finite() & self.y.finite() }))
     }
 
+    /// False if a coordinate is NaN.
+    #[inline(always)]
+    pub fn is_zero(self) -> L::Mask {
+        self.taxicab_norm().le(L::zero())
+    }
+
     #[inline(always)]
     pub fn nonzero(self) -> L::Mask {
         self.max_norm().positive()

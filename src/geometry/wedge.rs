@@ -3,7 +3,7 @@
 //! Of all velocities, only one slides along both: that of the point where the two planes cross. Between fixed walls it
 //! is zero. If the planes close in, and are parallel or locked by friction, there is none, and that is a *squeeze*.
 
-use super::{Side, Vec2};
+use super::{Side, Vec2, rounding_speed};
 use crate::lanes::Lanes;
 
 /// Normals whose sine differs by less than this count as parallel. Rounding alone sets those of one surface a few
@@ -12,6 +12,9 @@ const PARALLEL: f32 = 1e-3;
 /// Friction locks only a wedge that would shoot its particle out this many times as fast as its sides meet. In a
 /// blunter wedge the particle just goes with the side that pushes it, as it does in front of a blade.
 const MIN_SHOOTING_GAIN: f32 = 1.5;
+/// Two sides share an impulse only if the sine between their pushes is at least this. Else their shares would be far
+/// larger than the impulse, and would cancel to little but rounding error.
+const MIN_SHARING_SINE: f32 = 1.0 / 64.0;
 
 /// The surface that a particle slid along, and the one that it then met.
 #[derive(Clone, Copy)]
@@ -49,6 +52,17 @@ impl<L: Lanes> Wedge<L> {
         let scaled_relative = (second.velocity - first.velocity) * L::splat(MIN_SHOOTING_GAIN);
         let shoots = (along_first * along_first).gt(scaled_relative.dot(scaled_relative));
         (shared, (closes & (parallel | (shoots & self.can_lock(shared)))) | !shared.has_finite_norm())
+    }
+
+    /// The part of an `impulse` that the first side gives to a particle that they catch, and leave with a `velocity`.
+    /// Each side pushes along its normal, and drags if the particle slips on it. Neither can pull.
+    #[inline(always)]
+    pub fn share_of_first(&self, impulse: Vec2<L>, velocity: Vec2<L>) -> Vec2<L> {
+        let (first, second) = (push_direction(&self.first, velocity), push_direction(&self.second, velocity));
+        let sine = first.perp().dot(second);
+        let (of_first, of_second) = (impulse.perp().dot(second) / sine, first.perp().dot(impulse) / sine);
+        let shares = (sine * self.sine().sign()).ge(L::splat(MIN_SHARING_SINE)) & of_first.positive();
+        Vec2::select(shares, Vec2::select(of_second.negative(), impulse, first * of_first), Vec2::zero())
     }
 
     /// Whether the sides part, so that their `shared` velocity would draw a particle in faster than its own `velocity`.
@@ -98,4 +112,13 @@ impl<L: Lanes> Wedge<L> {
 #[inline(always)]
 fn friction_against<L: Lanes>(side: &Side<L>, velocity: Vec2<L>, sign: L) -> L {
     side.material.friction * (side.slip(velocity) * sign).sign()
+}
+
+/// The unit vector along which a side pushes a particle that has a `velocity`.
+#[inline(always)]
+fn push_direction<L: Lanes>(side: &Side<L>, velocity: Vec2<L>) -> Vec2<L> {
+    let surface = side.surface;
+    let slips = side.slip(velocity).abs().gt(rounding_speed(velocity.max_norm() + surface.velocity.max_norm()));
+    let drag = L::select(slips, friction_against(side, velocity, L::splat(1.0)), L::zero());
+    (surface.normal - surface.normal.perp() * drag).direction().0
 }

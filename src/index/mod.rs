@@ -26,7 +26,9 @@ pub use views::{LayerView, SeamlessView};
 
 pub(crate) use cells::{Name, Tile};
 pub use search::Level;
-pub(crate) use search::{Ahead, Collector, Cull, FirstBounds, Neighbours, Path, Scene, Search, Shortlist, Steps};
+pub(crate) use search::{
+    Ahead, Collector, Cull, FirstBounds, Neighbours, Path, Scene, Search, Shortlist, Steps, WakeMap,
+};
 #[cfg(feature = "serde")]
 pub(crate) use store::Residue;
-pub(crate) use store::{Features, StoreView};
+pub(crate) use store::{Features, Stamp, StoreView};

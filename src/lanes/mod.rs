@@ -178,6 +178,15 @@ pub(crate) trait Lanes:
         (1 << count.min(Self::WIDTH)) - 1
     }
 
+    /// Where each vector of `len` values starts. The last overlaps the one before, if the values do not fill it. There
+    /// is none if they are too few for one.
+    #[inline(always)]
+    fn overlapping_vectors(len: usize) -> impl Iterator<Item = usize> {
+        let last = len.saturating_sub(Self::WIDTH);
+        let vectors = if len < Self::WIDTH { 0 } else { len.div_ceil(Self::WIDTH) };
+        (0..vectors).map(move |vector| last.min(vector * Self::WIDTH))
+    }
+
     /// A mask that is `value` in every lane.
     #[inline(always)]
     fn everywhere(value: bool) -> Self::Mask {

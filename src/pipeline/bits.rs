@@ -1,5 +1,7 @@
 //! A bit of output for each row.
 
+use crate::memory::split_off_front;
+
 /// A yes or no for each row, in either form.
 #[derive(Debug)]
 pub enum Bits<'a> {
@@ -28,12 +30,9 @@ impl<'a> Bits<'a> {
     /// Takes the first `rows` rows, a multiple of 64, or all that are left.
     #[inline]
     pub(crate) fn split_off(&mut self, rows: usize) -> Self {
-        fn front<'a, T>(items: &mut &'a mut [T], count: usize) -> &'a mut [T] {
-            items.split_off_mut(..count.min(items.len())).unwrap_or_default()
-        }
         match self {
-            Self::Words(words) => Self::Words(front(words, rows.div_ceil(64))),
-            Self::Flags(flags) => Self::Flags(front(flags, rows)),
+            Self::Words(words) => Self::Words(split_off_front(words, rows.div_ceil(64))),
+            Self::Flags(flags) => Self::Flags(split_off_front(flags, rows)),
         }
     }
 }

@@ -54,6 +54,12 @@ impl RowSet {
         self.0[at / 64] |= u64::from(lanes) << (at % 64);
     }
 
+    /// Replaces the 64 rows from `at` on, which is a multiple of that.
+    #[inline(always)]
+    pub fn set_word(&mut self, at: usize, rows: u64) {
+        self.0[at / 64] = rows;
+    }
+
     /// A bit for each member of the vector that starts at the row `at`.
     #[inline(always)]
     pub fn lanes<L: Lanes>(&self, at: usize) -> u32 {

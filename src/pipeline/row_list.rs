@@ -2,8 +2,8 @@
 
 use core::ops::Range;
 
-use super::STRIP;
-use crate::lanes::{Ints, Lanes, MAX_WIDTH};
+use super::{RowSet, STRIP};
+use crate::lanes::{Ints, Lanes, MAX_WIDTH, inlined};
 
 /// Ascending rows. Each pass drops those that it can answer for, and leaves the rest to a slower one. The few that a
 /// strip leaves wait for those of later strips, so that the slow passes run on full vectors too.
@@ -38,12 +38,6 @@ impl<'a> RowList<'a> {
         rows
     }
 
-    #[inline(always)]
-    pub fn push_all(&mut self, rows: Range<usize>) {
-        self.rows[self.len..][..rows.len()].iter_mut().zip(rows.clone()).for_each(|(slot, row)| *slot = row as u32);
-        self.len += rows.len();
-    }
-
     /// Adds the lanes whose bit is set in `keep`.
     #[inline(always)]
     pub fn push_lanes<I: Ints>(&mut self, keep: u32, rows: I) {
@@ -60,6 +54,14 @@ impl<'a> RowList<'a> {
             list.push_lanes(keep, rows);
         }
         self.len = list.len;
+    }
+
+    /// Adds those of some `rows` that are in a `set`, which counts from the first of them.
+    pub fn push_set<L: Lanes>(&mut self, rows: Range<usize>, set: &RowSet) {
+        L::enter(inlined!(move || {
+            let indices = (0..rows.len()).step_by(L::WIDTH);
+            self.extend(indices.map(inlined!(|at| (set.lanes::<L>(at), L::Ints::ramp(rows.start + at)))));
+        }));
     }
 
     /// Follows the rows with a vector of copies of the last.

@@ -2,6 +2,8 @@
 
 #[derive(Clone, Copy)]
 pub(crate) enum Work {
+    /// A particle that was skipped because it sleeps.
+    Asleep,
     /// A circle that the cull could not answer for.
     Survivor,
     /// A particle that the quick pass of the bounce loop could not answer for.

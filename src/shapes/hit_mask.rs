@@ -148,13 +148,30 @@ impl HitMask {
     /// Removes the rows that are hits in time proportional to their number, by moving the last rows into their places.
     /// Columns of equal length end up in the same order as each other.
     pub fn swap_remove_from<T>(&self, column: &mut Vec<T>) {
-        for (at, &word) in self.words.iter().enumerate().rev() {
-            for row in set_bits(word.reverse_bits()).map(|from_top| at * 64 + 63 - from_top) {
-                if row < column.len() {
-                    column.swap_remove(row);
-                }
+        self.last_hits_first().for_each(|row| {
+            if row < column.len() {
+                column.swap_remove(row);
             }
-        }
+        });
+    }
+
+    /// Removes the rows that `hits` marks from this mask, as [`swap_remove_from`](Self::swap_remove_from) does from a
+    /// column.
+    pub(crate) fn swap_remove_hits(&mut self, hits: &Self) {
+        hits.last_hits_first().for_each(|row| {
+            if row < self.len {
+                let last = self.len - 1;
+                self.set(row, self.get(last));
+                self.set(last, false);
+                self.len = last;
+                self.words.truncate(last.div_ceil(64));
+            }
+        });
+    }
+
+    fn last_hits_first(&self) -> impl Iterator<Item = usize> {
+        let words = self.words.iter().enumerate().rev();
+        words.flat_map(|(at, word)| set_bits(word.reverse_bits()).map(move |from_top| at * 64 + 63 - from_top))
     }
 
     /// Removes the rows that `hits` marks from this mask, as [`remove_from`](Self::remove_from) does from a column. It
@@ -177,6 +194,12 @@ impl HitMask {
         }
         self.words.truncate(kept.div_ceil(64));
         self.len = kept;
+    }
+
+    /// Reserves the memory for so many `rows` in all.
+    pub(crate) fn reserve_rows(&mut self, rows: usize) -> Result<(), Error> {
+        let more = rows.div_ceil(64).saturating_sub(self.words.len());
+        memory::reserve(&mut self.words, more)
     }
 
     /// Sets the length, for a caller that then overwrites every word and leaves the tail zero.

@@ -19,7 +19,7 @@ pub use circles::{CircleSlices, Circles};
 pub use collider::Collider;
 pub use hit_mask::HitMask;
 pub use particles::{InterleavedParticles, Particle, Particles};
-pub use records::{Contact, Impact, MAX_ROWS, Pair};
+pub use records::{Contact, Impact, Impulse, MAX_ROWS, Pair};
 pub use rect::Rect;
 pub use rects::{Rects, RotatedRects};
 pub use response::Response;
@@ -27,6 +27,7 @@ pub use rotated_rect::RotatedRect;
 pub use shape::{AnyRect, Shape};
 
 pub(crate) use circles::Radii;
+pub(crate) use response::{is_friction, is_restitution};
 
 /// What [`is_finite_and_not_negative`] asks for, in words.
 const FINITE_AND_NOT_NEGATIVE: &str = "finite and not negative";

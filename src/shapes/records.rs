@@ -49,3 +49,20 @@ pub struct Impact {
     /// The speed of approach along the normal, relative to the rectangle. Never negative.
     pub speed: f32,
 }
+
+/// What a collider did to a particle in one contact of a [`Step`](crate::Step::with_impulses).
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub struct Impulse {
+    /// The particle's row, as in [`Pair`].
+    pub circle: u32,
+    /// The collider's id, as in [`Pair`].
+    pub rect: u32,
+    /// The unit vector from the collider toward the particle.
+    pub normal: [f32; 2],
+    /// Where the two touch when the contact begins: on the collider's boundary, in the world.
+    pub point: [f32; 2],
+    /// The change of the particle's velocity, friction included. Times the particle's mass, its negative is the push
+    /// on the collider.
+    pub impulse: [f32; 2],
+}

@@ -2,6 +2,7 @@
 
 use super::{FINITE_AND_NOT_NEGATIVE, coordinate_at_fault, is_finite_and_not_negative};
 use crate::Error;
+use crate::lanes::Lanes;
 
 /// What [`batch_step`](crate::batch_step) does with a particle that hits something.
 ///
@@ -112,8 +113,8 @@ impl Response {
     pub(crate) fn check(&self) -> Result<(), Error> {
         let gravity = coordinate_at_fault(self.gravity);
         let settings = [
-            ("restitution", self.restitution, (0.0..=1.0).contains(&self.restitution), "in 0..=1"),
-            ("friction", self.friction, is_finite_and_not_negative(self.friction), FINITE_AND_NOT_NEGATIVE),
+            ("restitution", self.restitution, is_restitution(self.restitution), "in 0..=1"),
+            ("friction", self.friction, is_friction(self.friction), FINITE_AND_NOT_NEGATIVE),
             ("rest speed", self.rest_speed, is_finite_and_not_negative(self.rest_speed), FINITE_AND_NOT_NEGATIVE),
             ("bounce limit", self.max_bounces.into(), self.max_bounces > 0, "at least 1"),
             ("gravity", gravity, gravity.is_finite(), "finite"),
@@ -121,6 +122,18 @@ impl Response {
         let invalid = settings.into_iter().find(|(_, _, valid, _)| !valid);
         invalid.map_or(Ok(()), |(setting, value, _, expected)| Err(Error::InvalidResponse { setting, value, expected }))
     }
+}
+
+/// Where a particle may have this restitution.
+#[inline(always)]
+pub(crate) fn is_restitution<L: Lanes>(value: L) -> L::Mask {
+    value.ge(L::zero()) & value.le(L::splat(1.0))
+}
+
+/// Where a particle may have this coefficient of friction.
+#[inline(always)]
+pub(crate) fn is_friction<L: Lanes>(value: L) -> L::Mask {
+    value.ge(L::zero()) & value.le(L::splat(f32::MAX))
 }
 
 impl Default for Response {

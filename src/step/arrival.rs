@@ -42,8 +42,8 @@ impl<L: Lanes> Arrival<L> {
 
     /// For the flight of a whole step, which has stopped after the time `flown`.
     #[inline(always)]
-    pub fn on_parabola(flight: &Flight<L>, hit: &Hit<L>, side: &Side<L>, flown: L, rules: &Rules) -> Self {
-        let pull = side.surface.local(rules.pull());
+    pub fn on_parabola(flight: &Flight<L>, hit: &Hit<L>, side: &Side<L>, flown: L, rules: &Rules<L>) -> Self {
+        let pull = side.surface.local(rules.pull);
         let along_chord = flown / L::splat(rules.dt);
         let (first, last) = (hit.speed + pull.y.times(0.5), hit.speed - pull.y.times(0.5));
         let speed = speed_between(first, last, along_chord);
@@ -66,7 +66,7 @@ impl<L: Lanes> Arrival<L> {
 
     /// For any later flight, which friction or a spinning surface may have shaped.
     #[inline(always)]
-    pub fn on_chord(flight: &Flight<L>, hit: &Hit<L>, side: &Side<L>, flown: L, rules: &Rules) -> Self {
+    pub fn on_chord(flight: &Flight<L>, hit: &Hit<L>, side: &Side<L>, flown: L, rules: &Rules<L>) -> Self {
         let Flight { cast, start_velocity, end_velocity } = *flight;
         let duration = cast.time_left(rules.dt);
         let along_chord = (flown / duration).within(L::zero(), L::splat(1.0));
@@ -74,7 +74,7 @@ impl<L: Lanes> Arrival<L> {
         let last = hit.speed + (cast.velocity - end_velocity).dot(hit.normal);
         // In a very short flight the quotient is mostly rounding error. No real force on a flight is much stronger than
         // gravity, so the result is limited to twice that.
-        let strongest = rules.pull::<L>().taxicab_norm().times(2.0);
+        let strongest = rules.pull.taxicab_norm().times(2.0);
         let pressing = ((last - first) * (L::splat(rules.dt) / duration)).within(L::zero(), strongest);
         Self::at_once(
             speed_between(first, last, along_chord),
@@ -83,9 +83,14 @@ impl<L: Lanes> Arrival<L> {
         )
     }
 
+    /// Takes the speeds of a `straight` flight in some `lanes`. Those have no gravity, so they need nothing else.
     #[inline(always)]
-    pub fn select(mask: L::Mask, yes: &Self, no: &Self) -> Self {
-        Self::at_once(L::select(mask, yes.speed, no.speed), L::select(mask, yes.sliding, no.sliding), L::zero())
+    pub fn or_straight(self, lanes: L::Mask, straight: &Self) -> Self {
+        Self {
+            speed: L::select(lanes, straight.speed, self.speed),
+            sliding_here: L::select(lanes, straight.sliding_here, self.sliding_here),
+            ..self
+        }
     }
 
     /// The mean sliding speed over the time that the sweep has left, if that after the impact is `mean`.

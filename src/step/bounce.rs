@@ -6,7 +6,7 @@
 use super::Rules;
 use super::arrival::Arrival;
 use super::flight::Flight;
-use crate::geometry::{Cast, Hit, Material, Side, Skin, Surface, Vec2};
+use crate::geometry::{Hit, Material, Side, Skin, Surface, Vec2};
 use crate::lanes::Lanes;
 
 /// Under gravity, an impact slower than this share of a step's pull is only rounding, and counts as no bounce.
@@ -54,7 +54,7 @@ impl<L: Lanes> Flight<L> {
         hit: &Hit<L>,
         surface_velocity: Vec2<L>,
         material: Material<L>,
-        rules: &Rules,
+        rules: &Rules<L>,
         is_first: bool,
     ) -> Bounce<L> {
         // A particle that halts will not slide, so it need not stop short to keep its skin.
@@ -65,30 +65,27 @@ impl<L: Lanes> Flight<L> {
         let arrival = self.arrival(hit, side, flown, rules, is_first);
         let speed = arrival.speed;
 
-        let mut reportable = speed.ge(L::splat(rules.response.rest_speed()));
+        let mut reportable = speed.ge(L::splat(rules.rest_speed));
         let mut rebound = L::select(reportable, material.rebound(speed), L::zero());
-        let mut flight;
+        let mut rests = L::everywhere(false);
         if rules.falls {
-            let pressing = (-rules.pull().dot(hit.normal)).larger(arrival.pressing).larger(L::zero());
-            let gravity = surface.local(rules.gravity());
+            let pressing = (-rules.pull.dot(hit.normal)).larger(arrival.pressing).larger(L::zero());
             // Far from the origin, a fall through the skin alone is faster than gravity is in a short step.
-            let is_rounding = speed.le(rules.pull::<L>().max_norm().times(MIN_IMPACT))
-                | (speed * speed).lt(-gravity.y * hit.skin.units(2.0 * SKIN_FALL_UNITS));
-            let rests = is_rounding | (rebound + rebound).le(pressing);
-            reportable = reportable & !is_rounding & !(rests & speed.le(pressing));
+            let is_rounding = speed.le(rules.pull.max_norm().times(MIN_IMPACT))
+                | (speed * speed).lt(-surface.local(rules.gravity).y * hit.skin.units(2.0 * SKIN_FALL_UNITS));
+            rests = rules.falling(is_rounding | (rebound + rebound).le(pressing));
+            reportable = reportable & !(rests & (is_rounding | speed.le(pressing)));
             rebound = L::select(rests, L::zero(), rebound);
+        }
 
-            let pull = gravity * (there.time_left(rules.dt) * arrival.share);
+        let leaving = side.world_velocity(material.bounce(arrival.sliding_here, speed, rebound));
+        let mut flight = Self { cast: there, ..*self }.at(leaving);
+        if rules.falls {
+            let pull = surface.local(rules.gravity) * (there.time_left(rules.dt) * arrival.share);
             let travel = material.travel(material.bounce(arrival.sliding, speed, rebound), pull, rests);
             let chord = Vec2::new(arrival.chord_for(travel.mean.x), (travel.mean.y * arrival.share).larger(L::zero()));
-            flight = Self {
-                cast: Cast { velocity: side.world_velocity(chord), ..there },
-                start_velocity: side.world_velocity(material.bounce(arrival.sliding_here, speed, rebound)),
-                end_velocity: side.world_velocity(travel.end),
-            };
-        } else {
-            flight =
-                Self { cast: there, ..*self }.at(side.world_velocity(material.bounce(arrival.sliding, speed, rebound)));
+            flight.cast.velocity = rules.if_falling(side.world_velocity(chord), leaving);
+            flight.end_velocity = rules.if_falling(side.world_velocity(travel.end), leaving);
         }
 
         let is_over = hit.found
@@ -115,29 +112,30 @@ impl<L: Lanes> Flight<L> {
     }
 
     #[inline(always)]
-    fn arrival(&self, hit: &Hit<L>, side: &Side<L>, flown: L, rules: &Rules, is_first: bool) -> Arrival<L> {
-        if is_first {
-            if rules.falls {
-                return Arrival::on_parabola(self, hit, side, flown, rules);
-            }
+    fn arrival(&self, hit: &Hit<L>, side: &Side<L>, flown: L, rules: &Rules<L>, is_first: bool) -> Arrival<L> {
+        if is_first && !rules.falls {
             return Arrival::straight(self, hit, side);
         }
-        let curved = Arrival::on_chord(self, hit, side, flown, rules);
-        if rules.falls {
-            return curved;
-        }
+        let curved = if is_first {
+            Arrival::on_parabola(self, hit, side, flown, rules)
+        } else {
+            Arrival::on_chord(self, hit, side, flown, rules)
+        };
+        let Some(weightless) = rules.weightless else { return curved };
         // With no gravity, only a flight that follows a spinning surface has more than one velocity.
         let follows =
             (self.end_velocity - self.start_velocity).nonzero() | (self.cast.velocity - self.start_velocity).nonzero();
-        Arrival::select(follows, &curved, &Arrival::straight(self, hit, side))
+        curved.or_straight(weightless & !follows, &Arrival::straight(self, hit, side))
     }
 }
 
 impl<L: Lanes> Bounce<L> {
-    /// In some `lanes`, cancels the bounce: a `surface` holds the particle still where `flight` starts.
+    /// In some `lanes`, cancels the bounce: a fixed surface holds the particle at a `support`, where `flight` starts.
     #[inline(always)]
-    pub fn hold(&mut self, lanes: L::Mask, flight: &Flight<L>, surface: Surface<L>) {
-        self.replace(lanes, &flight.at(Vec2::zero()), surface);
+    pub fn hold(&mut self, lanes: L::Mask, flight: &Flight<L>, support: &Hit<L>) {
+        self.replace(lanes, &flight.at(Vec2::zero()), Surface { normal: support.normal, velocity: Vec2::zero() });
+        self.impact.normal = Vec2::select(lanes, support.normal, self.impact.normal);
+        self.impact.point = Vec2::select(lanes, support.point, self.impact.point);
     }
 
     /// In some `lanes`, replaces the bounce with a contact on `surface` that takes no time and is not reported.

@@ -12,8 +12,12 @@ use crate::query::{Sealed, Solid};
 /// overlap, and [`push_out`](super::push_out) would find no other to start from.
 #[inline(never)]
 pub(super) fn stop_buried<L: Lanes>(context: &mut Context<'_, '_, '_>) {
-    let Context { scene, rules, particles, pending, sealed, .. } = context;
-    if !rules.rests() || scene.colliders.has(Features::ABSORBS) || scene.shortest_tile.is_none() {
+    let Context { scene, settings, particles, pending, reports, sleep, sealed } = context;
+    if settings.response.stops() || scene.colliders.has(Features::ABSORBS) || scene.shortest_tile.is_none() {
+        return;
+    }
+    // Only the general path knows which of the colliders that a particle overlaps is said to have stopped it.
+    if reports.impulses.is_wanted() {
         return;
     }
     let solid = Solid { scene, with_one_way: false };
@@ -23,7 +27,7 @@ pub(super) fn stop_buried<L: Lanes>(context: &mut Context<'_, '_, '_>) {
             0,
             inlined!(|rows, present| {
                 let state = particles.gather::<L>(RowVector::any(rows));
-                let cast = Flight::start(state, rules).cast;
+                let cast = Flight::start(state, &settings.rules(RowVector::any(rows))).cast;
                 let center = cast.disc.center;
                 // The skin against a plain collider is no wider than the four units of the particle's own.
                 let point = Cast { disc: Disc { center, radius: L::zero() }, velocity: Vec2::zero(), ..cast };
@@ -43,6 +47,9 @@ pub(super) fn stop_buried<L: Lanes>(context: &mut Context<'_, '_, '_>) {
                 if buried != 0 {
                     let stopped = Motion { position: center, velocity: Vec2::zero() };
                     particles.scatter(RowVector::any(rows), Motion::select(L::mask(buried), stopped, state.motion()));
+                    if let Some(sleep) = sleep {
+                        sleep.reach_far(buried, rows);
+                    }
                 }
                 buried & present
             }),

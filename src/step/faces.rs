@@ -10,7 +10,7 @@ use crate::pipeline::Stage;
 
 /// The colliders that a vector of flights is tested against, before its bounce and after.
 pub(super) struct Faces<'a, L: Lanes> {
-    narrow: Narrow<'a>,
+    narrow: Narrow<'a, L>,
     neighbours: &'a mut Neighbours<L>,
     /// Whether the shortlist has every neighbour. A test of the bounds first would spare a sharp, solid box little.
     has_all: bool,
@@ -24,7 +24,7 @@ impl<'a, L: Lanes> Faces<'a, L> {
     /// Picks from the `neighbours` of a `cast`, and gathers the `obstacles` of those.
     #[inline(always)]
     pub fn new(
-        narrow: Narrow<'a>,
+        narrow: Narrow<'a, L>,
         cast: &Cast<L>,
         neighbours: &'a mut Neighbours<L>,
         obstacles: &'a mut Stage<Obstacle<L>, 2>,

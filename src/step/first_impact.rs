@@ -36,7 +36,7 @@ pub(super) struct SqueezeKey {
 
 impl Touch {
     /// For a particle at the start of a `cast`.
-    pub fn new(scene: &Scene<'_>, rules: &Rules, cast: &Cast<f32>, id: u32, surface: Surface<f32>) -> Self {
+    pub fn new(scene: &Scene<'_>, rules: &Rules<f32>, cast: &Cast<f32>, id: u32, surface: Surface<f32>) -> Self {
         let obstacle = scene.colliders.obstacle(id);
         let material = scene.colliders.materials(Wrapping(id), rules.material());
         let inner = Disc { radius: cast.disc.radius * (1.0 - PASSING_DEPTH), ..cast.disc };
@@ -44,13 +44,13 @@ impl Touch {
         Self { id, moves: obstacle.moves(), is_passing, side: Side { surface, material } }
     }
 
-    pub fn squeeze_key(&self, rules: &Rules) -> SqueezeKey {
+    pub fn squeeze_key(&self, rules: &Rules<f32>) -> SqueezeKey {
         let Surface { normal, velocity } = self.side.surface;
         SqueezeKey {
             moves: self.moves,
             is_passing: self.is_passing,
             normal_speed: velocity.dot(normal).abs(),
-            normal_gravity: normal.dot(rules.gravity()),
+            normal_gravity: normal.dot(rules.gravity),
             id: self.id,
         }
     }

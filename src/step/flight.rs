@@ -23,7 +23,7 @@ pub(super) struct Flight<L> {
 impl<L: Lanes> Flight<L> {
     /// The flight of a whole step. The lane of an invalid particle is disabled, and it keeps its velocity.
     #[cfg_attr(optimised, inline(always))]
-    pub fn start(state: State<L>, rules: &Rules) -> Self {
+    pub fn start(state: State<L>, rules: &Rules<L>) -> Self {
         let flight = Self::unchecked(state, rules);
         let valid = state.disc.can_move(state.velocity);
         if !rules.falls {
@@ -38,7 +38,7 @@ impl<L: Lanes> Flight<L> {
     }
 
     #[inline(always)]
-    pub fn unchecked(State { disc, velocity }: State<L>, rules: &Rules) -> Self {
+    pub fn unchecked(State { disc, velocity }: State<L>, rules: &Rules<L>) -> Self {
         if !rules.falls {
             return Self {
                 cast: Cast::skinned(disc, velocity, rules.dt),
@@ -46,11 +46,11 @@ impl<L: Lanes> Flight<L> {
                 end_velocity: velocity,
             };
         }
-        let end_velocity = velocity + rules.pull();
+        let end_velocity = velocity + rules.pull;
         Self {
-            cast: Cast::skinned(disc, mean(velocity, end_velocity), rules.dt),
+            cast: Cast::skinned(disc, rules.if_falling(mean(velocity, end_velocity), velocity), rules.dt),
             start_velocity: velocity,
-            end_velocity,
+            end_velocity: rules.if_falling(end_velocity, velocity),
         }
     }
 
@@ -73,6 +73,12 @@ impl<L: Lanes> Flight<L> {
     #[inline(always)]
     pub fn end(&self, dt: f32) -> Motion<L> {
         Motion { position: self.cast.after(self.cast.time_left(dt)), velocity: self.end_velocity }
+    }
+
+    /// For the flight of a whole step: where the particle is valid. Any other ends its flight where it starts.
+    #[inline(always)]
+    pub fn is_valid(&self) -> L::Mask {
+        self.cast.disc.radius.ge(L::zero())
     }
 
     /// Where the flight can still meet anything.
@@ -119,9 +125,9 @@ impl<L: Lanes> Flight<L> {
 
     /// The flight from where this one starts, for a particle that has a `velocity` along one `side`, and rests on it.
     #[cfg_attr(optimised, inline(always))]
-    pub fn resting_on(self, side: &Side<L>, velocity: Vec2<L>, rules: &Rules) -> Self {
+    pub fn resting_on(self, side: &Side<L>, velocity: Vec2<L>, rules: &Rules<L>) -> Self {
         let start = Vec2::new(side.slip(velocity), L::zero());
-        let pull = side.surface.local(rules.gravity()) * self.cast.time_left(rules.dt);
+        let pull = side.surface.local(rules.gravity) * self.cast.time_left(rules.dt);
         let travel = side.material.travel(start, pull, L::everywhere(true));
         Self {
             cast: Cast { velocity: side.world_velocity(travel.mean), ..self.cast },

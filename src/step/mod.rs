@@ -2,6 +2,7 @@
 //!
 //! [`general`] is the definition of the result, and can step any particle. But it moves each through lists, so few get
 //! there. The [`cull`] finishes those that meet nothing or [`rest`], and the [`bounce_loop`] nearly all the others.
+//! Those that [`sleep`] go to no pass at all.
 //!
 //! A pass that cannot prove its result leaves the particle untouched, and all use the formulas of [`bounce`], so the
 //! bits never depend on the path.
@@ -13,53 +14,66 @@ mod buried;
 mod candidate;
 mod context;
 mod cull;
+mod exchange;
 mod faces;
 mod first_impact;
 mod flight;
 mod general;
 mod history;
 mod narrow;
+mod own_values;
 mod particles;
 mod passes;
 mod push_out;
+mod reports;
 mod rest;
 mod ride;
+mod round;
 mod rules;
+mod settings;
+mod sleep;
 mod step_up;
 mod still_list;
 mod strip;
 mod two_contacts;
+mod vector_rules;
 
-use alloc::vec::Vec;
-
+use crate::Error;
 use crate::index::Scene;
 use crate::lanes::{Kernel, Lanes};
-use crate::pipeline::{Log, RowList, Scratch};
-use crate::{Error, Impact};
+use crate::pipeline::{RowList, Scratch};
 use context::Context;
 use cull::FirstPass;
+use reports::Reports;
+use rules::Rules;
 
+pub(crate) use own_values::OwnValues;
 pub use particles::Columns;
 pub(crate) use particles::Motions;
-pub(crate) use rules::Rules;
+pub(crate) use reports::Lists;
+pub(crate) use settings::Settings;
+pub use sleep::Sleep;
+pub(crate) use sleep::{Conditions, SleepRows};
 
-/// Something to do to each run of a batch's particles, in order.
+/// Something to do to each run of a batch's particles, in order. Every run but the last has a multiple of 64 rows.
 pub(crate) type EachRun<'a> = &'a mut dyn FnMut(&mut Columns<'_>);
 
 /// So many particles take 5 MiB. Fetching ahead gains 10 to 20% on a million, and costs 4% on those that are in cache.
 const OUT_OF_CACHE: usize = 1 << 18;
 
 /// Steps the runs that `particles` gives, the first of which starts at row `first` of the `rows` of the call.
-pub(crate) struct StepKernel<'a> {
+pub(crate) struct StepKernel<'a, 'sleep> {
     pub particles: &'a mut dyn FnMut(EachRun<'_>),
     pub first: usize,
     pub rows: usize,
     pub scene: &'a Scene<'a>,
-    pub rules: &'a Rules,
-    pub out: Option<&'a mut Vec<Impact>>,
+    pub settings: &'a Settings<'a>,
+    /// From the row `first` on.
+    pub sleep: Option<&'a mut SleepRows<'sleep>>,
+    pub lists: Lists<'a>,
 }
 
-impl Kernel for StepKernel<'_> {
+impl Kernel for StepKernel<'_, '_> {
     type Output = Result<(), Error>;
 
     fn run<L: Lanes>(self) -> Self::Output {
@@ -67,19 +81,28 @@ impl Kernel for StepKernel<'_> {
     }
 }
 
-impl StepKernel<'_> {
+impl StepKernel<'_, '_> {
     /// The `list` is the space for the pending rows.
     #[inline(never)]
     fn step<L: Lanes>(self, first_pass: &mut FirstPass<'_>, list: &mut [u32]) -> Result<(), Error> {
-        let Self { particles, first, rows, scene, rules, out } = self;
-        let mut log = Log::new(out, first);
+        let Self { particles, mut first, rows, scene, settings, mut sleep, lists } = self;
+        let mut reports = Reports::new(lists, first);
         let mut sealed = None;
         particles(&mut |particles| {
-            let pending = RowList::new(list);
-            let context = &mut Context { scene, rules, particles, pending, log: &mut log, sealed: &mut sealed };
+            let len = particles.len();
+            let context = &mut Context {
+                scene,
+                settings: &settings.of_run(first..first + len),
+                particles,
+                pending: RowList::new(list),
+                reports: &mut reports,
+                sleep: sleep.as_mut().map(|sleep| sleep.split_off(len)),
+                sealed: &mut sealed,
+            };
             passes::step_run::<L>(context, first_pass, rows >= OUT_OF_CACHE);
-            log.skip_rows(particles.len());
+            reports.skip_rows(len);
+            first += len;
         });
-        log.finish()
+        reports.finish()
     }
 }

@@ -18,31 +18,24 @@ const MAX_HOPS: usize = 6;
 const MAX_SPEED: f32 = 1e28;
 
 #[derive(Clone, Copy)]
-pub(super) struct Narrow<'a> {
+pub(super) struct Narrow<'a, L: Lanes> {
     pub scene: &'a Scene<'a>,
     pub colliders: &'a StoreView<'a>,
-    pub rules: &'a Rules,
+    pub rules: &'a Rules<L>,
 }
 
-impl<'a> Narrow<'a> {
-    /// Absorbing matters here only as a material. A particle that starts in overlap is finished only if every collider
-    /// stops it.
-    #[inline(always)]
-    pub fn features_of(scene: &Scene<'a>) -> Features {
-        scene.colliders.features.without(Features::ABSORBS)
-    }
-
+impl<'a, L: Lanes> Narrow<'a, L> {
     /// The lanes of the flight of a whole step that are for the bounce loop. A particle with no velocity is not: it has
     /// failed the test for rest, but two surfaces together may still hold it.
     #[inline(always)]
-    pub fn can_start<L: Lanes>(self, flight: &Flight<L>) -> L::Mask {
+    pub fn can_start(self, flight: &Flight<L>) -> L::Mask {
         let is_timed = flight.cast.velocity.max_norm().le(L::splat(MAX_SPEED));
-        flight.cast.disc.radius.ge(L::zero()) & is_timed & !self.rules.may_be_held(flight.start_velocity)
+        flight.is_valid() & is_timed & !self.rules.may_be_held(flight.start_velocity)
     }
 
     /// On anything that the `active` casts meet. It follows them from window to window.
     #[inline(always)]
-    pub fn first_impact<L: Lanes>(
+    pub fn first_impact(
         self,
         cast: &Cast<L>,
         mut active: L::Mask,
@@ -83,7 +76,7 @@ impl<'a> Narrow<'a> {
     /// The impact on some `names` of the casts in some `lanes`, which have met nothing before the time `from`. `None`
     /// if none comes near.
     #[inline(always)]
-    fn impact_on<L: Lanes>(
+    fn impact_on(
         self,
         names: Name<L>,
         cast: &Cast<L>,
@@ -103,7 +96,7 @@ impl<'a> Narrow<'a> {
         // A response that stops particles halts one that overlaps on the spot, and pushes none out. Of the tiles of a
         // run that it overlaps, only the general path knows which has the lowest id.
         let halts = L::everywhere(!self.rules.rests()) & !names.is_run();
-        let mut hit = step_impact(&pair, self.rules, !has_bounced);
+        let mut hit = step_impact(&pair, self.rules.stops, !has_bounced);
         let mut is_general = obstacle.spins() | (!halts & (pair.overlaps() | pair.stubs(&hit)));
         if let Some(shortest_tile) = self.scene.shortest_tile {
             is_general = is_general | (names.is_run() & may_reach_next_tile(cast, &hit, shortest_tile));
@@ -117,14 +110,14 @@ impl<'a> Narrow<'a> {
     }
 
     #[inline(always)]
-    pub fn duration<L: Lanes>(self, cast: &Cast<L>) -> L {
+    pub fn duration(self, cast: &Cast<L>) -> L {
         Skin::look_ahead(cast.time_left(self.rules.dt))
     }
 
     /// The ids of the colliders that are hit, and the lanes in which a hit is still found. If anything depends on which
     /// tile of a run is hit, one is not that is so near a seam that the next tile could tie with it.
     #[inline(always)]
-    pub fn identify<L: Lanes>(self, first: &Candidate<L>, cast: &Cast<L>, reports_ids: bool) -> (L::Ints, L::Mask) {
+    pub fn identify(self, first: &Candidate<L>, cast: &Cast<L>, reports_ids: bool) -> (L::Ints, L::Mask) {
         let Candidate { hit, names, .. } = first;
         // Such a tie gives any but a point the same normal.
         let needs_ids = reports_ids || self.colliders.has(Features::MATERIAL);

@@ -56,6 +56,19 @@ impl<L: Lanes> RowVector<L> {
     pub fn ascending(rows: &[u32]) -> Self {
         Self { numbers: L::Ints::load(rows), run: consecutive_from::<L>(rows) }
     }
+
+    /// The rows that count up from the `first`.
+    #[inline(always)]
+    pub fn starting_at(first: usize) -> Self {
+        Self { numbers: L::Ints::ramp(first), run: Some(first) }
+    }
+
+    /// What some equally long `columns` have in these rows.
+    #[inline(always)]
+    pub fn read<const N: usize>(self, columns: [&[f32]; N]) -> [L; N] {
+        let Some(first) = self.run else { return L::gather_columns(columns, self.numbers) };
+        vectors(inlined!(|column| L::load(&columns[column][first..first + L::WIDTH])))
+    }
 }
 
 /// The positions and the velocities of a run of particles.
@@ -105,14 +118,12 @@ impl Columns<'_> {
     }
 
     #[cfg_attr(optimised, inline(always))]
-    pub(super) fn gather<L: Lanes>(&self, RowVector { numbers, run }: RowVector<L>) -> State<L> {
+    pub(super) fn gather<L: Lanes>(&self, rows: RowVector<L>) -> State<L> {
+        let RowVector { numbers, run } = rows;
         L::long(inlined!(|| {
-            let [x, y, vx, vy] = match (&self.motions, run) {
-                (Motions::Split(columns), Some(first)) => {
-                    vectors(inlined!(|column| L::load(&columns[column][first..])))
-                }
-                (Motions::Split([x, y, vx, vy]), None) => L::gather_columns([x, y, vx, vy], numbers),
-                (Motions::Interleaved([positions, velocities]), _) => {
+            let [x, y, vx, vy] = match &self.motions {
+                Motions::Split([x, y, vx, vy]) => rows.read([x, y, vx, vy]),
+                Motions::Interleaved([positions, velocities]) => {
                     let ([x, y], [vx, vy]) =
                         (L::gather_pairs(positions, numbers), L::gather_pairs(velocities, numbers));
                     [x, y, vx, vy]

@@ -5,10 +5,15 @@
 
 use super::context::Context;
 use super::cull::{FirstPass, cull};
+use super::strip::StripRows;
 use super::{bounce_loop, buried, general};
-use crate::lanes::Lanes;
+use crate::lanes::{Lanes, MAX_WIDTH};
 use crate::pipeline::work::{self, Work};
-use crate::pipeline::{RowList, STRIP, runs};
+use crate::pipeline::{RowList, RowSet, STRIP, runs};
+
+/// A strip in which at least this share of the rows is awake is culled where it lies. Packing those rows and putting
+/// them back would take longer than to cull the sleepers too.
+const MIN_AWAKE_IN_PLACE: f32 = 0.55;
 
 /// Where the rows that wait for each pass of the bounce loop start in the list.
 #[derive(Default)]
@@ -24,42 +29,93 @@ pub(super) fn step_run<L: Lanes>(
     first_pass: &mut FirstPass<'_>,
     out_of_cache: bool,
 ) {
-    let len = context.particles.len();
-    if !context.rules.fast_paths {
-        return runs(0..len, STRIP).for_each(|rows| {
-            context.pending.push_all(rows);
-            last_pass::<L::Rare>(context);
-        });
+    if context.sleep.is_some() {
+        return step_awake::<L>(context, first_pass, out_of_cache);
     }
+    let len = context.particles.len();
     // A vector that straddles two cache lines is slower to load and to store.
     let first = if len > 4 * STRIP { context.particles.rows_until_aligned::<L>(0) } else { 0 };
     let mut backlog = Backlog::default();
     if first > 0 {
-        cull::<L>(context, first_pass, 0..first, None);
+        backlog.add::<L>(context, first_pass, &StripRows::Run(0..first), None, false);
     }
     for rows in runs(first..len, STRIP) {
-        backlog.work_off::<L>(context, RowList::BACKLOG);
-        let upcoming = out_of_cache.then(|| context.particles.addresses(rows.end));
-        cull::<L>(context, first_pass, rows, upcoming);
+        backlog.add::<L>(context, first_pass, &StripRows::Run(rows), None, out_of_cache);
     }
     backlog.work_off::<L>(context, 0);
 }
 
+/// The same for the particles that do not sleep. Where those are few, they are packed into strips of their own.
+#[inline(never)]
+fn step_awake<L: Lanes>(context: &mut Context<'_, '_, '_>, first_pass: &mut FirstPass<'_>, out_of_cache: bool) {
+    let mut backlog = Backlog::default();
+    let mut space = [0; STRIP + MAX_WIDTH];
+    let mut packed = RowList::new(&mut space);
+    for rows in runs(0..context.particles.len(), STRIP) {
+        let Context { sleep: Some(sleep), particles, settings, .. } = context else { return };
+        let awake = sleep.check::<L>(rows.start, &first_pass.read::<L>(particles, rows.clone(), settings), settings);
+        let count = awake.len();
+        work::count(Work::Asleep, rows.len() - count);
+        let in_place = count as f32 >= rows.len() as f32 * MIN_AWAKE_IN_PLACE;
+        if packed.len() > 0 && (in_place || packed.len() + count > STRIP) {
+            backlog.add::<L>(context, first_pass, &StripRows::Listed(packed.take()), None, false);
+        }
+        if in_place {
+            let awake = (count < rows.len()).then_some(&awake);
+            backlog.add::<L>(context, first_pass, &StripRows::Run(rows), awake, out_of_cache);
+        } else if count > 0 {
+            packed.push_set::<L>(rows, &awake);
+        }
+    }
+    if packed.len() > 0 {
+        backlog.add::<L>(context, first_pass, &StripRows::Listed(packed.take()), None, false);
+    }
+    backlog.work_off::<L>(context, 0);
+    if let Context { sleep: Some(sleep), particles, settings, reports, .. } = context {
+        sleep.settle::<L::Rare>(particles, settings, reports);
+    }
+}
+
 impl Backlog {
+    /// Takes a strip through the first pass, or those of its `rows` that are `awake`.
+    #[inline]
+    fn add<L: Lanes>(
+        &mut self,
+        context: &mut Context<'_, '_, '_>,
+        first_pass: &mut FirstPass<'_>,
+        rows: &StripRows<'_>,
+        awake: Option<&RowSet>,
+        fetch_ahead: bool,
+    ) {
+        if !context.settings.fast_paths {
+            (0..rows.len()).for_each(|index| context.pending.push_lanes(1, rows.vector::<f32>(index).numbers));
+            return last_pass::<L::Rare>(context);
+        }
+        self.work_off::<L>(context, RowList::BACKLOG);
+        let upcoming = match rows {
+            StripRows::Run(rows) if fetch_ahead => Some(context.particles.addresses(rows.end)),
+            _ => None,
+        };
+        cull::<L>(context, first_pass, rows, awake, upcoming);
+    }
+
     /// Runs each pass for which more than `allowed` rows wait.
     #[inline]
     fn work_off<L: Lanes>(&mut self, context: &mut Context<'_, '_, '_>, allowed: usize) {
         if context.pending.len() - self.quick > allowed {
             work::count(Work::Survivor, context.pending.len() - self.quick);
+            // The test for rest may have listed the impulses of later rows.
+            context.reports.impulses.start_late();
             bounce_loop::quick::<L>(context, self.quick);
+            context.reports.end_late_impulses();
             self.quick = context.pending.len();
         }
         // A pass can have too many rows only if the one before has just run, so no other rows follow its own.
         if self.quick - self.thorough > allowed {
             work::count(Work::Thorough, self.quick - self.thorough);
-            context.log.start_late();
+            context.reports.start_late();
             bounce_loop::thorough::<L::Rare>(context, self.thorough);
-            context.log.end_late();
+            context.reports.end_late();
             self.quick = context.pending.len();
             self.thorough = self.quick;
         }
@@ -73,13 +129,13 @@ impl Backlog {
 /// Finishes every pending particle.
 #[inline(never)]
 fn last_pass<L: Lanes>(context: &mut Context<'_, '_, '_>) {
-    if context.rules.fast_paths {
+    if context.settings.fast_paths {
         buried::stop_buried::<L>(context);
     }
     work::count(Work::General, context.pending.len());
     if context.pending.len() > 0 {
-        context.log.start_late();
+        context.reports.start_late();
         general::step::<L>(context);
-        context.log.end_late();
+        context.reports.end_late();
     }
 }

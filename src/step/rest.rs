@@ -2,24 +2,30 @@
 //!
 //! A particle that only two surfaces together can hold is left to the general path.
 
-use super::Rules;
+use super::exchange::Exchange;
 use super::flight::Flight;
-use super::particles::State;
+use super::particles::{RowVector, State};
+use super::reports::Reports;
 use super::still_list::StillList;
-use crate::geometry::{Cast, CastPair, Obstacle, OrientedBox, Vec2};
+use super::strip::StripRows;
+use super::vector_rules::VectorRules;
+use super::{Rules, Settings};
+use crate::geometry::{Cast, CastPair, Hit, Obstacle, OrientedBox, Vec2};
 use crate::index::{Ahead, Features, FirstBounds, Name, Neighbours, Scene, Shortlist, StoreView};
-use crate::lanes::{Lanes, inlined, set_bits};
+use crate::lanes::{Ints, Lanes, inlined, set_bits};
 use crate::pipeline::{Stage, runs};
 
 /// How many vectors go through each stage together, so that their lookups overlap.
 const VECTORS: usize = 4;
 
-/// Calls `restless` with the index of each `still` particle that does not rest.
+/// Calls `restless` with the index of each `still` particle of a `strip` that does not rest.
 #[inline(never)]
 pub(super) fn find_restless<L: Lanes>(
     scene: &Scene<'_>,
-    rules: &Rules,
+    settings: &Settings<'_>,
     still: &StillList<'_>,
+    strip: &StripRows<'_>,
+    reports: &mut Reports<'_>,
     restless: &mut dyn FnMut(usize),
 ) {
     let fixed_only = scene.away_from_movers();
@@ -27,25 +33,29 @@ pub(super) fn find_restless<L: Lanes>(
     scene.colliders.enter_with::<L, _>(
         scene.fixed_features.without(Features::ABSORBS),
         inlined!(move |colliders| {
-            let rules = *rules;
+            let mut rules = VectorRules::<L, VECTORS>::new(settings);
             let mut casts = Stage::<Cast<L>, VECTORS>::new();
             let mut neighbours = Stage::<Neighbours<L>, VECTORS>::new();
             let mut bounds = Stage::<FirstBounds<L>, VECTORS>::new();
             let mut shortlists = Stage::<Shortlist<L>, VECTORS>::new();
             for positions in runs(0..still.len(), VECTORS * L::WIDTH) {
                 let vectors = positions.len().div_ceil(L::WIDTH).min(VECTORS);
+                rules.fetch(
+                    vectors,
+                    inlined!(|vector| RowVector::any(still.rows::<L>(positions.start + vector * L::WIDTH, strip))),
+                );
                 casts.run(
                     vectors,
                     inlined!(|vector| {
                         let disc = still.discs(positions.start + vector * L::WIDTH);
-                        Flight::unchecked(State { disc, velocity: Vec2::zero() }, &rules).cast
+                        Flight::unchecked(State { disc, velocity: Vec2::zero() }, rules.of(vector)).cast
                     }),
                 );
                 Neighbours::find(
                     &mut neighbours,
                     vectors,
                     scene,
-                    inlined!(|vector| Ahead::whole(&casts[vector], L::splat(rules.dt), casts[vector].disc.valid())),
+                    inlined!(|vector| Ahead::whole(&casts[vector], L::splat(settings.dt), casts[vector].disc.valid())),
                 );
                 bounds.run(vectors, inlined!(|vector| neighbours[vector].first_bounds(scene)));
                 shortlists.run(
@@ -56,10 +66,10 @@ pub(super) fn find_restless<L: Lanes>(
                     }),
                 );
                 for vector in 0..vectors {
-                    let resting = rests(
+                    let mut resting = rests(
                         scene,
                         colliders,
-                        &rules,
+                        rules.of(vector),
                         &casts[vector],
                         &shortlists[vector],
                         inlined!(|names| {
@@ -73,8 +83,19 @@ pub(super) fn find_restless<L: Lanes>(
                         }),
                     );
                     let at = positions.start + vector * L::WIDTH;
-                    set_bits(L::first_lanes(still.len() - at) & !L::bits(resting))
-                        .for_each(|lane| restless(still.index(at + lane)));
+                    let present = L::first_lanes(still.len() - at);
+                    if reports.impulses.is_wanted() {
+                        let support;
+                        (resting, support) =
+                            find_support(scene, rules.of(vector), &casts[vector], &shortlists[vector], resting);
+                        reports.record_impulses(
+                            colliders,
+                            present & L::bits(resting),
+                            still.rows::<L>(at, strip),
+                            &support,
+                        );
+                    }
+                    set_bits(present & !L::bits(resting)).for_each(|lane| restless(still.index(at + lane)));
                 }
             }
         }),
@@ -86,7 +107,7 @@ pub(super) fn find_restless<L: Lanes>(
 fn rests<L: Lanes>(
     scene: &Scene<'_>,
     colliders: &StoreView<'_>,
-    rules: &Rules,
+    rules: &Rules<L>,
     cast: &Cast<L>,
     shortlist: &Shortlist<L>,
     obstacles: impl Fn(Name<L>) -> Obstacle<L>,
@@ -108,7 +129,40 @@ fn rests<L: Lanes>(
         if colliders.has(Features::MATERIAL) {
             material = colliders.materials(scene.tiles_at(names, cast.disc.center, is_present & lanes).ids, material);
         }
-        is_held = is_held | (is_present & pair.holds(&material, rules.gravity()).0);
+        is_held = is_held | (is_present & pair.holds(&material, rules.gravity).found);
     }
     is_held & lanes
+}
+
+/// Those of the `resting` lanes that just one collider can hold, and the impulse from that. The general path decides
+/// between two.
+#[inline(always)]
+fn find_support<L: Lanes>(
+    scene: &Scene<'_>,
+    rules: &Rules<L>,
+    cast: &Cast<L>,
+    shortlist: &Shortlist<L>,
+    resting: L::Mask,
+) -> (L::Mask, Exchange<L>) {
+    L::enter(inlined!(move || {
+        let mut lanes = resting;
+        let mut ids = L::Ints::splat(0);
+        let mut support = Hit::nothing();
+        for &names in &shortlist.names {
+            let is_present = lanes & names.is_present();
+            if !L::any(is_present) {
+                break;
+            }
+            let tile = scene.tiles_at(names, cast.disc.center, is_present);
+            let obstacle = scene.colliders.obstacles(tile.ids);
+            let material = scene.colliders.materials(tile.ids, rules.material());
+            let hit = CastPair::in_step(cast, &obstacle, rules.dt).holds(&material, rules.gravity);
+            let holds = is_present & hit.found;
+            let is_at_seam = is_present & !hit.skin.rests_clear_of_seam(tile.from_seam, cast.disc.radius);
+            lanes = lanes & !is_at_seam & !(holds & support.found);
+            ids = L::select_ints(holds, tile.ids, ids);
+            support = Hit::select(holds, &hit, &support);
+        }
+        (lanes & support.found, Exchange::new(ids, &support, rules.pull, Vec2::zero()))
+    }))
 }

@@ -13,16 +13,25 @@ use crate::memory::ShortList;
 /// The most colliders that a ride takes account of. At one more the particle stops where it is.
 const MAX_TOUCHES: usize = 6;
 
-/// Where a particle ends that stands at the start of `cast`, off the collider `carrier` along `normal`. `None` if that
+/// How a ride ends.
+pub(super) struct Ride {
+    pub motion: Motion<f32>,
+    /// The last collider that the particle met, which has given it its velocity.
+    pub id: u32,
+    pub normal: Vec2<f32>,
+    pub point: Vec2<f32>,
+}
+
+/// The ride of a particle that stands at the start of `cast`, off the collider `carrier` along `normal`. `None` if that
 /// is fixed and nothing comes for the particle, or if no time is left.
 pub(super) fn ride(
     scene: &Scene<'_>,
-    rules: &Rules,
+    rules: &Rules<f32>,
     mut cast: Cast<f32>,
     velocity: Vec2<f32>,
     carrier: u32,
     normal: Vec2<f32>,
-) -> Option<Motion<f32>> {
+) -> Option<Ride> {
     let obstacle = scene.colliders.obstacle(carrier);
     let time_left = cast.time_left(rules.dt);
     let first = touch(scene, rules, &cast, carrier, normal);
@@ -35,6 +44,11 @@ pub(super) fn ride(
     let mut touches = Touches { all: ShortList::empty(first), passing: [false; _] };
     touches.all.push(first);
     cast.velocity = surface_velocity;
+    // The cast starts where the particle has touched the last collider.
+    let end = |cast: &Cast<f32>, last: &Touch, motion| {
+        let normal = last.side.surface.normal;
+        Ride { motion, id: last.id, normal, point: cast.disc.center - normal * cast.disc.radius }
+    };
     loop {
         // A particle that keeps its position on one wall of a drum keeps it beside the others, though its chord cuts
         // the arc.
@@ -47,12 +61,13 @@ pub(super) fn ride(
         };
         let Some((id, hit)) = first_impact(scene, &cast, rules.dt, &impact) else {
             let has_moved = first.moves || touches.all.len() > 1;
-            return has_moved.then(|| Motion { position: cast.after(cast.time_left(rules.dt)), velocity });
+            let motion = Motion { position: cast.after(cast.time_left(rules.dt)), velocity };
+            return has_moved.then(|| end(&cast, touches.all.last().unwrap_or(&first), motion));
         };
         cast = cast.advanced(cast.time_until(&hit), rules.dt);
         let next = touch(scene, rules, &cast, id, hit.normal);
         if touches.all.len() == MAX_TOUCHES || !next.side.surface.velocity.has_finite_norm() {
-            return Some(Motion { position: cast.disc.center, velocity: Vec2::zero() });
+            return Some(end(&cast, &next, Motion { position: cast.disc.center, velocity: Vec2::zero() }));
         }
         touches.all.push(next);
         cast.velocity = touches.free_velocity(surface_velocity, rules);
@@ -65,7 +80,7 @@ pub(super) fn ride(
 }
 
 /// A collider beside the start of a cast, with the mean velocity that it has there for the time left.
-fn touch(scene: &Scene<'_>, rules: &Rules, cast: &Cast<f32>, id: u32, normal: Vec2<f32>) -> Touch {
+fn touch(scene: &Scene<'_>, rules: &Rules<f32>, cast: &Cast<f32>, id: u32, normal: Vec2<f32>) -> Touch {
     let obstacle = scene.colliders.obstacle(id);
     let time_left = cast.time_left(rules.dt);
     let velocity = if obstacle.spins() && time_left > 0.0 {
@@ -90,7 +105,7 @@ struct Touches {
 
 impl Touches {
     /// The velocity nearest to `wanted` that goes with one collider or between two, and leads into none.
-    fn free_velocity(&mut self, wanted: Vec2<f32>, rules: &Rules) -> Vec2<f32> {
+    fn free_velocity(&mut self, wanted: Vec2<f32>, rules: &Rules<f32>) -> Vec2<f32> {
         loop {
             let active = (0..self.all.len()).filter(|&index| !self.passing[index]);
             let mut best = None::<Vec2<f32>>;

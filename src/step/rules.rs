@@ -1,70 +1,72 @@
-//! The settings of a call, as the step uses them.
+//! What the step needs to know of a vector of particles, beside their motion.
 
-use crate::Response;
 use crate::geometry::{Material, Vec2};
 use crate::lanes::Lanes;
 
-/// The fast paths do not test for overflow, so they run only with a time step above this and a pull below
-/// [`MAX_FAST_PATH_PULL`]. A flight that stays within the area that they cover then cannot have overflowed.
-const MIN_FAST_PATH_DT: f32 = 1e-15;
-/// The limit on the velocity that gravity adds in a step, for the fast paths.
-const MAX_FAST_PATH_PULL: f32 = 1e30;
-
-/// What is the same for every particle of a call.
+/// The [settings](super::Settings) of a call as they apply to a particle a lane. All through the step, *gravity* is the
+/// response's plus the particle's own acceleration.
 #[derive(Clone, Copy)]
-pub(crate) struct Rules {
+pub(super) struct Rules<L: Lanes> {
     pub dt: f32,
-    pub response: Response,
-    /// The velocity that gravity adds in a whole step.
-    pub pull: [f32; 2],
-    /// Whether there is any gravity. Gravity is not an `Option`, because `None` would hold garbage that the compiler
+    pub rest_speed: f32,
+    pub max_bounces: usize,
+    pub stops: bool,
+    /// Whether any lane has gravity. Gravity is not an `Option`, because `None` would hold garbage that the compiler
     /// multiplies ahead of the test, and a subnormal product stalls the processor.
     pub falls: bool,
-    /// Whether any path but the general one may be used.
-    pub fast_paths: bool,
+    /// The lanes that have no gravity, if there are any. They fly straight, by formulas that round differently.
+    pub weightless: Option<L::Mask>,
+    pub gravity: Vec2<L>,
+    /// The velocity that gravity adds in a whole step.
+    pub pull: Vec2<L>,
+    pub restitution: L,
+    pub friction: L,
 }
 
-impl Rules {
-    #[inline]
-    pub fn new(dt: f32, response: Response) -> Self {
-        let strength = Vec2::from(response.gravity()).max_norm();
-        let fast_paths = dt > MIN_FAST_PATH_DT && strength * dt < MAX_FAST_PATH_PULL;
-        let pull = response.gravity().map(|gravity| gravity * dt);
-        Self { dt, response, pull, falls: strength > 0.0, fast_paths }
+impl<L: Lanes> Rules<L> {
+    #[inline(always)]
+    pub fn with_gravity(self, gravity: Vec2<L>) -> Self {
+        let weightless = gravity.is_zero();
+        let lanes = L::bits(weightless);
+        Self {
+            falls: lanes != L::first_lanes(L::WIDTH),
+            weightless: if lanes == 0 { None } else { Some(weightless) },
+            gravity,
+            pull: gravity * L::splat(self.dt),
+            ..self
+        }
     }
 
+    /// Those of some `lanes` that have gravity.
     #[inline(always)]
-    pub(super) fn gravity<L: Lanes>(&self) -> Vec2<L> {
-        Vec2::splat(self.response.gravity())
+    pub fn falling(&self, lanes: L::Mask) -> L::Mask {
+        let Some(weightless) = self.weightless else { return lanes };
+        lanes & !weightless
     }
 
+    /// The `falling` value in the lanes that have gravity, and the `straight` one in the others.
     #[inline(always)]
-    pub(super) fn pull<L: Lanes>(&self) -> Vec2<L> {
-        Vec2::splat(self.pull)
-    }
-
-    #[inline(always)]
-    pub(super) fn max_bounces(&self) -> usize {
-        self.response.max_bounces().into()
+    pub fn if_falling(&self, falling: Vec2<L>, straight: Vec2<L>) -> Vec2<L> {
+        let Some(weightless) = self.weightless else { return falling };
+        Vec2::select(weightless, straight, falling)
     }
 
     /// Whether a particle that lies on a surface and presses on it stays where it is.
     #[inline(always)]
-    pub(super) fn rests(&self) -> bool {
-        !self.response.stops()
+    pub fn rests(&self) -> bool {
+        !self.stops
     }
 
     /// Where a particle with this velocity may be held still by a surface.
     #[inline(always)]
-    pub(super) fn may_be_held<L: Lanes>(&self, velocity: Vec2<L>) -> L::Mask {
-        L::everywhere(self.falls && self.rests()) & velocity.taxicab_norm().le(L::zero())
+    pub fn may_be_held(&self, velocity: Vec2<L>) -> L::Mask {
+        self.falling(L::everywhere(self.rests()) & velocity.is_zero())
     }
 
     /// The material of a collider that has none of its own.
     #[inline(always)]
-    pub(super) fn material<L: Lanes>(&self) -> Material<L> {
-        let restitution = L::splat(self.response.restitution());
-        let friction = L::splat(self.response.friction());
-        Material { restitution, friction, belt_speed: None, halts: L::everywhere(self.response.stops()) }
+    pub fn material(&self) -> Material<L> {
+        let Self { restitution, friction, stops, .. } = *self;
+        Material { restitution, friction, belt_speed: None, halts: L::everywhere(stops) }
     }
 }

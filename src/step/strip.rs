@@ -1,15 +1,15 @@
-//! A strip of particles as four columns, however the caller stores them.
+//! A strip of particles as columns, however the caller stores them.
 
 use core::ops::Range;
 
-use super::Rules;
-use super::particles::{Columns, Motion, Motions};
+use super::particles::{Columns, Motion, Motions, RowVector, State};
+use super::{Rules, Settings};
 use crate::index::Steps;
-use crate::lanes::{Lanes, inlined};
+use crate::lanes::{Indices, Ints, Lanes, inlined};
 use crate::pipeline::STRIP;
 use crate::shapes::Radii;
 
-/// At most [`STRIP`] particles.
+/// At most [`STRIP`] particles. Their *indices* count from the start of the strip.
 pub(super) struct Strip<'a> {
     x: &'a mut [f32],
     y: &'a mut [f32],
@@ -18,67 +18,185 @@ pub(super) struct Strip<'a> {
     radii: Radii<'a>,
 }
 
-/// Where interleaved points are taken apart into columns.
-#[repr(C, align(64))]
-pub(super) struct Staging([[f32; STRIP]; 4]);
+/// The rows that a strip has, in ascending order.
+pub(super) enum StripRows<'a> {
+    Run(Range<usize>),
+    Listed(&'a [u32]),
+}
 
-impl Strip<'_> {
-    /// Runs `pass` on some `rows` of `particles`. The `staging` is made when it is first needed.
+/// Columns for a strip, which are cleared only when they are first needed.
+pub(super) struct Staging<const COLUMNS: usize>(Option<Aligned<COLUMNS>>);
+
+#[repr(C, align(64))]
+struct Aligned<const COLUMNS: usize>([[f32; STRIP]; COLUMNS]);
+
+/// Where the particles of a strip are copied if the caller does not have them as columns.
+pub(super) struct Copies {
+    motions: Staging<4>,
+    radii: Staging<1>,
+}
+
+impl StripRows<'_> {
     #[inline(always)]
-    pub fn with<L: Lanes>(
-        particles: &mut Columns<'_>,
-        rows: Range<usize>,
-        staging: &mut Option<Staging>,
-        pass: impl FnOnce(Strip<'_>),
-    ) {
-        debug_assert!(rows.len() <= STRIP);
-        let radii = particles.radii.slice(rows.clone());
-        let [x, y, vx, vy] = match &mut particles.motions {
-            Motions::Split([x, y, vx, vy]) => {
-                [&mut x[rows.clone()], &mut y[rows.clone()], &mut vx[rows.clone()], &mut vy[rows.clone()]]
-            }
-            Motions::Interleaved([positions, velocities]) => {
-                let Staging(columns) = staging.get_or_insert_with(|| Staging([[0.0; _]; 4]));
-                let [x, y, vx, vy] = columns.each_mut().map(|column| &mut column[..rows.len()]);
-                take_apart::<L>(&positions[rows.clone()], x, y);
-                take_apart::<L>(&velocities[rows.clone()], vx, vy);
-                [x, y, vx, vy]
-            }
-        };
-        pass(Strip { x, y, vx, vy, radii });
-        if let (Motions::Interleaved([positions, velocities]), Some(Staging([x, y, vx, vy]))) =
-            (&mut particles.motions, staging)
-        {
-            put_together::<L>(&mut positions[rows.clone()], x, y);
-            put_together::<L>(&mut velocities[rows], vx, vy);
+    pub fn len(&self) -> usize {
+        match self {
+            Self::Run(rows) => rows.end - rows.start,
+            Self::Listed(rows) => rows.len(),
         }
     }
 
+    /// The rows of the whole vector that starts at an `index`.
     #[inline(always)]
-    pub fn steps(&self, rules: &Rules) -> Steps<'_> {
-        let columns = [&*self.x, self.y, self.vx, self.vy];
-        Steps { columns, radii: self.radii, pull: rules.pull, duration: rules.dt }
+    pub fn vector<L: Lanes>(&self, index: usize) -> RowVector<L> {
+        match self {
+            Self::Run(rows) => RowVector::starting_at(rows.start + index),
+            Self::Listed(rows) => RowVector::any(L::Ints::load(&rows[index..])),
+        }
     }
 
-    /// Some of the `rows`, in a form from which the compiler can see that the columns are equally long.
+    /// The rows at any `indices`.
     #[inline(always)]
-    pub fn part(&mut self, rows: Range<usize>) -> Strip<'_> {
-        let (x, y) = (&mut self.x[rows.clone()], &mut self.y[rows.clone()]);
-        let (vx, vy) = (&mut self.vx[rows.clone()], &mut self.vy[rows.clone()]);
-        Strip { x, y, vx, vy, radii: self.radii.slice(rows) }
+    pub fn at<I: Ints>(&self, indices: I) -> I {
+        match self {
+            Self::Run(rows) => indices + I::splat(rows.start as u32),
+            Self::Listed(rows) => indices.gather(rows),
+        }
+    }
+}
+
+impl<const COLUMNS: usize> Staging<COLUMNS> {
+    #[inline(always)]
+    pub fn new() -> Self {
+        Self(None)
+    }
+
+    #[inline]
+    pub fn columns(&mut self, len: usize) -> [&mut [f32]; COLUMNS] {
+        let Aligned(columns) = self.0.get_or_insert_with(|| Aligned([[0.0; _]; _]));
+        columns.each_mut().map(|column| &mut column[..len])
+    }
+}
+
+impl Copies {
+    #[inline(always)]
+    pub fn new() -> Self {
+        Self { motions: Staging::new(), radii: Staging::new() }
+    }
+
+    /// Some `rows` of `particles`. Whoever changes them must [put them back](Self::put_back).
+    #[inline(always)]
+    pub fn take<'a, L: Lanes>(&'a mut self, particles: &'a mut Columns<'_>, rows: &StripRows<'_>) -> Strip<'a> {
+        debug_assert!(rows.len() <= STRIP);
+        let rows = match rows {
+            StripRows::Run(rows) => rows.clone(),
+            StripRows::Listed(rows) => return self.pack::<L>(particles, rows),
+        };
+        let radii = particles.radii.slice(rows.clone());
+        let [x, y, vx, vy] = match &mut particles.motions {
+            Motions::Split([x, y, vx, vy]) => {
+                [&mut x[rows.clone()], &mut y[rows.clone()], &mut vx[rows.clone()], &mut vy[rows]]
+            }
+            Motions::Interleaved([positions, velocities]) => {
+                let [x, y, vx, vy] = self.motions.columns(rows.len());
+                take_apart::<L>(&positions[rows.clone()], x, y);
+                take_apart::<L>(&velocities[rows], vx, vy);
+                [x, y, vx, vy]
+            }
+        };
+        Strip { x, y, vx, vy, radii }
+    }
+
+    #[inline(always)]
+    pub fn put_back<L: Lanes>(&mut self, particles: &mut Columns<'_>, rows: &StripRows<'_>) {
+        match (rows, &mut particles.motions) {
+            (StripRows::Run(_), Motions::Split(_)) => {}
+            (StripRows::Run(rows), Motions::Interleaved([positions, velocities])) => {
+                let [x, y, vx, vy] = self.motions.columns(rows.len());
+                put_together::<L>(&mut positions[rows.clone()], x, y);
+                put_together::<L>(&mut velocities[rows.clone()], vx, vy);
+            }
+            (StripRows::Listed(rows), _) => self.unpack(particles, rows),
+        }
+    }
+
+    #[inline(never)]
+    fn pack<L: Lanes>(&mut self, particles: &Columns<'_>, rows: &[u32]) -> Strip<'_> {
+        let ([x, y, vx, vy], [radii]) = (self.motions.columns(rows.len()), self.radii.columns(rows.len()));
+        if rows.len() < L::WIDTH {
+            gather::<f32>(particles, rows, [x, y, vx, vy, radii]);
+        } else {
+            gather::<L>(particles, rows, [x, y, vx, vy, radii]);
+        }
+        Strip { x, y, vx, vy, radii: Radii::Each(radii) }
+    }
+
+    #[inline(never)]
+    fn unpack(&mut self, particles: &mut Columns<'_>, rows: &[u32]) {
+        let packed = self.motions.columns(rows.len());
+        match &mut particles.motions {
+            Motions::Split(columns) => {
+                for (column, values) in columns.iter_mut().zip(packed) {
+                    rows.iter().zip(values).for_each(|(&row, value)| column[row as usize] = *value);
+                }
+            }
+            Motions::Interleaved(columns) => {
+                for (points, [x, y]) in columns.iter_mut().zip(packed.as_chunks().0) {
+                    rows.iter().zip(x.iter().zip(y.iter())).for_each(|(&row, (&x, &y))| points[row as usize] = [x, y]);
+                }
+            }
+        }
+    }
+}
+
+impl<'a> Strip<'a> {
+    #[inline(always)]
+    pub fn steps(&self, settings: &Settings<'_>) -> Steps<'_> {
+        let columns = [&*self.x, self.y, self.vx, self.vy];
+        Steps { columns, radii: self.radii, pull: settings.pull, duration: settings.dt }
+    }
+
+    /// The same for a caller that changes nothing.
+    #[inline(always)]
+    pub fn into_steps(self, settings: &Settings<'_>) -> Steps<'a> {
+        let columns = [&*self.x, self.y, self.vx, self.vy];
+        Steps { columns, radii: self.radii, pull: settings.pull, duration: settings.dt }
+    }
+
+    /// Some of the `indices`, in a form from which the compiler can see that the columns are equally long.
+    #[inline(always)]
+    pub fn part(&mut self, indices: Range<usize>) -> Strip<'_> {
+        let (x, y) = (&mut self.x[indices.clone()], &mut self.y[indices.clone()]);
+        let (vx, vy) = (&mut self.vx[indices.clone()], &mut self.vy[indices.clone()]);
+        Strip { x, y, vx, vy, radii: self.radii.slice(indices) }
     }
 
     /// Writes some `lanes` of the vector from `at` on. A velocity that gravity cannot have changed is not written.
     #[inline(always)]
-    pub fn store<L: Lanes>(&mut self, at: usize, motion: Motion<L>, lanes: L::Mask, rules: &Rules) {
-        let rows = at..at + L::WIDTH;
-        motion.position.x.store_where(lanes, &mut self.x[rows.clone()]);
-        motion.position.y.store_where(lanes, &mut self.y[rows.clone()]);
+    pub fn store<L: Lanes>(&mut self, at: usize, motion: Motion<L>, lanes: L::Mask, rules: &Rules<L>) {
+        let indices = at..at + L::WIDTH;
+        motion.position.x.store_where(lanes, &mut self.x[indices.clone()]);
+        motion.position.y.store_where(lanes, &mut self.y[indices.clone()]);
         if rules.falls {
-            motion.velocity.x.store_where(lanes, &mut self.vx[rows.clone()]);
-            motion.velocity.y.store_where(lanes, &mut self.vy[rows]);
+            motion.velocity.x.store_where(lanes, &mut self.vx[indices.clone()]);
+            motion.velocity.y.store_where(lanes, &mut self.vy[indices]);
         }
     }
+}
+
+/// Copies some `rows`, which fill at least a vector, to `[x, y, vx, vy, radius]`.
+fn gather<L: Lanes>(particles: &Columns<'_>, rows: &[u32], [x, y, vx, vy, radii]: [&mut [f32]; 5]) {
+    L::enter(inlined!(move || {
+        let len = rows.len();
+        let (x, y, vx, vy, radii) = (&mut x[..len], &mut y[..len], &mut vx[..len], &mut vy[..len], &mut radii[..len]);
+        for at in L::overlapping_vectors(len) {
+            let State { disc, velocity } = particles.gather::<L>(RowVector::any(L::Ints::load(&rows[at..])));
+            disc.center.x.store(&mut x[at..]);
+            disc.center.y.store(&mut y[at..]);
+            velocity.x.store(&mut vx[at..]);
+            velocity.y.store(&mut vy[at..]);
+            disc.radius.store(&mut radii[at..]);
+        }
+    }));
 }
 
 /// The compiler finds the shuffles, given the instructions of `L`.

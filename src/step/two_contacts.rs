@@ -22,6 +22,13 @@ pub(super) struct Touched<'a, L: Lanes> {
     pub material: Material<L>,
 }
 
+/// The lanes that the rule has caught.
+pub(super) struct Caught<L: Lanes> {
+    pub lanes: L::Mask,
+    /// Those of them that have nothing left to do but ride.
+    pub riders: L::Mask,
+}
+
 impl<L: Lanes> Bounce<L> {
     /// A test that is true wherever the rule catches a particle between surfaces that do not spin. It is false for one
     /// that slides over the joint of a chain. The `material` is that of the second surface.
@@ -39,7 +46,7 @@ impl<L: Lanes> Bounce<L> {
     }
 
     /// Applies the rule to those `suspects` that are caught between the `first` collider, at the contact `last`, and
-    /// the `second`. Returns those that have nothing left to do but ride.
+    /// the `second`.
     #[cfg_attr(optimised, inline(always))]
     pub fn resolve_two_contacts(
         &mut self,
@@ -48,8 +55,8 @@ impl<L: Lanes> Bounce<L> {
         last: &LastContact<L>,
         suspects: L::Mask,
         is_last_bounce: L::Mask,
-        rules: &Rules,
-    ) -> L::Mask {
+        rules: &Rules<L>,
+    ) -> Caught<L> {
         let Flight { cast: Cast { disc, elapsed, .. }, start_velocity, .. } = self.flight;
         let wedge = Wedge {
             first: Side { surface: surface_now(last, first.obstacle, disc.center, elapsed), material: first.material },
@@ -67,7 +74,7 @@ impl<L: Lanes> Bounce<L> {
             & (self.slides_into_both(last, &wedge) | cannot_bounce_out)
             & !wedge.opens_faster_than(start_velocity, shared);
         if !L::any(caught) {
-            return caught;
+            return Caught { lanes: caught, riders: caught };
         }
 
         // In a corridor nothing blocks the particle's own speed along it.
@@ -88,7 +95,8 @@ impl<L: Lanes> Bounce<L> {
         let pinned = Flight::select(both_move, &self.flight.at(wedge.second.surface.velocity), &stopped);
         self.flight = Flight::select(caught, &Flight::select(squeezed, &pinned, &wedged), &self.flight);
         // The corner of a drum moves in an arc, which only a ride can follow.
-        caught & both_move & (squeezed | (first.obstacle.spins() & second.obstacle.spins()))
+        let riders = caught & both_move & (squeezed | (first.obstacle.spins() & second.obstacle.spins()));
+        Caught { lanes: caught, riders }
     }
 }
 

@@ -12,7 +12,7 @@ use super::common::{edges, index, plus, shifted, turned};
 use crate::index::{self, Level};
 use crate::pipeline::runs;
 use crate::shapes::Radii;
-use crate::step::{Columns, Motions, Rules, StepKernel};
+use crate::step::{Columns, Lists, Motions, OwnValues, Settings, StepKernel};
 use crate::{Backend, Collider, Impact, Rect, RectIndex, Response};
 
 /// Every setting is drawn at random. Gravity is mostly along an axis, where particles settle.
@@ -28,15 +28,17 @@ fn any_response(random: &mut Random) -> Response {
 }
 
 fn step_generally(swarm: &mut Swarm, level: &RectIndex, layers: u32, response: Response) -> Vec<Impact> {
-    let (rules, mut impacts) = (&Rules { fast_paths: false, ..Rules::new(DT, response) }, Vec::new());
+    let settings = &Settings { fast_paths: false, ..Settings::new(DT, response, OwnValues::default()) };
+    let mut impacts = Vec::new();
     let rows = swarm.len();
     index::Scene::with(&Level::Index { index: level, layers: Some(layers) }, DT, rows, |scene| {
         let Swarm { x, y, vx, vy, radius } = swarm;
         let particles = &mut |step: crate::step::EachRun<'_>| {
             step(&mut Columns { motions: Motions::Split([x, y, vx, vy]), radii: Radii::Each(radius) });
         };
+        let lists = Lists { impacts: Some(&mut impacts), ..Lists::default() };
         Backend::detect()
-            .dispatch(StepKernel { particles, first: 0, rows, scene, rules, out: Some(&mut impacts) })
+            .dispatch(StepKernel { particles, first: 0, rows, scene, settings, sleep: None, lists })
             .unwrap();
     });
     impacts

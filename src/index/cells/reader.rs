@@ -4,7 +4,7 @@ use super::ticks::{Located, TickRange, Ticks};
 use super::{CellPages, CellTable, Name, PAGE_SIDE_BITS, WindowWords};
 use crate::geometry::{Aabb, Vec2};
 use crate::index::pages::{Address, Directory};
-use crate::index::search::Step;
+use crate::index::search::MovingDisc;
 use crate::lanes::{Indices, Ints, Lanes, inlined, vectors};
 
 const PAGE_BITS: usize = 2 * PAGE_SIDE_BITS;
@@ -56,7 +56,7 @@ impl CellTable {
 
 impl Reader<'_> {
     #[inline(always)]
-    pub fn probe<L: Lanes>(self, step: &Step<L>) -> Probe<L> {
+    pub fn probe<L: Lanes>(self, step: &MovingDisc<L>) -> Probe<L> {
         let (middle, reaches, is_in_range) = self.ticks.reaches(step);
         Probe { position: self.position(&middle), reaches, is_out_of_range: !is_in_range }
     }

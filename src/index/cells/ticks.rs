@@ -9,7 +9,7 @@ use core::num::Wrapping;
 use super::CellPages;
 use crate::geometry::{Aabb, Vec2};
 use crate::index::margins::{PATH_SLACK, ROUNDER, ROUNDER_RANGE, rounded_bits};
-use crate::index::search::Step;
+use crate::index::search::MovingDisc;
 use crate::lanes::{Ints, Lanes};
 
 const TICK_BITS: usize = 5;
@@ -122,7 +122,7 @@ impl Ticks {
 
     /// The middle of the box around a step, the reaches of that box there, and where those are within the range.
     #[inline(always)]
-    pub fn reaches<L: Lanes>(self, step: &Step<L>) -> (Located<L>, L::Ints, L::Mask) {
+    pub fn reaches<L: Lanes>(self, step: &MovingDisc<L>) -> (Located<L>, L::Ints, L::Mask) {
         // The chains of dependent operations are what this costs, so everything is taken into ticks at the start.
         let per_unit = L::splat(self.per_unit);
         let start = step.circle.center * per_unit;

@@ -13,6 +13,7 @@ mod occupancy_bitmap;
 mod scene;
 mod stages;
 mod steps;
+mod wake_map;
 
 use core::num::Wrapping;
 
@@ -30,8 +31,9 @@ pub(crate) use cull::Cull;
 pub(crate) use neighbours::{Ahead, FirstBounds, Neighbours, Shortlist};
 pub use scene::Level;
 pub(crate) use scene::Scene;
-pub(super) use steps::Step;
+pub(super) use steps::MovingDisc;
 pub(crate) use steps::Steps;
+pub(crate) use wake_map::WakeMap;
 
 /// The line along which a circle moves, and its radius. For a fast circle this covers far less than its box.
 #[derive(Clone, Copy)]

@@ -4,8 +4,6 @@
 //! table says which movers do not lie wholly beyond that side, so four lookups give those that a box of any size may
 //! meet.
 
-use core::num::Wrapping;
-
 use super::Scene;
 use crate::geometry::Aabb;
 use crate::lanes::{Indices, Ints, Lanes};
@@ -42,16 +40,12 @@ impl Movers {
     #[inline]
     pub fn worth_a_map(scene: &Scene<'_>, rows: usize) -> Option<Self> {
         let views = scene.views.iter().filter(|view| view.dt.is_some());
-        if rows < MIN_ROWS || views.clone().map(|view| view.len).sum::<usize>() > BITS {
+        if rows < MIN_ROWS || scene.mover_count() > BITS {
             return None;
         }
-        let reach = views.clone().filter_map(|view| Some(view.grids.first()?.layout.reach)).reduce(f32::min)?;
+        let reach = views.filter_map(|view| Some(view.grids.first()?.layout.reach)).reduce(f32::min)?;
         let mut movers = ShortList::<(u32, Aabb), BITS>::default();
-        for entry in views.filter_map(|view| view.tree).flat_map(|tree| tree.entries()) {
-            if scene.colliders.visible::<f32>(Wrapping(entry.child)) {
-                movers.push((entry.child, scene.colliders.swept_aabb(entry.child, Some(scene.dt))));
-            }
-        }
+        scene.movers().for_each(|mover| movers.push(mover));
         let all = movers.iter().fold(Aabb::EMPTY, |all, (_, swept)| all.union(&swept.clamped()));
         (all.size().max_norm() / LINES as f32 <= reach * MAX_LINE_IN_REACHES).then_some(Self { each: movers, all })
     }

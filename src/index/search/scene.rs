@@ -1,5 +1,7 @@
 //! What one call sees of a level, and for how long its colliders move.
 
+use core::num::Wrapping;
+
 use super::fast_movers::FastMovers;
 use super::mover_map::{MoverMap, Movers};
 use crate::geometry::Aabb;
@@ -10,7 +12,7 @@ use crate::index::margins::drift;
 use crate::index::rect_index::LAYERS_PER_KIND;
 use crate::index::store::Record;
 use crate::index::tree::Tree;
-use crate::index::{Features, RectIndex, StoreView};
+use crate::index::{Features, RectIndex, Stamp, StoreView};
 use crate::memory;
 use crate::shapes::Collider;
 
@@ -28,6 +30,26 @@ pub enum Level<'a> {
         index: &'a RectIndex,
         layers: Option<u32>,
     },
+}
+
+impl<'a> Level<'a> {
+    /// That of the fixed colliders.
+    pub(crate) fn stamp(&self) -> Stamp {
+        match self {
+            Self::One(collider) if collider.moves() => Stamp::default(),
+            Self::One(collider) => Stamp::default().after(0, &Record::new(collider)),
+            Self::Index { index, .. } => index.store.journal().stamp,
+        }
+    }
+
+    /// The bounds of the fixed colliders that have come or gone since the level had a `stamp`, if those are known.
+    pub(crate) fn edits_since(&self, stamp: Stamp) -> Option<impl Iterator<Item = Aabb> + Clone + use<'a>> {
+        let edits = match *self {
+            Self::One(_) => (stamp == self.stamp()).then_some(None)?,
+            Self::Index { index, .. } => Some(index.store.journal().since(stamp)?),
+        };
+        Some(edits.into_iter().flatten())
+    }
 }
 
 /// A broad-phase layer as one call sees it, or the call's single collider.
@@ -180,6 +202,23 @@ impl<'a> Scene<'a> {
     #[inline(always)]
     pub fn has_movers(&self) -> bool {
         self.colliders.has(Features::MOVES)
+    }
+
+    /// No fewer than there are [`movers`](Self::movers).
+    #[inline]
+    pub(super) fn mover_count(&self) -> usize {
+        self.views.iter().filter(|view| view.dt.is_some()).map(|view| view.len).sum()
+    }
+
+    /// The id and the swept AABB of each visible mover.
+    #[inline]
+    pub(super) fn movers(&self) -> impl Iterator<Item = (u32, Aabb)> + Clone {
+        let ids = self.views.iter().filter(|view| view.dt.is_some()).flat_map(|view| {
+            let single = if view.tree.is_none() { view.loose } else { &[] };
+            view.tree.into_iter().flat_map(Tree::entries).map(|entry| entry.child).chain(single.iter().copied())
+        });
+        ids.filter(|&id| self.colliders.visible::<f32>(Wrapping(id)))
+            .map(|id| (id, self.colliders.swept_aabb(id, Some(self.dt))))
     }
 
     #[inline(always)]

@@ -1,5 +1,7 @@
 //! A strip of circles that move in a straight line, as the cull reads them.
 
+use core::ops::Range;
+
 use crate::geometry::{Disc, Vec2};
 use crate::index::margins::{PATH_SLACK, padded_half};
 use crate::lanes::Lanes;
@@ -19,7 +21,7 @@ pub(crate) struct Steps<'a> {
 
 /// A circle a lane, and its mean velocity for some time.
 #[derive(Clone, Copy)]
-pub(in crate::index) struct Step<L> {
+pub(in crate::index) struct MovingDisc<L> {
     pub circle: Disc<L>,
     pub velocity: Vec2<L>,
     pub duration: f32,
@@ -34,13 +36,17 @@ impl Steps<'_> {
         self.columns[0].len().min(STRIP)
     }
 
-    /// Where each vector starts. The last overlaps the one before, if the circles do not fill it. There is none if they
-    /// are too few for one.
+    /// Where each [vector](Lanes::overlapping_vectors) starts.
     #[inline(always)]
     pub fn vectors<L: Lanes>(&self) -> impl Iterator<Item = usize> + use<L> {
-        let last = self.len().saturating_sub(L::WIDTH);
-        let vectors = if self.len() < L::WIDTH { 0 } else { self.len().div_ceil(L::WIDTH) };
-        (0..vectors).map(move |vector| last.min(vector * L::WIDTH))
+        L::overlapping_vectors(self.len())
+    }
+
+    #[inline(always)]
+    pub fn part(&self, circles: Range<usize>) -> Self {
+        let [x, y, vx, vy] = self.columns;
+        let columns = [&x[circles.clone()], &y[circles.clone()], &vx[circles.clone()], &vy[circles.clone()]];
+        Self { columns, radii: self.radii.slice(circles), ..*self }
     }
 
     /// The circles from `at` on, and their velocities at the start.
@@ -54,10 +60,10 @@ impl Steps<'_> {
 
     /// The velocity is that along the chord but for rounding, and takes half of the work.
     #[inline(always)]
-    pub(super) fn load<L: Lanes>(&self, at: usize) -> Step<L> {
+    pub(super) fn load<L: Lanes>(&self, at: usize) -> MovingDisc<L> {
         let (circle, start_velocity) = self.start::<L>(at);
         let error = Vec2::from(self.pull).max_norm() * self.duration * f32::EPSILON;
-        Step {
+        MovingDisc {
             circle,
             error,
             velocity: start_velocity + Vec2::splat(self.pull) * L::splat(0.5),
@@ -66,7 +72,7 @@ impl Steps<'_> {
     }
 }
 
-impl<L: Lanes> Step<L> {
+impl<L: Lanes> MovingDisc<L> {
     /// The centre and the half sizes of a box around the whole step, with its skin.
     #[inline(always)]
     pub(super) fn swept_box(&self) -> (Vec2<L>, Vec2<L>) {

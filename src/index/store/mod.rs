@@ -2,6 +2,7 @@
 //! needed it.
 
 mod advance;
+mod journal;
 mod record;
 mod residue;
 mod view;
@@ -13,8 +14,10 @@ use crate::geometry::{Aabb, Obstacle, OrientedBox};
 use crate::lanes::Quad;
 use crate::shapes::Collider;
 use crate::{Error, memory};
+use journal::Journal;
 use record::Field;
 
+pub(crate) use journal::Stamp;
 pub(crate) use record::Features;
 pub(super) use record::Record;
 pub(crate) use residue::Residue;
@@ -31,6 +34,7 @@ pub(crate) struct Store {
     prepared: Features,
     /// The free ids. The last is given out first.
     vacant: Vec<u32>,
+    journal: Journal,
 }
 
 /// How a collider moves.
@@ -72,6 +76,11 @@ impl Store {
     #[inline]
     pub fn holds(&self, id: u32) -> bool {
         self.features.get(id as usize).is_some_and(|&bits| !Features(bits).has(Features::VACANT))
+    }
+
+    #[inline]
+    pub(super) fn journal(&self) -> &Journal {
+        &self.journal
     }
 
     /// The id that [`add`](Self::add) gives next.
@@ -166,13 +175,16 @@ impl Store {
         }
         self.features.push(record.features.0);
         self.layers.push(record.layers);
-        Ok(self.slots() as u32 - 1)
+        let id = self.slots() as u32 - 1;
+        self.note(id);
+        Ok(id)
     }
 
     /// Replaces a collider with one for whose features the store is [prepared](Self::prepare).
     #[inline(always)]
     pub(super) fn write(&mut self, id: u32, record: &Record) {
         debug_assert_eq!(record.features.without(self.prepared).without(Features::ROTATED), Features::NONE);
+        self.note(id);
         for (quads, quad) in self.columns.iter_mut().zip(&record.quads) {
             if let Some(stored) = quads.get_mut(id as usize) {
                 *stored = *quad;
@@ -181,6 +193,7 @@ impl Store {
         self.features[id as usize] = record.features.0;
         self.layers[id as usize] = record.layers;
         self.prepared = self.prepared | record.features;
+        self.note(id);
     }
 
     /// Reserves memory for [`vacate`](Self::vacate).
@@ -189,6 +202,7 @@ impl Store {
     }
 
     pub fn vacate(&mut self, id: u32) {
+        self.note(id);
         self.features[id as usize] = Features::VACANT.0;
         self.vacant.push(id);
     }

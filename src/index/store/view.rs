@@ -36,7 +36,8 @@ impl Record {
     pub fn view(&self) -> StoreView<'_> {
         let columns = self.quads.each_ref().map(slice::from_ref);
         let features = self.features;
-        StoreView { columns, features_by_id: slice::from_ref(&self.features.0), layers: &[], features, filter: None }
+        let layers = slice::from_ref(&self.layers);
+        StoreView { columns, features_by_id: slice::from_ref(&self.features.0), layers, features, filter: None }
     }
 }
 
@@ -169,6 +170,11 @@ impl StoreView<'_> {
     #[inline(always)]
     pub fn visible<L: Lanes>(&self, ids: impl Indices<L::Ints>) -> L::Mask {
         let Some(mask) = self.filter else { return L::everywhere(true) };
+        self.are_on_layers::<L>(ids, mask)
+    }
+
+    #[inline(always)]
+    pub fn are_on_layers<L: Lanes>(&self, ids: impl Indices<L::Ints>, mask: u32) -> L::Mask {
         L::has_any(ids.gather(self.layers), mask)
     }
 

@@ -29,7 +29,7 @@ use thin_walls::off_thin_walls;
 const PASSES: usize = 8;
 
 /// The flight of a whole step from where the pushes leave a particle. One that is too deep in the walls to leave stays.
-pub(super) fn push_out(scene: &Scene<'_>, rules: &Rules, flight: Flight<f32>, sealed: &mut Sealed) -> Flight<f32> {
+pub(super) fn push_out(scene: &Scene<'_>, rules: &Rules<f32>, flight: Flight<f32>, sealed: &mut Sealed) -> Flight<f32> {
     let mut disc = Disc { center: off_thin_walls(scene, rules, &flight), ..flight.cast.disc };
     let cast_from = |disc: Disc<f32>| Cast {
         disc,
@@ -55,7 +55,7 @@ pub(super) fn push_out(scene: &Scene<'_>, rules: &Rules, flight: Flight<f32>, se
         let cast = cast_from(disc);
         let displacement = match wall {
             _ if is_run_over(scene, rules, &overlap, &cast) => None,
-            None => Some(first_push(&overlap, flight.start_velocity, rules.gravity())),
+            None => Some(first_push(&overlap, flight.start_velocity, rules.gravity)),
             Some(wall) if wall.side.surface.normal.dot(normal) >= 0.0 => Some(overlap.straight_out()),
             Some(_) if overlap.touch.moves && has_come_far(flight.cast.disc, disc.center, overlap.skin) => None,
             Some(wall) => slide(&overlap, &wall, &cast),
@@ -76,7 +76,7 @@ pub(super) fn push_out(scene: &Scene<'_>, rules: &Rules, flight: Flight<f32>, se
             }
         }
     }
-    let work = -rules.gravity().dot(disc.center - flight.cast.disc.center);
+    let work = -rules.gravity.dot(disc.center - flight.cast.disc.center);
     let velocity = if only_skin && work > 0.0 {
         after_climbing(flight.start_velocity, normal, work)
     } else {

@@ -45,7 +45,12 @@ impl Overlap {
 }
 
 /// The overlap with the collider that would win a squeeze, and among fixed ones the deepest.
-pub(super) fn first_overlap(scene: &Scene<'_>, rules: &Rules, cast: &Cast<f32>, passing: &[u32]) -> Option<Overlap> {
+pub(super) fn first_overlap(
+    scene: &Scene<'_>,
+    rules: &Rules<f32>,
+    cast: &Cast<f32>,
+    passing: &[u32],
+) -> Option<Overlap> {
     let order = |overlap: &Overlap| {
         let SqueezeKey { moves, is_passing, normal_speed, .. } = overlap.touch.squeeze_key(rules);
         (moves, is_passing, normal_speed, !overlap.is_solid(), -overlap.depth(), overlap.touch.id)

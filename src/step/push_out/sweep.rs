@@ -25,7 +25,7 @@ pub(super) fn sweep(
 /// Where a `push` out of an overlap ends, and the wall that stops it, if any does.
 pub(super) fn sweep_push(
     scene: &Scene<'_>,
-    rules: &Rules,
+    rules: &Rules<f32>,
     overlap: &Overlap,
     push: &Cast<f32>,
 ) -> (Vec2<f32>, Option<Touch>) {
@@ -52,7 +52,7 @@ pub(super) fn sweep_push(
 
 /// Whether a mover has the centre, and still presses it against a wall that wins. The particle then waits until the
 /// mover has passed, and does not jump out of its far side.
-pub(super) fn is_run_over(scene: &Scene<'_>, rules: &Rules, overlap: &Overlap, cast: &Cast<f32>) -> bool {
+pub(super) fn is_run_over(scene: &Scene<'_>, rules: &Rules<f32>, overlap: &Overlap, cast: &Cast<f32>) -> bool {
     let surface_velocity = overlap.touch.side.surface.velocity;
     overlap.is_deep_in_mover(cast.disc.radius) && surface_velocity.nonzero() && surface_velocity.has_finite_norm() && {
         let probe = along(cast, surface_velocity.direction().0 * overlap.skin.units(SNUG_UNITS));

@@ -17,7 +17,7 @@ const OFF_WALL_UNITS: f32 = 6.0;
 const AHEAD_UNITS: f32 = 24.0;
 
 /// Where the centre of a particle goes before it is pushed out. That is where it is, unless it was born on a thin wall.
-pub(super) fn off_thin_walls(scene: &Scene<'_>, rules: &Rules, flight: &Flight<f32>) -> Vec2<f32> {
+pub(super) fn off_thin_walls(scene: &Scene<'_>, rules: &Rules<f32>, flight: &Flight<f32>) -> Vec2<f32> {
     let Flight { cast, start_velocity, .. } = *flight;
     let center = cast.disc.center;
     let mut lowest = None::<(u32, Skin<f32>)>;
@@ -44,7 +44,7 @@ pub(super) fn off_thin_walls(scene: &Scene<'_>, rules: &Rules, flight: &Flight<f
     let surface_velocity = wall.velocity_at(center, 0.0);
     let heading = start_velocity - surface_velocity;
     let crosses = heading.dot(normal).abs() > rounding_speed(start_velocity.max_norm() + surface_velocity.max_norm());
-    let sides = [if crosses { heading.dot(normal) } else { 0.0 }, -normal.dot(rules.gravity()), offset];
+    let sides = [if crosses { heading.dot(normal) } else { 0.0 }, -normal.dot(rules.gravity), offset];
     let side = sides.into_iter().find(|side| side.abs() > 0.0).unwrap_or(1.0).sign();
     let ahead = if crosses { heading.direction().0 * skin.units(AHEAD_UNITS) } else { Vec2::zero() };
 
