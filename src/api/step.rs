@@ -2,9 +2,8 @@
 
 use alloc::vec::Vec;
 
-use super::step_call::StepCall;
 use super::{SendParticleBatch, StepTarget};
-use crate::step::{Lists, OwnValues};
+use crate::step::{Lists, Settings};
 use crate::{Backend, Error, Impact, Impulse, Response, Sleep};
 
 /// The long form of [`batch_step`](crate::batch_step): one frame's step, with any of its options.
@@ -30,10 +29,8 @@ use crate::{Backend, Error, Impact, Impulse, Response, Sleep};
 #[derive(Debug)]
 #[must_use = "a step does nothing until it is run"]
 pub struct Step<'a> {
-    pub(super) dt: f32,
-    pub(super) response: Response,
-    pub(super) backend: Backend,
-    pub(super) own: OwnValues<'a>,
+    pub(super) settings: Settings<'a>,
+    pub(super) backend: Option<Backend>,
     pub(super) sleep: Option<&'a mut Sleep>,
     pub(super) lists: Lists<'a>,
 }
@@ -42,14 +39,13 @@ impl<'a> Step<'a> {
     /// A step of `dt` that lists nothing, on the calling thread.
     #[inline]
     pub fn new(dt: f32, response: Response) -> Self {
-        let backend = Backend::detect();
-        Self { dt, response, backend, own: OwnValues::default(), sleep: None, lists: Lists::default() }
+        Self { settings: Settings::new(dt, response), backend: None, sleep: None, lists: Lists::default() }
     }
 
     /// Runs on this backend, which may use threads, in place of [`Backend::detect`].
     #[inline]
     pub fn with_backend(self, backend: Backend) -> Self {
-        Self { backend, ..self }
+        Self { backend: Some(backend), ..self }
     }
 
     /// Skips the particles that are known to stay as they are, which changes no result. See [`Sleep`].
@@ -63,14 +59,14 @@ impl<'a> Step<'a> {
     /// A row whose value is NaN or out of range is left as it is, like any invalid particle.
     #[inline]
     pub fn with_restitution(mut self, restitution: &'a [f32]) -> Self {
-        self.own.restitution = Some(restitution);
+        self.settings.own.restitution = Some(restitution);
         self
     }
 
     /// The same for the coefficient of friction, which is finite and not negative.
     #[inline]
     pub fn with_friction(mut self, friction: &'a [f32]) -> Self {
-        self.own.friction = Some(friction);
+        self.settings.own.friction = Some(friction);
         self
     }
 
@@ -80,7 +76,7 @@ impl<'a> Step<'a> {
     /// particle against a light wind. A row whose sum is not finite is left as it is, like any invalid particle.
     #[inline]
     pub fn with_acceleration(mut self, acceleration: [&'a [f32]; 2]) -> Self {
-        self.own.acceleration = Some(acceleration);
+        self.settings.own.acceleration = Some(acceleration);
         self
     }
 
@@ -126,7 +122,11 @@ impl<'a> Step<'a> {
     /// [`Error::OutOfMemory`] if the `Sleep` cannot grow, also with nothing changed. If it is a list that cannot grow,
     /// every particle has made its whole step, and both lists are empty.
     #[inline]
-    pub fn run(self, particles: &mut (impl SendParticleBatch + ?Sized), target: &impl StepTarget) -> Result<(), Error> {
-        StepCall::new(self, particles.rows(), target.level())?.in_parts(particles)
+    pub fn run(
+        mut self,
+        particles: &mut (impl SendParticleBatch + ?Sized),
+        target: &impl StepTarget,
+    ) -> Result<(), Error> {
+        self.in_parts(particles, &target.level())
     }
 }

@@ -3,7 +3,6 @@
 use alloc::vec::Vec;
 
 use super::call::Call;
-use super::step_call::StepCall;
 use super::{CircleBatch, HitOutput, ImpactOutput, ParticleBatch, SendParticleBatch, Step, StepTarget, Target};
 use crate::{Backend, Contact, Error, Impact, Pair, Response};
 
@@ -198,8 +197,8 @@ pub fn batch_step(
     response: Response,
     impacts: &mut impl ImpactOutput,
 ) -> Result<(), Error> {
-    let step = listing(Step::new(dt, response), impacts);
-    StepCall::new(step, particles.rows(), target.level())?.on_this_thread(&mut |step| particles.each_run(step))
+    let mut step = listing(Step::new(dt, response), impacts);
+    step.on_this_thread(particles.rows(), &mut |step| particles.each_run(step), &target.level())
 }
 
 #[inline]

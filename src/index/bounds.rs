@@ -23,16 +23,6 @@ impl<L: Lanes> Aabb<L> {
         (self.min + half, half.x.larger(half.y))
     }
 
-    /// Where this box surely misses some `bounds`. That is false if it has overflowed, where `!meets` would be true.
-    #[inline(always)]
-    pub(super) fn misses(&self, bounds: Aabb) -> L::Mask {
-        let bounds = Self::splat(bounds);
-        self.max.x.lt(bounds.min.x)
-            | self.max.y.lt(bounds.min.y)
-            | bounds.max.x.lt(self.min.x)
-            | bounds.max.y.lt(self.min.y)
-    }
-
     /// Where a rotated rectangle, grown by its `rounding`, is apart from this box along one of the rectangle's own
     /// axes.
     #[inline(always)]

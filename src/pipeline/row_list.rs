@@ -1,8 +1,6 @@
 //! The rows of a batch that no pass has finished yet.
 
-use core::ops::Range;
-
-use super::{RowSet, STRIP};
+use super::STRIP;
 use crate::lanes::{Ints, Lanes, MAX_WIDTH, inlined};
 
 /// Ascending rows. Each pass drops those that it can answer for, and leaves the rest to a slower one. The few that a
@@ -56,11 +54,17 @@ impl<'a> RowList<'a> {
         self.len = list.len;
     }
 
-    /// Adds those of some `rows` that are in a `set`, which counts from the first of them.
-    pub fn push_set<L: Lanes>(&mut self, rows: Range<usize>, set: &RowSet) {
+    /// The same for the vectors that follow each other from the row `first` on, with one of the `sets` of lanes each.
+    #[inline(always)]
+    pub fn extend_from<L: Lanes>(&mut self, first: usize, sets: impl Iterator<Item = u32>) {
         L::enter(inlined!(move || {
-            let indices = (0..rows.len()).step_by(L::WIDTH);
-            self.extend(indices.map(inlined!(|at| (set.lanes::<L>(at), L::Ints::ramp(rows.start + at)))));
+            let mut list = RowList { rows: self.rows, len: self.len };
+            let mut rows = L::Ints::ramp(first);
+            for keep in sets {
+                list.push_lanes(keep, rows);
+                rows = rows + L::Ints::splat(L::WIDTH as u32);
+            }
+            self.len = list.len;
         }));
     }
 

@@ -14,7 +14,7 @@ use super::still_list::StillList;
 use super::strip::{Copies, Staging, Strip, StripRows};
 use super::{Rules, Settings};
 use crate::index::{Cull, Scene, Steps};
-use crate::lanes::{Ints, Lanes, inlined};
+use crate::lanes::{Lanes, inlined};
 use crate::pipeline::{RowSet, Scratch};
 
 /// The memory of the pass, which is cleared once for a call.
@@ -101,22 +101,15 @@ pub(super) fn cull<L: Lanes>(
         find_restless::<L>(scene, settings, still, rows, reports, restless);
         still.clear();
     }
-    L::enter(inlined!(|| {
-        let survivors = lanes.iter().map(|lanes| u32::from(lanes.survivors));
-        match rows {
-            StripRows::Run(rows) => pending.extend(
-                survivors
-                    .zip(rows.clone().step_by(L::WIDTH))
-                    .map(inlined!(|(lanes, first)| (lanes, L::Ints::ramp(first)))),
-            ),
-            StripRows::Listed(rows) => {
-                pending.extend(survivors.zip(rows.chunks(L::WIDTH)).map(inlined!(|(lanes, rows)| (
-                    lanes,
-                    L::load_columns([bytemuck::cast_slice(rows)], 0)[0].to_bits()
-                ))))
+    let survivors = lanes[..rows.len().div_ceil(L::WIDTH)].iter().map(|lanes| u32::from(lanes.survivors));
+    match rows {
+        StripRows::Run(rows) => pending.extend_from::<L>(rows.start, survivors),
+        StripRows::Listed(rows) => L::enter(inlined!(|| {
+            for (lanes, at) in survivors.zip((0..).step_by(L::WIDTH)) {
+                pending.push_lanes(lanes, L::load_columns([bytemuck::cast_slice(rows)], at)[0].to_bits());
             }
-        }
-    }));
+        })),
+    }
 }
 
 /// Finds out which of some `steps` are clear. The search takes one pull for all. So particles that have their own go

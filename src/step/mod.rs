@@ -90,9 +90,16 @@ impl StepKernel<'_, '_> {
         let mut sealed = None;
         particles(&mut |particles| {
             let len = particles.len();
+            let of_run;
+            let settings = if settings.own.any() {
+                of_run = settings.of_run(first..first + len);
+                &of_run
+            } else {
+                settings
+            };
             let context = &mut Context {
                 scene,
-                settings: &settings.of_run(first..first + len),
+                settings,
                 particles,
                 pending: RowList::new(list),
                 reports: &mut reports,

@@ -30,6 +30,9 @@ impl<'a> OwnValues<'a> {
     /// Refuses a column that does not have so many `rows`.
     #[inline]
     pub fn check(&self, rows: usize) -> Result<(), Error> {
+        if !self.any() {
+            return Ok(());
+        }
         let mut given = Self::NAMES.into_iter().zip(self.columns()).filter_map(|(name, column)| Some((name, column?)));
         given.try_for_each(|(name, column)| Error::unless_as_long_as(rows, &[(name, column.len())]))
     }

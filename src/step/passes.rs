@@ -5,9 +5,10 @@
 
 use super::context::Context;
 use super::cull::{FirstPass, cull};
+use super::sleep::Awake;
 use super::strip::StripRows;
 use super::{bounce_loop, buried, general};
-use crate::lanes::{Lanes, MAX_WIDTH};
+use crate::lanes::{Lanes, MAX_WIDTH, inlined};
 use crate::pipeline::work::{self, Work};
 use crate::pipeline::{RowList, RowSet, STRIP, runs};
 
@@ -53,18 +54,20 @@ fn step_awake<L: Lanes>(context: &mut Context<'_, '_, '_>, first_pass: &mut Firs
     let mut packed = RowList::new(&mut space);
     for rows in runs(0..context.particles.len(), STRIP) {
         let Context { sleep: Some(sleep), particles, settings, .. } = context else { return };
-        let awake = sleep.check::<L>(rows.start, &first_pass.read::<L>(particles, rows.clone(), settings), settings);
-        let count = awake.len();
+        let strip = &first_pass.read::<L>(particles, rows.clone(), settings);
+        let Awake { indices: awake, count } = &sleep.check::<L>(rows.start, strip, &settings.own);
+        let count = *count;
         work::count(Work::Asleep, rows.len() - count);
         let in_place = count as f32 >= rows.len() as f32 * MIN_AWAKE_IN_PLACE;
         if packed.len() > 0 && (in_place || packed.len() + count > STRIP) {
             backlog.add::<L>(context, first_pass, &StripRows::Listed(packed.take()), None, false);
         }
         if in_place {
-            let awake = (count < rows.len()).then_some(&awake);
+            let awake = (count < rows.len()).then_some(awake);
             backlog.add::<L>(context, first_pass, &StripRows::Run(rows), awake, out_of_cache);
         } else if count > 0 {
-            packed.push_set::<L>(rows, &awake);
+            let sets = (0..rows.len()).step_by(L::WIDTH).map(inlined!(|at| awake.lanes::<L>(at)));
+            packed.extend_from::<L>(rows.start, sets);
         }
     }
     if packed.len() > 0 {

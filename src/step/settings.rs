@@ -16,7 +16,7 @@ const MIN_FAST_PATH_DT: f32 = 1e-15;
 /// The limit on the velocity that gravity adds in a step, for the fast paths.
 const MAX_FAST_PATH_PULL: f32 = 1e30;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Settings<'a> {
     pub dt: f32,
     pub response: Response,
@@ -31,10 +31,17 @@ pub(crate) struct Settings<'a> {
 
 impl<'a> Settings<'a> {
     #[inline]
-    pub fn new(dt: f32, response: Response, own: OwnValues<'a>) -> Self {
+    pub fn new(dt: f32, response: Response) -> Self {
         let pull = response.gravity().map(|gravity| gravity * dt);
         let fast_paths = dt > MIN_FAST_PATH_DT && suits_fast_paths(Vec2::from(pull));
-        Self { dt, response, own, pull, falls: Vec2::from(response.gravity()).nonzero(), fast_paths }
+        Self {
+            dt,
+            response,
+            own: OwnValues::default(),
+            pull,
+            falls: Vec2::from(response.gravity()).nonzero(),
+            fast_paths,
+        }
     }
 
     /// For a run of the call's `rows`, which then count from zero.

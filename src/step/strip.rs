@@ -4,6 +4,7 @@ use core::ops::Range;
 
 use super::particles::{Columns, Motion, Motions, RowVector, State};
 use super::{Rules, Settings};
+use crate::geometry::Vec2;
 use crate::index::Steps;
 use crate::lanes::{Indices, Ints, Lanes, inlined};
 use crate::pipeline::STRIP;
@@ -115,7 +116,7 @@ impl Copies {
                 put_together::<L>(&mut positions[rows.clone()], x, y);
                 put_together::<L>(&mut velocities[rows.clone()], vx, vy);
             }
-            (StripRows::Listed(rows), _) => self.unpack(particles, rows),
+            (StripRows::Listed(rows), _) => self.unpack::<L>(particles, rows),
         }
     }
 
@@ -131,19 +132,12 @@ impl Copies {
     }
 
     #[inline(never)]
-    fn unpack(&mut self, particles: &mut Columns<'_>, rows: &[u32]) {
-        let packed = self.motions.columns(rows.len());
-        match &mut particles.motions {
-            Motions::Split(columns) => {
-                for (column, values) in columns.iter_mut().zip(packed) {
-                    rows.iter().zip(values).for_each(|(&row, value)| column[row as usize] = *value);
-                }
-            }
-            Motions::Interleaved(columns) => {
-                for (points, [x, y]) in columns.iter_mut().zip(packed.as_chunks().0) {
-                    rows.iter().zip(x.iter().zip(y.iter())).for_each(|(&row, (&x, &y))| points[row as usize] = [x, y]);
-                }
-            }
+    fn unpack<L: Lanes>(&mut self, particles: &mut Columns<'_>, rows: &[u32]) {
+        let [x, y, vx, vy] = self.motions.columns(rows.len());
+        if rows.len() < L::WIDTH {
+            scatter::<f32>([x, y, vx, vy], particles, rows);
+        } else {
+            scatter::<L>([x, y, vx, vy], particles, rows);
         }
     }
 }
@@ -195,6 +189,19 @@ fn gather<L: Lanes>(particles: &Columns<'_>, rows: &[u32], [x, y, vx, vy, radii]
             velocity.x.store(&mut vx[at..]);
             velocity.y.store(&mut vy[at..]);
             disc.radius.store(&mut radii[at..]);
+        }
+    }));
+}
+
+/// The inverse of [`gather`].
+fn scatter<L: Lanes>([x, y, vx, vy]: [&[f32]; 4], particles: &mut Columns<'_>, rows: &[u32]) {
+    L::enter(inlined!(move || {
+        let len = rows.len();
+        let (x, y, vx, vy) = (&x[..len], &y[..len], &vx[..len], &vy[..len]);
+        for at in L::overlapping_vectors(len) {
+            let position = Vec2::new(L::load(&x[at..]), L::load(&y[at..]));
+            let velocity = Vec2::new(L::load(&vx[at..]), L::load(&vy[at..]));
+            particles.scatter::<L>(RowVector::any(L::Ints::load(&rows[at..])), Motion { position, velocity });
         }
     }));
 }

@@ -12,7 +12,7 @@ use super::common::{edges, index, plus, shifted, turned};
 use crate::index::{self, Level};
 use crate::pipeline::runs;
 use crate::shapes::Radii;
-use crate::step::{Columns, Lists, Motions, OwnValues, Settings, StepKernel};
+use crate::step::{Columns, Lists, Motions, Settings, StepKernel};
 use crate::{Backend, Collider, Impact, Rect, RectIndex, Response};
 
 /// Every setting is drawn at random. Gravity is mostly along an axis, where particles settle.
@@ -28,7 +28,7 @@ fn any_response(random: &mut Random) -> Response {
 }
 
 fn step_generally(swarm: &mut Swarm, level: &RectIndex, layers: u32, response: Response) -> Vec<Impact> {
-    let settings = &Settings { fast_paths: false, ..Settings::new(DT, response, OwnValues::default()) };
+    let settings = &Settings { fast_paths: false, ..Settings::new(DT, response) };
     let mut impacts = Vec::new();
     let rows = swarm.len();
     index::Scene::with(&Level::Index { index: level, layers: Some(layers) }, DT, rows, |scene| {

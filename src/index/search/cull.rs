@@ -100,7 +100,7 @@ impl<'a> Cull<'a> {
                 if L::any(probe.is_out_of_range) {
                     // Games park their spare particles far outside the level.
                     let (center, half) = step.swept_box();
-                    let is_outside = around(center, half).misses(*bounds);
+                    let is_outside = misses(&around(center, half), *bounds);
                     let verdict = L::select_ints(is_outside, L::Ints::splat(0), L::Ints::splat(PackedBox::TOO_LARGE));
                     probe.reaches = L::select_ints(probe.is_out_of_range, verdict, probe.reaches);
                 }
@@ -157,11 +157,11 @@ impl<'a> Cull<'a> {
                 let path = around(center, half);
                 let mut doubts = L::everywhere(false);
                 if needs_tree {
-                    doubts = view.is_unsure(scene, &path) & !path.misses(view.bounds);
+                    doubts = view.is_unsure(scene, &path) & !misses(&path, view.bounds);
                 }
                 if L::any(!Aabb::splat(interior).contains(&path)) {
                     for &bounds in &*swept_aabbs {
-                        doubts = doubts | !path.misses(bounds);
+                        doubts = doubts | !misses(&path, bounds);
                     }
                 }
                 let doubts = L::select_ints(doubts, L::Ints::splat(doubt_from(view)), L::Ints::splat(0));
@@ -177,7 +177,7 @@ fn any_within<L: Lanes>(bounds: Aabb, steps: &Steps<'_>) -> bool {
     L::enter(inlined!(move || {
         for at in steps.vectors::<L>() {
             let (center, half) = steps.load::<L>(at).swept_box();
-            if L::any(!around(center, half).misses(bounds)) {
+            if L::any(!misses(&around(center, half), bounds)) {
                 return true;
             }
         }
@@ -193,4 +193,14 @@ fn add_doubts<I: Ints>(doubts: &mut [u32], more: I) {
 #[inline(always)]
 fn around<L: Lanes>(center: Vec2<L>, half: Vec2<L>) -> Aabb<L> {
     Aabb { min: center - half, max: center + half }
+}
+
+/// Where a `path` surely misses some `bounds`. That is false if it has overflowed, where `!meets` would be true.
+#[inline(always)]
+fn misses<L: Lanes>(path: &Aabb<L>, bounds: Aabb) -> L::Mask {
+    let bounds = Aabb::<L>::splat(bounds);
+    path.max.x.lt(bounds.min.x)
+        | path.max.y.lt(bounds.min.y)
+        | bounds.max.x.lt(path.min.x)
+        | bounds.max.y.lt(path.min.y)
 }

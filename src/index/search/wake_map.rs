@@ -7,22 +7,15 @@ use crate::index::margins::{PATH_SLACK, padded};
 use crate::lanes::Lanes;
 
 pub(crate) struct WakeMap {
-    /// The bounds of all those places.
+    /// The bounds of all those places, grown by the reach.
     all: Aabb,
     /// With none, every particle within the bounds wakes.
     bitmap: Option<OccupancyBitmap>,
 }
 
 impl WakeMap {
-    /// For a call of so many `rows`, after some `edits`. `None` if there are none, and no movers either.
-    ///
-    /// The bitmap answers for particles with at most the `usual_reach`.
-    pub fn new(
-        scene: &Scene<'_>,
-        edits: impl Iterator<Item = Aabb> + Clone,
-        rows: usize,
-        usual_reach: impl FnOnce() -> f32,
-    ) -> Option<Self> {
+    /// For so many `rows` with at most some `reach`, after some `edits`. `None` if there are none, and no movers either.
+    pub fn new(scene: &Scene<'_>, edits: impl Iterator<Item = Aabb> + Clone, reach: f32, rows: usize) -> Option<Self> {
         // Marking a mover takes longer than to step a particle that rests.
         if scene.mover_count() > rows {
             return Some(Self { all: Aabb::EVERYWHERE, bitmap: None });
@@ -42,13 +35,12 @@ impl WakeMap {
         }
         // The bitmap spans all the places, unless its cells would then be far larger than those are. It wraps around in
         // that case, so one distant mover does not blur the others.
-        let reach = usual_reach();
         let spanning = all.clamped().size().max_norm() / SIDE as f32;
         let mut bitmap = OccupancyBitmap::new(spanning.smaller(thickness / count as f32 * 2.0).larger(reach), reach);
         if let Some(bitmap) = &mut bitmap {
             places.for_each(|place| bitmap.mark(place));
         }
-        Some(Self { all, bitmap })
+        Some(Self { all: all.padded(reach), bitmap })
     }
 
     /// How far along an axis from its centre a collider can matter to a circle that goes at most a `distance`.
@@ -58,11 +50,16 @@ impl WakeMap {
         padded(length, length + length) + center.max_norm().times(2.0 * PATH_SLACK)
     }
 
-    /// Where one of the places may be within `reach` of a `center`.
+    /// A quick test that is true wherever the map [`wakes`](Self::wakes) a particle.
     #[inline(always)]
-    pub fn may_meet<L: Lanes>(&self, center: Vec2<L>, reach: L) -> L::Mask {
-        let is_within = !Aabb { min: center, max: center }.grown(reach).misses(self.all);
-        let (Some(bitmap), true) = (&self.bitmap, L::any(is_within)) else { return is_within };
-        is_within & (bitmap.is_marked::<L>(bitmap.bit_index(center)) | bitmap.is_too_large(reach))
+    pub fn is_within<L: Lanes>(&self, center: Vec2<L>) -> L::Mask {
+        Aabb::splat(self.all).contains(&Aabb { min: center, max: center })
+    }
+
+    /// Where one of the places may be within reach of a `center`.
+    #[inline(always)]
+    pub fn wakes<L: Lanes>(&self, center: Vec2<L>) -> L::Mask {
+        let Some(bitmap) = &self.bitmap else { return self.is_within(center) };
+        bitmap.is_marked::<L>(bitmap.bit_index(center))
     }
 }

@@ -18,7 +18,7 @@ pub(super) struct Setup {
     max_bounces: u8,
     stops: bool,
     /// Which of the [own columns](crate::step::OwnValues::columns) are given.
-    pub own_columns: [bool; 4],
+    own_columns: [bool; 4],
     seen_layers: Option<u32>,
     /// A row that has a record stays awake, so it matters which are listed.
     lists_impacts: bool,

@@ -12,16 +12,21 @@ use alloc::vec::Vec;
 use core::fmt;
 use core::num::Wrapping;
 
-use super::Settings;
 use super::particles::RowVector;
+use super::{OwnValues, Settings};
 use crate::geometry::Disc;
 use crate::index::{Level, Scene, WakeMap};
 use crate::{Error, HitMask, memory};
 pub(crate) use conditions::Conditions;
+pub(super) use rows::Awake;
 pub(crate) use rows::SleepRows;
 
-/// How many still rows are looked at to choose the reach of the wake map.
+/// How many still rows are looked at to choose the reach.
 const SAMPLES: usize = 16;
+/// The reach is so many times that of the sample, as other rows may be larger.
+const REACH_HEADROOM: f32 = 2.0;
+/// A smaller reach wakes every row. So it is taken only if the old one is so many times that of the sample.
+const MAX_REACH_EXCESS: f32 = 16.0;
 
 /// A cache with which a [`Step`](crate::Step) skips the particles that lie still.
 ///
@@ -56,7 +61,9 @@ pub struct Sleep {
     still: HitMask,
     /// The still rows that the next step can skip.
     asleep: HitMask,
-    /// The rows that may depend on colliders beyond their reach, such as those that are buried. They sleep only while
+    /// How far from their centres a collider can matter to the sleepers.
+    reach: f32,
+    /// The rows that may depend on colliders beyond that, such as those that are buried. They sleep only while
     /// nothing in the level changes or moves.
     far_reaching: HitMask,
     /// During a step, the rows that fall asleep if it leaves them as they are.
@@ -94,10 +101,10 @@ impl Sleep {
     }
 
     /// Reserves the memory for a step of so many `rows`, and changes nothing else.
-    pub(crate) fn reserve(&mut self, rows: usize, conditions: &Conditions) -> Result<(), Error> {
+    pub(crate) fn reserve(&mut self, rows: usize, own: &OwnValues<'_>) -> Result<(), Error> {
         self.on_trial.reserve_rows(rows)?;
         self.masks().into_iter().try_for_each(|mask| mask.reserve_rows(rows))?;
-        self.columns().zip(column_lengths(rows, conditions)).try_for_each(|(column, len)| {
+        self.columns().zip(column_lengths(rows, own)).try_for_each(|(column, len)| {
             // Growing by a sixteenth at a time, all seven columns and the masks stay within 32 bytes a row.
             let roomy = column.capacity() + column.capacity() / 16;
             if len > column.capacity() { memory::reserve_total(column, len.max(roomy)) } else { Ok(()) }
@@ -107,28 +114,43 @@ impl Sleep {
     /// Lends the rows to a `step`, for which memory has been [reserved](Self::reserve).
     pub(crate) fn during(
         &mut self,
-        step: &mut dyn FnMut(&mut SleepRows<'_>) -> Result<(), Error>,
-        (level, scene): (&Level<'_>, &Scene<'_>),
+        level: &Level<'_>,
+        scene: &Scene<'_>,
         settings: &Settings<'_>,
         conditions: Conditions,
         rows: usize,
+        step: &mut dyn FnMut(&mut SleepRows<'_>) -> Result<(), Error>,
     ) -> Result<(), Error> {
         // If the step fails or a particle's method panics, the next one wakes all.
         let last = self.conditions.take().filter(|last| last.setup == conditions.setup);
         let edits = last.and_then(|last| level.edits_since(last.stamp));
-        self.columns().zip(column_lengths(rows, &conditions)).for_each(|(column, len)| column.resize(len, 0.0));
-        let wake_map = WakeMap::new(scene, edits.clone().into_iter().flatten(), rows, || self.usual_reach(settings));
+        self.columns().zip(column_lengths(rows, &settings.own)).for_each(|(column, len)| column.resize(len, 0.0));
         if edits.is_none() {
             self.asleep.clear();
         }
+        self.choose_reach(settings);
+        let wake_map = WakeMap::new(scene, edits.into_iter().flatten(), self.reach, rows);
         step(&mut SleepRows::new(self, rows, wake_map.as_ref())?)?;
         self.conditions = Some(conditions);
         Ok(())
     }
 
+    /// Fits the reach to the rows that lie still, and wakes those whose proof that changes.
+    fn choose_reach(&mut self, settings: &Settings<'_>) {
+        let Some(usual) = self.usual_reach(settings) else { return };
+        if usual > self.reach {
+            self.asleep.and_not(&self.far_reaching);
+        } else if usual * MAX_REACH_EXCESS < self.reach {
+            self.asleep.clear();
+        } else {
+            return;
+        }
+        self.reach = usual * REACH_HEADROOM;
+    }
+
     /// A reach that nearly all the still rows are within. The largest of the samples is left out, or one boulder would
     /// keep awake all the dust that is near a mover.
-    fn usual_reach(&self, settings: &Settings<'_>) -> f32 {
+    fn usual_reach(&self, settings: &Settings<'_>) -> Option<f32> {
         let [x, y, radii] = &self.discs;
         let share = self.still.words().len().div_ceil(SAMPLES).max(1);
         let mut reaches = memory::ShortList::<f32, SAMPLES>::default();
@@ -137,12 +159,11 @@ impl Sleep {
             let row = row.map(|(at, word)| at * 64 + word.trailing_zeros() as usize).filter(|&row| row < x.len());
             if let Some(row) = row {
                 let disc = Disc::new(x[row], y[row], radii[row]);
-                reaches.push(rows::reach(disc, settings, RowVector::any(Wrapping(row as u32))));
+                reaches.push(rows::reach(disc, &settings.rules(RowVector::any(Wrapping(row as u32)))));
             }
         }
         reaches.sort_unstable_by(|a, b| b.total_cmp(a));
-        // The rows that were not looked at may be somewhat larger.
-        reaches.get(1).or(reaches.first()).map_or(0.0, |reach| reach * 2.0)
+        reaches.get(1).or(reaches.first()).copied()
     }
 
     /// Those that last from step to step.
@@ -156,8 +177,11 @@ impl Sleep {
 }
 
 /// Of the [`columns`](Sleep::columns), in a step of so many `rows`.
-fn column_lengths(rows: usize, conditions: &Conditions) -> impl Iterator<Item = usize> {
-    [true; 3].into_iter().chain(conditions.setup.own_columns).map(move |is_used| if is_used { rows } else { 0 })
+fn column_lengths(rows: usize, own: &OwnValues<'_>) -> impl Iterator<Item = usize> {
+    [true; 3]
+        .into_iter()
+        .chain(own.columns().map(|column| column.is_some()))
+        .map(move |is_used| if is_used { rows } else { 0 })
 }
 
 impl fmt::Debug for Sleep {

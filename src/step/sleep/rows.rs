@@ -2,6 +2,8 @@
 //!
 //! Both work on a *word* of 64 rows at a time.
 
+use core::ops::Range;
+
 use super::Sleep;
 use crate::Error;
 use crate::geometry::{Disc, Vec2};
@@ -11,9 +13,9 @@ use crate::memory::split_off_front;
 use crate::pipeline::RowSet;
 use crate::shapes::Radii;
 use crate::step::flight::Flight;
-use crate::step::particles::{Columns, RowVector};
+use crate::step::particles::{Columns, RowVector, State};
 use crate::step::reports::Reports;
-use crate::step::{Rules, Settings};
+use crate::step::{OwnValues, Rules, Settings};
 
 const WORD: usize = 64;
 
@@ -30,6 +32,7 @@ pub(crate) struct SleepRows<'a> {
     on_trial: &'a mut [u64],
     discs: [&'a mut [f32]; 3],
     own: [&'a mut [f32]; 4],
+    reach: f32,
     /// `None` if nothing in the level has changed, and nothing moves.
     wake_map: Option<&'a WakeMap>,
 }
@@ -43,6 +46,7 @@ impl<'a> SleepRows<'a> {
             on_trial: sleep.on_trial.words_to_overwrite(rows)?,
             discs: sleep.discs.each_mut().map(|column| &mut column[..]),
             own: sleep.own.each_mut().map(|column| &mut column[..]),
+            reach: sleep.reach,
             wake_map,
         })
     }
@@ -57,90 +61,95 @@ impl<'a> SleepRows<'a> {
             on_trial: split_off_front(&mut self.on_trial, words),
             discs: self.discs.each_mut().map(|column| split_off_front(column, rows)),
             own: self.own.each_mut().map(|column| split_off_front(column, rows)),
+            reach: self.reach,
             wake_map: self.wake_map,
         }
     }
 
-    /// Wakes what has changed in a `strip` that starts at the row `first`. Returns the indices that are awake.
+    /// Wakes what has changed in a `strip` that starts at the row `first`.
     #[inline(always)]
-    pub(in crate::step) fn check<L: Lanes>(
-        &mut self,
-        first: usize,
-        strip: &Steps<'_>,
-        settings: &Settings<'_>,
-    ) -> RowSet {
-        let mut awake = RowSet::default();
+    pub(in crate::step) fn check<L: Lanes>(&mut self, first: usize, strip: &Steps<'_>, own: &OwnValues<'_>) -> Awake {
+        let mut awake = Awake { indices: RowSet::default(), count: 0 };
         let whole = strip.len() / WORD * WORD;
+        let uniform = &if let Radii::Uniform(radius) = strip.radii { Some([radius; WORD]) } else { None };
+        let word = |indices: Range<usize>| {
+            let Steps { columns: [x, y, vx, vy], radii, .. } = strip.part(indices.clone());
+            let radii = match (radii, uniform) {
+                (Radii::Each(radii), _) => radii,
+                (_, uniform) => uniform.as_ref().map_or(&[][..], |radii| radii),
+            };
+            Word { first: first + indices.start, discs: [x, y, &radii[..x.len()]], velocities: [vx, vy] }
+        };
         L::enter(inlined!(|| {
             for at in (0..whole).step_by(WORD) {
-                awake.set_word(at, self.check_word::<L>(first + at, &strip.part(at..at + WORD), settings));
+                awake.add(at, self.check_word::<L>(word(at..at + WORD).trimmed(WORD), own));
             }
         }));
         if whole < strip.len() {
-            awake.set_word(whole, self.check_last_word(first + whole, &strip.part(whole..strip.len()), settings));
+            awake.add(whole, self.check_last_word(word(whole..strip.len()), own));
         }
         awake
     }
 
     #[inline(never)]
-    fn check_last_word(&mut self, first: usize, now: &Steps<'_>, settings: &Settings<'_>) -> u64 {
-        self.check_word::<f32>(first, now, settings) & u64::MAX >> (WORD - now.len())
+    fn check_last_word(&mut self, now: Word<'_>, own: &OwnValues<'_>) -> u64 {
+        self.check_word::<f32>(now.trimmed(now.len()), own) & u64::MAX >> (WORD - now.len())
     }
 
-    /// The same for the word that starts at the row `first`, whose particles fill whole vectors.
+    /// Returns the rows that are awake, of a word that fills whole vectors.
     #[inline(always)]
-    fn check_word<L: Lanes>(&mut self, first: usize, now: &Steps<'_>, settings: &Settings<'_>) -> u64 {
+    fn check_word<L: Lanes>(&mut self, now: Word<'_>, own: &OwnValues<'_>) -> u64 {
+        let Word { first, .. } = now;
         let (word, len) = (first / WORD, now.len());
-        let still = rows_where::<L>(len, inlined!(|at| now.start::<L>(at).1.is_zero()));
-        self.still[word] = still;
-        // The rows that may sleep: nothing in the level has come near them.
-        let mut calm = 0;
+        // Where nothing lies still, no more than the velocities is read.
+        if self.still[word] == 0 && !now.has_any_still::<L>() {
+            return u64::MAX;
+        }
+        let [x, y, radii] = &mut self.discs;
+        let (x, y, radii) = (&mut x[first..][..len], &mut y[first..][..len], &mut radii[first..][..len]);
+        let mut still = 0;
         let mut unchanged = 0;
-        if still != 0 {
-            calm = rows_where::<L>(len, inlined!(|at| is_positive_zero(now.start::<L>(at).1)));
-            unchanged = self.update::<L>(first, now, settings, still);
-            if let Some(map) = self.wake_map {
-                unchanged &= !self.far_reaching[word];
-                calm &= !rows_where::<L>(
-                    len,
-                    inlined!(|at| {
-                        let (disc, _) = now.start::<L>(at);
-                        map.may_meet(disc.center, reach(disc, settings, RowVector::starting_at(first + at)))
-                    }),
-                );
+        for at in (0..len).step_by(L::WIDTH) {
+            let velocity = now.velocity_bits::<L>(at);
+            let moved = difference_of_discs::<L>(load_discs(now.discs, at), load_discs([x, y, radii], at));
+            still |= u64::from(L::bits(L::is_zero(velocity << 1))) << at;
+            unchanged |= u64::from(L::bits(L::is_zero(velocity | moved))) << at;
+        }
+        let mut may_sleep = unchanged;
+        if still & !unchanged != 0 {
+            x.copy_from_slice(now.discs[0]);
+            y.copy_from_slice(now.discs[1]);
+            radii.copy_from_slice(now.discs[2]);
+            may_sleep = rows_where::<L>(len, inlined!(|at| L::is_zero(now.velocity_bits::<L>(at))));
+        }
+        if own.any() {
+            unchanged &= self.update_own::<L>(first..first + len, own, still);
+        }
+        if let Some(map) = self.wake_map {
+            unchanged &= !self.far_reaching[word];
+            let [x, y, _] = now.discs;
+            if may_sleep & rows_where::<L>(len, inlined!(|at| map.is_within(load_points::<L>([x, y], at)))) != 0 {
+                may_sleep &= !rows_where::<L>(len, inlined!(|at| map.wakes(load_points::<L>([x, y], at))));
             }
         }
-        let asleep = self.asleep[word] & calm & unchanged;
+        let asleep = self.asleep[word] & may_sleep & unchanged;
+        self.still[word] = still;
         self.asleep[word] = asleep;
         self.far_reaching[word] &= asleep;
-        self.on_trial[word] = calm & !asleep;
+        self.on_trial[word] = may_sleep & !asleep;
         !asleep
     }
 
-    /// Remembers what the `still` rows of a word are `now`. Returns those that had the same bits before.
+    /// Remembers the `own` values of those `rows` of a word that are `still`. Returns the rows that had the same bits
+    /// before.
     #[inline(always)]
-    fn update<L: Lanes>(&mut self, first: usize, now: &Steps<'_>, settings: &Settings<'_>, still: u64) -> u64 {
-        let len = now.len();
-        let [x, y, radii] = &mut self.discs;
-        let (x, y, radii) = (&mut x[first..][..len], &mut y[first..][..len], &mut radii[first..][..len]);
-        let mut unchanged =
-            rows_where::<L>(len, inlined!(|at| has_same_bits(now.start::<L>(at).0, load_discs([x, y, radii], at))));
-        if still & !unchanged != 0 {
-            x.copy_from_slice(now.columns[0]);
-            y.copy_from_slice(now.columns[1]);
-            match now.radii {
-                Radii::Each(now) => radii.copy_from_slice(now),
-                Radii::Uniform(radius) => radii.fill(radius),
-            }
-        }
-        if !settings.own.any() {
-            return unchanged;
-        }
-        for (before, now) in self.own.iter_mut().zip(settings.own.columns()) {
+    fn update_own<L: Lanes>(&mut self, rows: Range<usize>, own: &OwnValues<'_>, still: u64) -> u64 {
+        let mut unchanged = u64::MAX;
+        for (before, now) in self.own.iter_mut().zip(own.columns()) {
             let Some(now) = now else { continue };
-            let (before, now) = (&mut before[first..][..len], &now[first..][..len]);
+            let (before, now) = (&mut before[rows.clone()], &now[rows.clone()]);
             let same = rows_where::<L>(
-                len,
+                rows.len(),
                 inlined!(|at| L::is_zero(difference(L::load(&now[at..]), L::load(&before[at..])))),
             );
             if still & !same != 0 {
@@ -183,23 +192,80 @@ impl<'a> SleepRows<'a> {
     #[inline(always)]
     fn settle_word<L: Lanes>(&mut self, first: usize, particles: &Columns<'_>, settings: &Settings<'_>) {
         let word = first / WORD;
-        let mut stepped = self.still[word] & !self.asleep[word];
-        let mut still = self.asleep[word];
-        let mut same = 0;
-        while stepped != 0 {
-            let at = stepped.trailing_zeros() as usize / L::WIDTH * L::WIDTH;
-            stepped &= !(u64::from(L::first_lanes(L::WIDTH)) << at);
-            let rows = RowVector::<L>::starting_at(first + at);
-            let state = particles.gather(rows);
-            let [x, y, radii] = &self.discs;
-            let stays = has_same_bits(state.disc, load_discs([x, y, radii], first + at))
-                & Flight::start(state, &settings.rules(rows)).is_valid();
-            still |= u64::from(L::bits(stays & state.velocity.is_zero())) << at;
-            same |= u64::from(L::bits(stays & is_positive_zero(state.velocity))) << at;
+        let stepped = self.still[word] & !self.asleep[word];
+        if stepped == 0 {
+            return;
         }
-        self.still[word] &= still;
-        let far_reaching = if self.wake_map.is_some() { self.far_reaching[word] } else { 0 };
-        self.asleep[word] |= self.on_trial[word] & same & !far_reaching;
+        let (mut stayed, mut has_same_bits, mut is_within_reach) = (0, 0, 0);
+        let mut left = stepped;
+        while left != 0 {
+            let at = left.trailing_zeros() as usize / L::WIDTH * L::WIDTH;
+            left &= !(u64::from(L::first_lanes(L::WIDTH)) << at);
+            let rows = RowVector::<L>::starting_at(first + at);
+            let (state @ State { disc, velocity }, rules) = (particles.gather(rows), &settings.rules(rows));
+            let [x, y, radii] = &self.discs;
+            let is_there = L::is_zero(difference_of_discs(disc, load_discs([x, y, radii], first + at)))
+                & Flight::start(state, rules).is_valid();
+            stayed |= u64::from(L::bits(is_there & velocity.is_zero())) << at;
+            has_same_bits |= u64::from(L::bits(is_there & L::is_zero(velocity_bits(velocity)))) << at;
+            is_within_reach |= u64::from(L::bits(reach(disc, rules).le(L::splat(self.reach)))) << at;
+        }
+        self.still[word] &= stayed | !stepped;
+        self.far_reaching[word] |= stepped & !is_within_reach;
+        let unproven = if self.wake_map.is_some() { self.far_reaching[word] } else { 0 };
+        self.asleep[word] |= self.on_trial[word] & stepped & has_same_bits & !unproven;
+    }
+}
+
+/// The particles of a strip that are awake.
+pub(in crate::step) struct Awake {
+    pub indices: RowSet,
+    pub count: usize,
+}
+
+impl Awake {
+    #[inline(always)]
+    fn add(&mut self, at: usize, word: u64) {
+        self.indices.set_word(at, word);
+        self.count += word.count_ones() as usize;
+    }
+}
+
+/// The particles of a word, before their step.
+#[derive(Clone, Copy)]
+struct Word<'a> {
+    /// The row of the first.
+    first: usize,
+    /// `[x, y, radius]`
+    discs: [&'a [f32]; 3],
+    velocities: [&'a [f32]; 2],
+}
+
+impl Word<'_> {
+    #[inline(always)]
+    fn len(&self) -> usize {
+        self.discs[0].len()
+    }
+
+    /// The same, in a form from which the compiler can see that each column has the length `len`.
+    #[inline(always)]
+    fn trimmed(self, len: usize) -> Self {
+        let Self { first, discs: [x, y, radii], velocities: [vx, vy] } = self;
+        Self { first, discs: [&x[..len], &y[..len], &radii[..len]], velocities: [&vx[..len], &vy[..len]] }
+    }
+
+    #[inline(always)]
+    fn velocity_bits<L: Lanes>(&self, at: usize) -> L::Ints {
+        velocity_bits(load_points::<L>(self.velocities, at))
+    }
+
+    #[inline(always)]
+    fn has_any_still<L: Lanes>(&self) -> bool {
+        let mut least = L::Ints::splat(u32::MAX);
+        for at in (0..self.len()).step_by(L::WIDTH) {
+            least = least.lesser(self.velocity_bits::<L>(at) << 1);
+        }
+        L::any(L::is_zero(least))
     }
 }
 
@@ -208,20 +274,19 @@ impl<L: Lanes> Flight<L> {
     #[inline(always)]
     pub fn is_within_reach(&self, before: &Self, rules: &Rules<L>) -> L::Mask {
         (self.cast.disc.center - before.cast.disc.center).is_zero()
-            & self.cast.velocity.max_norm().le(fastest_flight(rules.pull))
+            & self.cast.velocity.max_norm().le(fastest_flight(rules))
     }
 }
 
 /// How far from its centre a collider can matter to a still particle that is not far-reaching.
 #[inline(always)]
-pub(super) fn reach<L: Lanes>(disc: Disc<L>, settings: &Settings<'_>, rows: RowVector<L>) -> L {
-    let pull = settings.gravity(rows).abs() * L::splat(settings.dt);
-    WakeMap::reach(disc, fastest_flight(pull).times(settings.dt))
+pub(super) fn reach<L: Lanes>(disc: Disc<L>, rules: &Rules<L>) -> L {
+    WakeMap::reach(disc, fastest_flight(rules).times(rules.dt))
 }
 
 #[inline(always)]
-fn fastest_flight<L: Lanes>(pull: Vec2<L>) -> L {
-    pull.taxicab_norm().times(MAX_FLIGHT_IN_PULLS)
+fn fastest_flight<L: Lanes>(rules: &Rules<L>) -> L {
+    rules.pull.taxicab_norm().times(MAX_FLIGHT_IN_PULLS)
 }
 
 /// A bit for each of `len` rows that passes a `test`, which takes the first row of a vector.
@@ -234,20 +299,27 @@ fn rows_where<L: Lanes>(len: usize, test: impl Fn(usize) -> L::Mask) -> u64 {
     rows
 }
 
+/// Zero only for a velocity of +0, and zero but for the top bit for any that is zero.
+///
 /// A step may change the sign of a zero. So only a velocity of +0 sleeps, and its bits need not be remembered.
 #[inline(always)]
-fn is_positive_zero<L: Lanes>(velocity: Vec2<L>) -> L::Mask {
-    L::is_zero(velocity.x.to_bits() | velocity.y.to_bits())
+fn velocity_bits<L: Lanes>(velocity: Vec2<L>) -> L::Ints {
+    velocity.x.to_bits() | velocity.y.to_bits()
+}
+
+#[inline(always)]
+fn load_points<L: Lanes>([x, y]: [&[f32]; 2], at: usize) -> Vec2<L> {
+    Vec2::new(L::load(&x[at..]), L::load(&y[at..]))
 }
 
 #[inline(always)]
 fn load_discs<L: Lanes>([x, y, radii]: [&[f32]; 3], at: usize) -> Disc<L> {
-    Disc::new(L::load(&x[at..]), L::load(&y[at..]), L::load(&radii[at..]))
+    Disc { center: load_points([x, y], at), radius: L::load(&radii[at..]) }
 }
 
 #[inline(always)]
-fn has_same_bits<L: Lanes>(a: Disc<L>, b: Disc<L>) -> L::Mask {
-    L::is_zero(difference(a.center.x, b.center.x) | difference(a.center.y, b.center.y) | difference(a.radius, b.radius))
+fn difference_of_discs<L: Lanes>(a: Disc<L>, b: Disc<L>) -> L::Ints {
+    difference(a.center.x, b.center.x) | difference(a.center.y, b.center.y) | difference(a.radius, b.radius)
 }
 
 /// Zero only where two floats have the same bits.
