@@ -41,6 +41,8 @@ pub(crate) trait Lanes:
     /// Whether current processors use these lanes for large batches. Only then does a second, leaner copy of a loop
     /// repay the time that it adds to every build.
     const PREFERRED: bool;
+    /// Whether one instruction can pack lanes together, or spread them out.
+    const SHUFFLES: bool = false;
     type Mask: Copy + BitAnd<Output = Self::Mask> + BitOr<Output = Self::Mask> + Not<Output = Self::Mask>;
     type Ints: Ints;
     /// At most eight lanes on the same processor, for work that comes in eights.
@@ -178,15 +180,6 @@ pub(crate) trait Lanes:
         (1 << count.min(Self::WIDTH)) - 1
     }
 
-    /// Where each vector of `len` values starts. The last overlaps the one before, if the values do not fill it. There
-    /// is none if they are too few for one.
-    #[inline(always)]
-    fn overlapping_vectors(len: usize) -> impl Iterator<Item = usize> {
-        let last = len.saturating_sub(Self::WIDTH);
-        let vectors = if len < Self::WIDTH { 0 } else { len.div_ceil(Self::WIDTH) };
-        (0..vectors).map(move |vector| last.min(vector * Self::WIDTH))
-    }
-
     /// A mask that is `value` in every lane.
     #[inline(always)]
     fn everywhere(value: bool) -> Self::Mask {
@@ -233,6 +226,13 @@ pub(crate) trait Lanes:
     #[inline(always)]
     fn store_where(self, mask: Self::Mask, values: &mut [f32]) {
         Self::select(mask, self, Self::load(values)).store(values);
+    }
+
+    /// The inverse of [`Ints::compress_store`]: writes the first lanes, in order, over those of the first `WIDTH` values
+    /// whose bit is set in `places`.
+    #[inline(always)]
+    fn expand_store(self, places: u32, values: &mut [f32]) {
+        set_bits(places).zip(self.spill()).for_each(|(place, value)| values[place] = value);
     }
 
     /// The lanes as an array, of which the first `WIDTH` values count.

@@ -7,13 +7,15 @@ use bytemuck::{Pod, Zeroable};
 
 use super::context::Context;
 use super::flight::Flight;
-use super::particles::{Columns, Motion, State};
+use super::packed::Packed;
+use super::particles::{Motion, State};
 use super::rest::find_restless;
-use super::settings::suits_fast_paths;
+use super::screen::screen;
 use super::still_list::StillList;
-use super::strip::{Copies, Staging, Strip, StripRows};
-use super::{Rules, Settings};
-use crate::index::{Cull, Scene, Steps};
+use super::strip::{Staging, Strip, StripRows};
+use super::{OwnValues, Settings};
+use crate::geometry::Vec2;
+use crate::index::{Cull, Scene};
 use crate::lanes::{Lanes, inlined};
 use crate::pipeline::{RowSet, Scratch};
 
@@ -23,9 +25,21 @@ pub(super) struct FirstPass<'a> {
     /// One for each vector of a strip.
     lanes: &'a mut [LaneSets],
     still: StillList<'a>,
-    copies: Copies,
-    /// The velocities along the chords of particles that have their own acceleration.
+    pub staging: Staging<4>,
+    /// For the [`screen`].
     chords: Staging<2>,
+}
+
+/// A strip for the pass.
+pub(super) enum Source<'a> {
+    InPlace {
+        rows: Range<usize>,
+        /// By index, if any of them sleeps.
+        awake: Option<&'a RowSet>,
+        /// Whether to fetch the next strip meanwhile.
+        fetch_ahead: bool,
+    },
+    Packed(&'a mut Packed),
 }
 
 /// A bit for each lane of a vector that is near something.
@@ -41,11 +55,9 @@ struct LaneSets {
 #[derive(Clone, Copy)]
 struct Given<'a> {
     settings: &'a Settings<'a>,
-    rows: &'a StripRows<'a>,
-    /// By index, if any sleeps.
     awake: Option<&'a RowSet>,
     /// Memory to fetch meanwhile.
-    upcoming: Option<&'a [*const f32; 5]>,
+    upcoming: Option<[*const f32; 5]>,
 }
 
 impl<'a> FirstPass<'a> {
@@ -53,40 +65,35 @@ impl<'a> FirstPass<'a> {
     pub fn new(scratch: &mut Scratch<'a>) -> Self {
         let cull = Cull::new(scratch);
         let lanes = bytemuck::cast_slice_mut(scratch.column());
-        Self { cull, lanes, still: StillList::new(scratch), copies: Copies::new(), chords: Staging::new() }
-    }
-
-    /// At most a strip of `rows`, as columns.
-    #[inline(always)]
-    pub fn read<'b, L: Lanes>(
-        &'b mut self,
-        particles: &'b mut Columns<'_>,
-        rows: Range<usize>,
-        settings: &Settings<'_>,
-    ) -> Steps<'b> {
-        self.copies.take::<L>(particles, &StripRows::Run(rows)).into_steps(settings)
+        Self { cull, lanes, still: StillList::new(scratch), staging: Staging::new(), chords: Staging::new() }
     }
 }
 
-/// Culls a strip of `rows`, or those of them that are `awake`. `upcoming` is memory to fetch meanwhile.
 #[inline(never)]
 pub(super) fn cull<L: Lanes>(
     context: &mut Context<'_, '_, '_>,
     first_pass: &mut FirstPass<'_>,
-    rows: &StripRows<'_>,
-    awake: Option<&RowSet>,
-    upcoming: Option<[*const f32; 5]>,
+    mut source: Source<'_>,
 ) {
     let Context { scene, settings, particles, pending, reports, .. } = context;
-    let FirstPass { cull, lanes, still, copies, chords } = first_pass;
-    let given = &Given { settings, rows, awake, upcoming: upcoming.as_ref() };
-    let vectors = rows.len() / L::WIDTH;
-    let remainder = vectors * L::WIDTH..rows.len();
-    let strip = &mut copies.take::<L>(particles, rows);
+    let FirstPass { cull, lanes, still, staging, chords } = first_pass;
+    let mut given = Given { settings, awake: None, upcoming: None };
+    let (mut strip, rows) = match &mut source {
+        Source::InPlace { rows, awake, fetch_ahead } => {
+            given.awake = *awake;
+            given.upcoming = fetch_ahead.then(|| particles.addresses(rows.end));
+            (Strip::take::<L>(particles, &settings.own, rows.clone(), staging), StripRows::From(rows.start))
+        }
+        Source::Packed(packed) => packed.strip(&settings.own),
+    };
+    let (strip, given) = (&mut strip, &given);
+    let len = strip.x.len();
+    let vectors = len / L::WIDTH;
+    let remainder = vectors * L::WIDTH..len;
     if vectors == 0 {
-        search::<f32>(cull, scene, strip.steps(settings), given, chords);
+        search::<f32>(cull, scene, strip, settings, chords);
     } else {
-        search::<L>(cull, scene, strip.steps(settings), given, chords);
+        search::<L>(cull, scene, strip, settings, chords);
         classify::<L>(strip, 0..remainder.start, given, cull, &mut lanes[..vectors], still);
     }
     if !remainder.is_empty() {
@@ -95,57 +102,38 @@ pub(super) fn cull<L: Lanes>(
         classify::<f32>(strip, remainder.clone(), given, cull, singles, still);
         singles[0].survivors = singles.iter().rfold(0, |set, single| set << 1 | single.survivors);
     }
-    copies.put_back::<L>(particles, rows);
     if still.len() > 0 {
+        // The screen has passed these particles, and rest does not depend on their restitution.
+        let settings = &Settings { own: OwnValues { restitution: None, ..strip.own }, ..**settings };
         let restless = &mut |index: usize| lanes[index / L::WIDTH].survivors |= 1 << (index % L::WIDTH);
-        find_restless::<L>(scene, settings, still, rows, reports, restless);
+        find_restless::<L>(scene, settings, still, &rows, reports, restless);
         still.clear();
     }
-    let survivors = lanes[..rows.len().div_ceil(L::WIDTH)].iter().map(|lanes| u32::from(lanes.survivors));
+    let survivors = lanes[..len.div_ceil(L::WIDTH)].iter().map(|lanes| u32::from(lanes.survivors));
     match rows {
-        StripRows::Run(rows) => pending.extend_from::<L>(rows.start, survivors),
+        StripRows::From(first) => pending.extend_from::<L>(first, survivors),
         StripRows::Listed(rows) => L::enter(inlined!(|| {
             for (lanes, at) in survivors.zip((0..).step_by(L::WIDTH)) {
                 pending.push_lanes(lanes, L::load_columns([bytemuck::cast_slice(rows)], at)[0].to_bits());
             }
         })),
     }
+    if let Source::InPlace { rows, .. } = source {
+        Strip::put_back::<L>(particles, rows, staging);
+    }
 }
 
-/// Finds out which of some `steps` are clear. The search takes one pull for all. So particles that have their own go
-/// to it with none, and with the velocities of their `chords`.
+/// Finds out which particles of a `strip` are clear.
 #[inline(always)]
 fn search<L: Lanes>(
     cull: &mut Cull<'_>,
     scene: &Scene<'_>,
-    steps: Steps<'_>,
-    &Given { settings, rows, .. }: &Given<'_>,
+    strip: &Strip<'_>,
+    settings: &Settings<'_>,
     chords: &mut Staging<2>,
 ) {
-    let mut steps = steps;
-    if settings.own.acceleration.is_some() {
-        let [x, y, ..] = steps.columns;
-        let [vx, vy] = chords.columns(steps.len());
-        find_chords::<L>(&steps, settings, rows, [vx, vy]);
-        steps = Steps { columns: [x, y, vx, vy], pull: [0.0; 2], ..steps };
-    }
+    let steps = if strip.own.any() { screen::<L>(strip, settings, cull, chords) } else { strip.steps(settings) };
     cull.run::<L>(scene, &steps);
-}
-
-fn find_chords<L: Lanes>(steps: &Steps<'_>, settings: &Settings<'_>, rows: &StripRows<'_>, [vx, vy]: [&mut [f32]; 2]) {
-    L::enter(inlined!(move || {
-        let (steps, settings) = (*steps, *settings);
-        let (vx, vy) = (&mut vx[..steps.len()], &mut vy[..steps.len()]);
-        for at in steps.vectors::<L>() {
-            let (disc, velocity) = steps.start::<L>(at);
-            // In a lane with no gravity this chord is off by at most an underflow, which the margins cover.
-            let own = settings.shared_rules().with_gravity(settings.gravity(rows.vector(at)));
-            let rules = Rules { falls: true, weightless: None, ..own };
-            let chord = Flight::unchecked(State { disc, velocity }, &rules).cast.velocity;
-            chord.x.store(&mut vx[at..]);
-            chord.y.store(&mut vy[at..]);
-        }
-    }));
 }
 
 /// Divides the particles at some `indices` of a strip, which fill whole vectors, into the free, the `still` and the
@@ -160,11 +148,11 @@ fn classify<L: Lanes>(
     still: &mut StillList<'_>,
 ) {
     let first = indices.start;
+    let acceleration = strip.own.acceleration;
     let part = &mut strip.part(indices);
-    let any_still = if given.settings.own.any() {
-        move_free::<L, true>(part, first, given, cull, lanes)
-    } else {
-        move_free::<L, false>(part, first, given, cull, lanes)
+    let any_still = match acceleration {
+        Some([ax, ay]) => move_free::<L, true>(part, first, [&ax[first..], &ay[first..]], given, cull, lanes),
+        None => move_free::<L, false>(part, first, [&[]; 2], given, cull, lanes),
     };
     if let Some(awake) = given.awake {
         for (lanes, at) in lanes.iter_mut().zip((first..).step_by(L::WIDTH)) {
@@ -180,36 +168,40 @@ fn classify<L: Lanes>(
 /// Moves the particles that the `cull` has found clear, and marks the others in `lanes`. Their `strip` starts at the
 /// index `first` of the one that was culled. Returns whether any is still.
 ///
-/// Unless the particles have values of their `OWN`, the loop keeps its rules in registers.
+/// `[ax, ay]` is read only if the particles have their `OWN` acceleration. Else the loop keeps its rules in registers.
 fn move_free<L: Lanes, const OWN: bool>(
     strip: &mut Strip<'_>,
     first: usize,
+    [ax, ay]: [&[f32]; 2],
     given: &Given<'_>,
     cull: &mut Cull<'_>,
     lanes: &mut [LaneSets],
 ) -> bool {
     L::enter(inlined!(move || {
-        let Given { settings, rows, upcoming, .. } = *given;
-        let settings = *settings;
+        let settings = *given.settings;
         let len = strip.steps(&settings).len() / L::WIDTH * L::WIDTH;
         let mut strip = strip.part(0..len);
+        let [ax, ay] = if OWN { [&ax[..len], &ay[..len]] } else { [ax, ay] };
         let mut any_still = 0;
         let lanes = &mut lanes[..len / L::WIDTH];
         let mut verdicts = cull.verdicts(first..first + len);
         for (vector, lanes) in lanes.iter_mut().enumerate() {
             let at = vector * L::WIDTH;
-            if let Some(upcoming) = upcoming {
+            if let Some(upcoming) = &given.upcoming {
                 upcoming.iter().for_each(|values| L::prefetch(values.wrapping_add(at)));
             }
-            let rules = if OWN { settings.own_rules(rows.vector(first + at)) } else { settings.shared_rules() };
-            let is_suited = if OWN { suits_fast_paths(rules.pull) } else { L::everywhere(true) };
+            let mut rules = settings.shared_rules();
+            if OWN {
+                let indices = at..at + L::WIDTH;
+                rules = rules.accelerated(Vec2::new(L::load(&ax[indices.clone()]), L::load(&ay[indices])));
+            }
             let (disc, velocity) = strip.steps(&settings).start::<L>(at);
             let flight = Flight::unchecked(State { disc, velocity }, &rules);
             let position = flight.unchecked_end(rules.dt);
             let verdict = verdicts.take::<L>(at);
-            let is_free = verdict.is_clear & flight.stays_finite(position) & is_suited;
+            let is_free = verdict.is_clear & flight.stays_finite(position);
             strip.store(at, Motion { position, velocity: flight.end_velocity }, is_free, &rules);
-            let may_rest = !(is_free | verdict.is_near_mover) & is_suited;
+            let may_rest = !(is_free | verdict.is_near_mover);
             let still = if rules.falls { L::bits(may_rest & rules.may_be_held(flight.start_velocity)) } else { 0 };
             *lanes = LaneSets { still: still as u16, survivors: (L::bits(!is_free) ^ still) as u16 };
             any_still |= still;

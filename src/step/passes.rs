@@ -4,17 +4,18 @@
 //! all wait in one list, those for the general path first and the survivors of the cull last.
 
 use super::context::Context;
-use super::cull::{FirstPass, cull};
+use super::cull::{FirstPass, Source, cull};
+use super::packed::Packed;
 use super::sleep::Awake;
-use super::strip::StripRows;
+use super::strip::Strip;
 use super::{bounce_loop, buried, general};
-use crate::lanes::{Lanes, MAX_WIDTH, inlined};
+use crate::lanes::{Ints, Lanes};
 use crate::pipeline::work::{self, Work};
-use crate::pipeline::{RowList, RowSet, STRIP, runs};
+use crate::pipeline::{RowList, STRIP, runs};
 
 /// A strip in which at least this share of the rows is awake is culled where it lies. Packing those rows and putting
 /// them back would take longer than to cull the sleepers too.
-const MIN_AWAKE_IN_PLACE: f32 = 0.55;
+const MIN_AWAKE_IN_PLACE: f32 = 0.65;
 
 /// Where the rows that wait for each pass of the bounce loop start in the list.
 #[derive(Default)]
@@ -38,10 +39,10 @@ pub(super) fn step_run<L: Lanes>(
     let first = if len > 4 * STRIP { context.particles.rows_until_aligned::<L>(0) } else { 0 };
     let mut backlog = Backlog::default();
     if first > 0 {
-        backlog.add::<L>(context, first_pass, &StripRows::Run(0..first), None, false);
+        backlog.add::<L>(context, first_pass, Source::InPlace { rows: 0..first, awake: None, fetch_ahead: false });
     }
     for rows in runs(first..len, STRIP) {
-        backlog.add::<L>(context, first_pass, &StripRows::Run(rows), None, out_of_cache);
+        backlog.add::<L>(context, first_pass, Source::InPlace { rows, awake: None, fetch_ahead: out_of_cache });
     }
     backlog.work_off::<L>(context, 0);
 }
@@ -50,29 +51,26 @@ pub(super) fn step_run<L: Lanes>(
 #[inline(never)]
 fn step_awake<L: Lanes>(context: &mut Context<'_, '_, '_>, first_pass: &mut FirstPass<'_>, out_of_cache: bool) {
     let mut backlog = Backlog::default();
-    let mut space = [0; STRIP + MAX_WIDTH];
-    let mut packed = RowList::new(&mut space);
+    let packed = &mut Packed::new();
     for rows in runs(0..context.particles.len(), STRIP) {
         let Context { sleep: Some(sleep), particles, settings, .. } = context else { return };
-        let strip = &first_pass.read::<L>(particles, rows.clone(), settings);
-        let Awake { indices: awake, count } = &sleep.check::<L>(rows.start, strip, &settings.own);
-        let count = *count;
+        let strip = &Strip::take::<L>(particles, &settings.own, rows.clone(), &mut first_pass.staging);
+        let Awake { indices, count } = &sleep.check::<L>(rows.start, strip);
         work::count(Work::Asleep, rows.len() - count);
-        let in_place = count as f32 >= rows.len() as f32 * MIN_AWAKE_IN_PLACE;
-        if packed.len() > 0 && (in_place || packed.len() + count > STRIP) {
-            backlog.add::<L>(context, first_pass, &StripRows::Listed(packed.take()), None, false);
-        }
-        if in_place {
-            let awake = (count < rows.len()).then_some(awake);
-            backlog.add::<L>(context, first_pass, &StripRows::Run(rows), awake, out_of_cache);
-        } else if count > 0 {
-            let sets = (0..rows.len()).step_by(L::WIDTH).map(inlined!(|at| awake.lanes::<L>(at)));
-            packed.extend_from::<L>(rows.start, sets);
+        if *count as f32 >= rows.len() as f32 * MIN_AWAKE_IN_PLACE || !settings.fast_paths {
+            backlog.add_packed::<L>(context, first_pass, packed);
+            let awake = (*count < rows.len()).then_some(indices);
+            backlog.add::<L>(context, first_pass, Source::InPlace { rows, awake, fetch_ahead: out_of_cache });
+        } else if packed.len() + count <= STRIP {
+            packed.push::<L>(rows.start, strip, indices, *count);
+        } else {
+            backlog.add_packed::<L>(context, first_pass, packed);
+            let strip =
+                &Strip::take::<L>(context.particles, &context.settings.own, rows.clone(), &mut first_pass.staging);
+            packed.push::<L>(rows.start, strip, indices, *count);
         }
     }
-    if packed.len() > 0 {
-        backlog.add::<L>(context, first_pass, &StripRows::Listed(packed.take()), None, false);
-    }
+    backlog.add_packed::<L>(context, first_pass, packed);
     backlog.work_off::<L>(context, 0);
     if let Context { sleep: Some(sleep), particles, settings, reports, .. } = context {
         sleep.settle::<L::Rare>(particles, settings, reports);
@@ -80,26 +78,30 @@ fn step_awake<L: Lanes>(context: &mut Context<'_, '_, '_>, first_pass: &mut Firs
 }
 
 impl Backlog {
-    /// Takes a strip through the first pass, or those of its `rows` that are `awake`.
+    /// Takes a strip through the first pass.
     #[inline]
-    fn add<L: Lanes>(
-        &mut self,
-        context: &mut Context<'_, '_, '_>,
-        first_pass: &mut FirstPass<'_>,
-        rows: &StripRows<'_>,
-        awake: Option<&RowSet>,
-        fetch_ahead: bool,
-    ) {
-        if !context.settings.fast_paths {
-            (0..rows.len()).for_each(|index| context.pending.push_lanes(1, rows.vector::<f32>(index).numbers));
+    fn add<L: Lanes>(&mut self, context: &mut Context<'_, '_, '_>, first_pass: &mut FirstPass<'_>, source: Source<'_>) {
+        if let (false, Source::InPlace { rows, .. }) = (context.settings.fast_paths, &source) {
+            rows.clone().for_each(|row| context.pending.push_lanes(1, <f32 as Lanes>::Ints::ramp(row)));
             return last_pass::<L::Rare>(context);
         }
         self.work_off::<L>(context, RowList::BACKLOG);
-        let upcoming = match rows {
-            StripRows::Run(rows) if fetch_ahead => Some(context.particles.addresses(rows.end)),
-            _ => None,
-        };
-        cull::<L>(context, first_pass, rows, awake, upcoming);
+        cull::<L>(context, first_pass, source);
+    }
+
+    /// The same for the `packed` rows, if there are any. They go back before a later pass can change them.
+    #[inline]
+    fn add_packed<L: Lanes>(
+        &mut self,
+        context: &mut Context<'_, '_, '_>,
+        first_pass: &mut FirstPass<'_>,
+        packed: &mut Packed,
+    ) {
+        if packed.len() > 0 {
+            self.add::<L>(context, first_pass, Source::Packed(packed));
+            let asleep = context.sleep.as_ref().map_or(&[][..], |sleep| sleep.asleep());
+            packed.put_back::<L>(context.particles, asleep);
+        }
     }
 
     /// Runs each pass for which more than `allowed` rows wait.

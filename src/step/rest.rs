@@ -18,7 +18,8 @@ use crate::pipeline::{Stage, runs};
 /// How many vectors go through each stage together, so that their lookups overlap.
 const VECTORS: usize = 4;
 
-/// Calls `restless` with the index of each `still` particle of a `strip` that does not rest.
+/// Calls `restless` with the index of each `still` particle of a `strip` that does not rest. The own values in the
+/// `settings` are those of the strip.
 #[inline(never)]
 pub(super) fn find_restless<L: Lanes>(
     scene: &Scene<'_>,
@@ -42,13 +43,13 @@ pub(super) fn find_restless<L: Lanes>(
                 let vectors = positions.len().div_ceil(L::WIDTH).min(VECTORS);
                 rules.fetch(
                     vectors,
-                    inlined!(|vector| RowVector::any(still.rows::<L>(positions.start + vector * L::WIDTH, strip))),
+                    inlined!(|vector| RowVector::any(still.indices::<L>(positions.start + vector * L::WIDTH))),
                 );
                 casts.run(
                     vectors,
                     inlined!(|vector| {
                         let disc = still.discs(positions.start + vector * L::WIDTH);
-                        Flight::unchecked(State { disc, velocity: Vec2::zero() }, rules.of(vector)).cast
+                        Flight::unchecked(State { disc, velocity: Vec2::zero() }, &rules.of(vector).all_falling()).cast
                     }),
                 );
                 Neighbours::find(
@@ -91,7 +92,7 @@ pub(super) fn find_restless<L: Lanes>(
                         reports.record_impulses(
                             colliders,
                             present & L::bits(resting),
-                            still.rows::<L>(at, strip),
+                            strip.at(still.indices::<L>(at)),
                             &support,
                         );
                     }

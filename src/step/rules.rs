@@ -24,8 +24,10 @@ pub(super) struct Rules<L: Lanes> {
 }
 
 impl<L: Lanes> Rules<L> {
+    /// With an `acceleration` added to the gravity.
     #[inline(always)]
-    pub fn with_gravity(self, gravity: Vec2<L>) -> Self {
+    pub fn accelerated(self, acceleration: Vec2<L>) -> Self {
+        let gravity = self.gravity + acceleration;
         let weightless = gravity.is_zero();
         let lanes = L::bits(weightless);
         Self {
@@ -35,6 +37,12 @@ impl<L: Lanes> Rules<L> {
             pull: gravity * L::splat(self.dt),
             ..self
         }
+    }
+
+    /// For a caller that cares only for the lanes that have gravity.
+    #[inline(always)]
+    pub fn all_falling(self) -> Self {
+        Self { falls: true, weightless: None, ..self }
     }
 
     /// Those of some `lanes` that have gravity.

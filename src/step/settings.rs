@@ -71,7 +71,7 @@ impl<'a> Settings<'a> {
     /// The rules of some `rows`. One that has an invalid value gets a gravity of NaN. Its velocity at the end of the
     /// step is then not finite, so every pass leaves it as it is.
     #[inline(always)]
-    pub(super) fn own_rules<L: Lanes>(&self, rows: RowVector<L>) -> Rules<L> {
+    fn own_rules<L: Lanes>(&self, rows: RowVector<L>) -> Rules<L> {
         let mut rules = self.shared_rules::<L>();
         let mut is_valid = L::everywhere(true);
         if let Some(column) = self.own.restitution {
@@ -82,17 +82,9 @@ impl<'a> Settings<'a> {
             [rules.friction] = rows.read([column]);
             is_valid = is_valid & is_friction(rules.friction);
         }
-        let Vec2 { x, y } = self.gravity(rows);
-        rules.with_gravity(Vec2::new(L::select(is_valid, x, L::splat(f32::NAN)), y))
-    }
-
-    /// The response's gravity, plus the acceleration of some `rows`.
-    #[inline(always)]
-    pub(super) fn gravity<L: Lanes>(&self, rows: RowVector<L>) -> Vec2<L> {
-        let gravity = Vec2::splat(self.response.gravity());
-        let Some(columns) = self.own.acceleration else { return gravity };
-        let [x, y] = rows.read(columns);
-        gravity + Vec2::new(x, y)
+        // Adding -0 changes no bit.
+        let [x, y] = if let Some(columns) = self.own.acceleration { rows.read(columns) } else { [L::splat(-0.0); 2] };
+        rules.accelerated(Vec2::new(L::select(is_valid, x, L::splat(f32::NAN)), y))
     }
 
     /// The rules of some `rows`, for a long pass. Their own values are read by a call, so that the pass does not grow.

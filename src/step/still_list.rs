@@ -1,6 +1,5 @@
 //! The particles of a strip that have no velocity, packed together for the [test for rest](super::rest).
 
-use super::strip::StripRows;
 use crate::geometry::Disc;
 use crate::index::Steps;
 use crate::lanes::{Ints, Lanes, inlined, vectors};
@@ -57,11 +56,11 @@ impl<'a> StillList<'a> {
         Disc::new(x, y, radius)
     }
 
-    /// The rows of the vector from the position `at` on, which are in a `strip`. Its lanes past the end repeat the first.
+    /// The indices in the strip of the vector from the position `at` on. Its lanes past the end repeat the first.
     #[inline(always)]
-    pub fn rows<L: Lanes>(&self, at: usize, strip: &StripRows<'_>) -> L::Ints {
+    pub fn indices<L: Lanes>(&self, at: usize) -> L::Ints {
         let is_present = L::mask(L::first_lanes(self.len - at));
-        strip.at(L::select_ints(is_present, L::Ints::load(&self.indices[at..]), L::Ints::splat(self.indices[at])))
+        L::select_ints(is_present, L::Ints::load(&self.indices[at..]), L::Ints::splat(self.indices[at]))
     }
 
     /// The index in the strip of the particle at the position `at`.

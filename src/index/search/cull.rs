@@ -82,6 +82,12 @@ impl<'a> Cull<'a> {
         }
     }
 
+    /// Gives some `lanes` of the vector from `at` on the worst verdict, whatever they are near.
+    #[inline(always)]
+    pub fn give_up<L: Lanes>(&mut self, at: usize, lanes: L::Mask) {
+        add_doubts(&mut self.doubts[at..], L::select_ints(lanes, L::Ints::splat(NEAR_MOVER), L::Ints::splat(0)));
+    }
+
     /// For some of the `circles`.
     #[inline(always)]
     pub fn verdicts(&mut self, circles: Range<usize>) -> Verdicts<'_> {

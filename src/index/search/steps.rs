@@ -1,7 +1,5 @@
 //! A strip of circles that move in a straight line, as the cull reads them.
 
-use core::ops::Range;
-
 use crate::geometry::{Disc, Vec2};
 use crate::index::margins::{PATH_SLACK, padded_half};
 use crate::lanes::Lanes;
@@ -36,17 +34,13 @@ impl Steps<'_> {
         self.columns[0].len().min(STRIP)
     }
 
-    /// Where each [vector](Lanes::overlapping_vectors) starts.
+    /// Where each vector starts. The last overlaps the one before, if the circles do not fill it. There is none if they
+    /// are too few for one.
     #[inline(always)]
     pub fn vectors<L: Lanes>(&self) -> impl Iterator<Item = usize> + use<L> {
-        L::overlapping_vectors(self.len())
-    }
-
-    #[inline(always)]
-    pub fn part(&self, circles: Range<usize>) -> Self {
-        let [x, y, vx, vy] = self.columns;
-        let columns = [&x[circles.clone()], &y[circles.clone()], &vx[circles.clone()], &vy[circles.clone()]];
-        Self { columns, radii: self.radii.slice(circles), ..*self }
+        let last = self.len().saturating_sub(L::WIDTH);
+        let vectors = if self.len() < L::WIDTH { 0 } else { self.len().div_ceil(L::WIDTH) };
+        (0..vectors).map(move |vector| last.min(vector * L::WIDTH))
     }
 
     /// The circles from `at` on, and their velocities at the start.

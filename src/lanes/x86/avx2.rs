@@ -57,6 +57,21 @@ impl Not for F32x8 {
     }
 }
 
+/// For each set of eight places, the lane that goes to each of its members. A shuffle reads only the low bits of those,
+/// and a blend only the sign, so the members are also negative.
+static SOURCES_OF_EIGHT: [[i8; 8]; 256] = {
+    let mut table = [[0; 8]; 256];
+    let mut at = 0;
+    while at < 256 * 8 {
+        let (places, place) = (at / 8, at % 8);
+        if places >> place & 1 == 1 {
+            table[places][place] = i8::MIN + (places & ((1_usize << place) - 1)).count_ones() as i8;
+        }
+        at += 1;
+    }
+    table
+};
+
 #[inline(always)]
 fn transpose_halves(vectors: [__m256; 4]) -> [__m256; 4] {
     F32x8::short(inlined!(|| transposed!(vectors, _mm256_unpacklo_ps, _mm256_unpackhi_ps, _mm256_shuffle_ps)))
@@ -97,6 +112,7 @@ impl F32x8 {
 impl Lanes for F32x8 {
     const WIDTH: usize = 8;
     const PREFERRED: bool = true;
+    const SHUFFLES: bool = true;
     type Mask = Self;
     type Ints = U32x8;
 
@@ -129,6 +145,13 @@ impl Lanes for F32x8 {
             vector
         }
         Self(in_registers!(hidden(Self::select(mask, self, Self::load(values)).0))).store(values);
+    }
+
+    #[inline(always)]
+    fn expand_store(self, places: u32, values: &mut [f32]) {
+        let sources = cast(SOURCES_OF_EIGHT[places as u8 as usize]);
+        let sources = in_registers!(_mm256_cvtepi8_epi32(_mm_cvtsi64_si128(sources)));
+        Self(in_registers!(_mm256_permutevar8x32_ps(self.0, sources))).store_where(Self(cast(sources)), values);
     }
 
     #[inline(always)]

@@ -87,6 +87,7 @@ impl F32x16 {
 impl Lanes for F32x16 {
     const WIDTH: usize = 16;
     const PREFERRED: bool = true;
+    const SHUFFLES: bool = true;
     type Mask = u16;
     type Ints = U32x16;
 
@@ -103,6 +104,11 @@ impl Lanes for F32x16 {
         let present = Self::first_lanes(values.len()) as u16;
         // SAFETY: support is proven, and only the lanes that the slice has are read.
         Self(unsafe { _mm512_mask_loadu_ps(padding.0, present, values.as_ptr()) })
+    }
+
+    #[inline(always)]
+    fn expand_store(self, places: u32, values: &mut [f32]) {
+        Self(in_registers!(_mm512_mask_expand_ps(Self::load(values).0, places as u16, self.0))).store(values);
     }
 
     #[inline(always)]

@@ -7,7 +7,7 @@ use core::ops::Range;
 use super::Sleep;
 use crate::Error;
 use crate::geometry::{Disc, Vec2};
-use crate::index::{Steps, WakeMap};
+use crate::index::WakeMap;
 use crate::lanes::{Ints, Lanes, inlined, set_bits};
 use crate::memory::split_off_front;
 use crate::pipeline::RowSet;
@@ -15,6 +15,7 @@ use crate::shapes::Radii;
 use crate::step::flight::Flight;
 use crate::step::particles::{Columns, RowVector, State};
 use crate::step::reports::Reports;
+use crate::step::strip::Strip;
 use crate::step::{OwnValues, Rules, Settings};
 
 const WORD: usize = 64;
@@ -68,25 +69,31 @@ impl<'a> SleepRows<'a> {
 
     /// Wakes what has changed in a `strip` that starts at the row `first`.
     #[inline(always)]
-    pub(in crate::step) fn check<L: Lanes>(&mut self, first: usize, strip: &Steps<'_>, own: &OwnValues<'_>) -> Awake {
+    pub(in crate::step) fn check<L: Lanes>(&mut self, first: usize, strip: &Strip<'_>) -> Awake {
         let mut awake = Awake { indices: RowSet::default(), count: 0 };
-        let whole = strip.len() / WORD * WORD;
-        let uniform = &if let Radii::Uniform(radius) = strip.radii { Some([radius; WORD]) } else { None };
-        let word = |indices: Range<usize>| {
-            let Steps { columns: [x, y, vx, vy], radii, .. } = strip.part(indices.clone());
-            let radii = match (radii, uniform) {
-                (Radii::Each(radii), _) => radii,
-                (_, uniform) => uniform.as_ref().map_or(&[][..], |radii| radii),
-            };
-            Word { first: first + indices.start, discs: [x, y, &radii[..x.len()]], velocities: [vx, vy] }
+        let len = strip.x.len();
+        let whole = len / WORD * WORD;
+        let uniform;
+        let (radii, stride) = match strip.radii {
+            Radii::Each(radii) => (radii, 1),
+            Radii::Uniform(radius) => {
+                uniform = [radius; WORD];
+                (&uniform[..], 0)
+            }
+        };
+        let word = |index: usize| Word {
+            first: first + index,
+            index,
+            discs: [&strip.x[index..], &strip.y[index..], &radii[index * stride..]],
+            velocities: [&strip.vx[index..], &strip.vy[index..]],
         };
         L::enter(inlined!(|| {
-            for at in (0..whole).step_by(WORD) {
-                awake.add(at, self.check_word::<L>(word(at..at + WORD).trimmed(WORD), own));
+            for index in (0..whole).step_by(WORD) {
+                awake.add(index, self.check_word::<L>(word(index).trimmed(WORD), &strip.own));
             }
         }));
-        if whole < strip.len() {
-            awake.add(whole, self.check_last_word(word(whole..strip.len()), own));
+        if whole < len {
+            awake.add(whole, self.check_last_word(word(whole), &strip.own));
         }
         awake
     }
@@ -123,7 +130,7 @@ impl<'a> SleepRows<'a> {
             may_sleep = rows_where::<L>(len, inlined!(|at| L::is_zero(now.velocity_bits::<L>(at))));
         }
         if own.any() {
-            unchanged &= self.update_own::<L>(first..first + len, own, still);
+            unchanged &= self.update_own::<L>(first..first + len, own, now.index, still);
         }
         if let Some(map) = self.wake_map {
             unchanged &= !self.far_reaching[word];
@@ -140,14 +147,14 @@ impl<'a> SleepRows<'a> {
         !asleep
     }
 
-    /// Remembers the `own` values of those `rows` of a word that are `still`. Returns the rows that had the same bits
+    /// Remembers the `own` values of those `rows` of a word that are `still`, and start at an `index` of their strip. Returns the rows that had the same bits
     /// before.
     #[inline(always)]
-    fn update_own<L: Lanes>(&mut self, rows: Range<usize>, own: &OwnValues<'_>, still: u64) -> u64 {
+    fn update_own<L: Lanes>(&mut self, rows: Range<usize>, own: &OwnValues<'_>, index: usize, still: u64) -> u64 {
         let mut unchanged = u64::MAX;
         for (before, now) in self.own.iter_mut().zip(own.columns()) {
             let Some(now) = now else { continue };
-            let (before, now) = (&mut before[rows.clone()], &now[rows.clone()]);
+            let (before, now) = (&mut before[rows.clone()], &now[index..][..rows.len()]);
             let same = rows_where::<L>(
                 rows.len(),
                 inlined!(|at| L::is_zero(difference(L::load(&now[at..]), L::load(&before[at..])))),
@@ -158,6 +165,12 @@ impl<'a> SleepRows<'a> {
             unchanged &= same;
         }
         unchanged
+    }
+
+    /// A bit for each row. Those that have been checked keep theirs until they are settled.
+    #[inline(always)]
+    pub(in crate::step) fn asleep(&self) -> &[u64] {
+        self.asleep
     }
 
     /// Marks the `rows` in some `lanes` as far-reaching.
@@ -234,8 +247,9 @@ impl Awake {
 /// The particles of a word, before their step.
 #[derive(Clone, Copy)]
 struct Word<'a> {
-    /// The row of the first.
+    /// The row of the first, and its index in the strip.
     first: usize,
+    index: usize,
     /// `[x, y, radius]`
     discs: [&'a [f32]; 3],
     velocities: [&'a [f32]; 2],
@@ -250,8 +264,8 @@ impl Word<'_> {
     /// The same, in a form from which the compiler can see that each column has the length `len`.
     #[inline(always)]
     fn trimmed(self, len: usize) -> Self {
-        let Self { first, discs: [x, y, radii], velocities: [vx, vy] } = self;
-        Self { first, discs: [&x[..len], &y[..len], &radii[..len]], velocities: [&vx[..len], &vy[..len]] }
+        let Self { first, index, discs: [x, y, radii], velocities: [vx, vy] } = self;
+        Self { first, index, discs: [&x[..len], &y[..len], &radii[..len]], velocities: [&vx[..len], &vy[..len]] }
     }
 
     #[inline(always)]
