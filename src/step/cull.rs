@@ -5,6 +5,7 @@ use core::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 
+use super::Settings;
 use super::context::Context;
 use super::flight::Flight;
 use super::packed::Packed;
@@ -13,10 +14,9 @@ use super::rest::find_restless;
 use super::screen::screen;
 use super::still_list::StillList;
 use super::strip::{Staging, Strip, StripRows};
-use super::{OwnValues, Settings};
 use crate::geometry::Vec2;
 use crate::index::{Cull, Scene};
-use crate::lanes::{Lanes, inlined};
+use crate::lanes::{Ints, Lanes, inlined};
 use crate::pipeline::{RowSet, Scratch};
 
 /// The memory of the pass, which is cleared once for a call.
@@ -56,8 +56,18 @@ struct LaneSets {
 struct Given<'a> {
     settings: &'a Settings<'a>,
     awake: Option<&'a RowSet>,
+    /// How many lanes of the last vector are not particles.
+    padding: usize,
     /// Memory to fetch meanwhile.
     upcoming: Option<[*const f32; 5]>,
+}
+
+impl LaneSets {
+    #[inline(always)]
+    fn keep(&mut self, lanes: u32) {
+        self.still &= lanes as u16;
+        self.survivors &= lanes as u16;
+    }
 }
 
 impl<'a> FirstPass<'a> {
@@ -77,14 +87,17 @@ pub(super) fn cull<L: Lanes>(
 ) {
     let Context { scene, settings, particles, pending, reports, .. } = context;
     let FirstPass { cull, lanes, still, staging, chords } = first_pass;
-    let mut given = Given { settings, awake: None, upcoming: None };
+    let mut given = Given { settings, awake: None, padding: 0, upcoming: None };
     let (mut strip, rows) = match &mut source {
         Source::InPlace { rows, awake, fetch_ahead } => {
             given.awake = *awake;
             given.upcoming = fetch_ahead.then(|| particles.addresses(rows.end));
             (Strip::take::<L>(particles, &settings.own, rows.clone(), staging), StripRows::From(rows.start))
         }
-        Source::Packed(packed) => packed.strip(&settings.own),
+        Source::Packed(packed) => {
+            given.padding = packed.len().wrapping_neg() % L::WIDTH;
+            packed.strip::<L>(&settings.own)
+        }
     };
     let (strip, given) = (&mut strip, &given);
     let len = strip.x.len();
@@ -103,8 +116,6 @@ pub(super) fn cull<L: Lanes>(
         singles[0].survivors = singles.iter().rfold(0, |set, single| set << 1 | single.survivors);
     }
     if still.len() > 0 {
-        // The screen has passed these particles, and rest does not depend on their restitution.
-        let settings = &Settings { own: OwnValues { restitution: None, ..strip.own }, ..**settings };
         let restless = &mut |index: usize| lanes[index / L::WIDTH].survivors |= 1 << (index % L::WIDTH);
         find_restless::<L>(scene, settings, still, &rows, reports, restless);
         still.clear();
@@ -113,9 +124,7 @@ pub(super) fn cull<L: Lanes>(
     match rows {
         StripRows::From(first) => pending.extend_from::<L>(first, survivors),
         StripRows::Listed(rows) => L::enter(inlined!(|| {
-            for (lanes, at) in survivors.zip((0..).step_by(L::WIDTH)) {
-                pending.push_lanes(lanes, L::load_columns([bytemuck::cast_slice(rows)], at)[0].to_bits());
-            }
+            pending.extend(survivors.zip(rows.chunks_exact(L::WIDTH).map(inlined!(|rows| L::Ints::load(rows)))));
         })),
     }
     if let Source::InPlace { rows, .. } = source {
@@ -132,7 +141,10 @@ fn search<L: Lanes>(
     settings: &Settings<'_>,
     chords: &mut Staging<2>,
 ) {
-    let steps = if strip.own.any() { screen::<L>(strip, settings, cull, chords) } else { strip.steps(settings) };
+    let mut steps = strip.steps(settings);
+    if strip.own.any() {
+        steps = screen::<L>(steps, strip.own, settings, cull, chords);
+    }
     cull.run::<L>(scene, &steps);
 }
 
@@ -148,20 +160,26 @@ fn classify<L: Lanes>(
     still: &mut StillList<'_>,
 ) {
     let first = indices.start;
-    let acceleration = strip.own.acceleration;
+    let own = strip.own;
     let part = &mut strip.part(indices);
-    let any_still = match acceleration {
+    let any_still = match own.acceleration {
         Some([ax, ay]) => move_free::<L, true>(part, first, [&ax[first..], &ay[first..]], given, cull, lanes),
         None => move_free::<L, false>(part, first, [&[]; 2], given, cull, lanes),
     };
     if let Some(awake) = given.awake {
         for (lanes, at) in lanes.iter_mut().zip((first..).step_by(L::WIDTH)) {
-            let awake = awake.lanes::<L>(at) as u16;
-            *lanes = LaneSets { still: lanes.still & awake, survivors: lanes.survivors & awake };
+            lanes.keep(awake.lanes::<L>(at));
         }
     }
+    if let (Some(last), 1..) = (lanes.last_mut(), given.padding) {
+        last.keep(L::first_lanes(L::WIDTH - given.padding));
+    }
     if any_still {
-        still.extend::<L>(first, &part.steps(given.settings), lanes.iter().map(|lanes| lanes.still.into()));
+        let sets = lanes.iter().map(|lanes| lanes.still.into());
+        if own.any() {
+            still.extend_own::<L>(first, &{ own }, sets.clone());
+        }
+        still.extend::<L>(first, &part.steps(given.settings), sets);
     }
 }
 

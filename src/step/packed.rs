@@ -69,16 +69,18 @@ impl Packed {
         }
     }
 
-    /// It has those columns that the call has `given`.
+    /// It has those own columns that the call has `given`. It is padded to whole vectors with copies of other rows, or
+    /// with zeros, of which no result may be used.
     #[inline(always)]
-    pub fn strip(&mut self, given: &OwnValues<'_>) -> (Strip<'_>, StripRows<'_>) {
-        let [x, y, vx, vy, radii] = self.particles.each_mut().map(|column| &mut column[..self.len]);
+    pub fn strip<L: Lanes>(&mut self, given: &OwnValues<'_>) -> (Strip<'_>, StripRows<'_>) {
+        let len = self.len.next_multiple_of(L::WIDTH);
+        let [x, y, vx, vy, radii] = self.particles.each_mut().map(|column| &mut column[..len]);
         let own = self.own.as_ref().map_or(OwnValues::default(), |[restitution, friction, ax, ay]| OwnValues {
-            restitution: given.restitution.and(Some(&restitution[..self.len])),
-            friction: given.friction.and(Some(&friction[..self.len])),
-            acceleration: given.acceleration.and(Some([&ax[..self.len], &ay[..self.len]])),
+            restitution: given.restitution.and(Some(&restitution[..len])),
+            friction: given.friction.and(Some(&friction[..len])),
+            acceleration: given.acceleration.and(Some([&ax[..len], &ay[..len]])),
         });
-        (Strip { x, y, vx, vy, radii: Radii::Each(radii), own }, StripRows::Listed(&self.rows[..self.len]))
+        (Strip { x, y, vx, vy, radii: Radii::Each(radii), own }, StripRows::Listed(&self.rows[..len]))
     }
 
     /// Empties this into the `particles` that it came from, which have a bit each for being `asleep`.

@@ -13,9 +13,9 @@ use crate::lanes::{Ints, Lanes};
 use crate::pipeline::work::{self, Work};
 use crate::pipeline::{RowList, STRIP, runs};
 
-/// A strip in which at least this share of the rows is awake is culled where it lies. Packing those rows and putting
+/// A strip in which at least this many rows in a hundred are awake is culled where it lies. Packing those rows and putting
 /// them back would take longer than to cull the sleepers too.
-const MIN_AWAKE_IN_PLACE: f32 = 0.65;
+const MIN_AWAKE_IN_PLACE: usize = 65;
 
 /// Where the rows that wait for each pass of the bounce loop start in the list.
 #[derive(Default)]
@@ -52,12 +52,14 @@ pub(super) fn step_run<L: Lanes>(
 fn step_awake<L: Lanes>(context: &mut Context<'_, '_, '_>, first_pass: &mut FirstPass<'_>, out_of_cache: bool) {
     let mut backlog = Backlog::default();
     let packed = &mut Packed::new();
+    let awake = &mut Awake::default();
     for rows in runs(0..context.particles.len(), STRIP) {
         let Context { sleep: Some(sleep), particles, settings, .. } = context else { return };
         let strip = &Strip::take::<L>(particles, &settings.own, rows.clone(), &mut first_pass.staging);
-        let Awake { indices, count } = &sleep.check::<L>(rows.start, strip);
+        sleep.check::<L>(rows.start, strip, awake);
+        let Awake { indices, count } = &*awake;
         work::count(Work::Asleep, rows.len() - count);
-        if *count as f32 >= rows.len() as f32 * MIN_AWAKE_IN_PLACE || !settings.fast_paths {
+        if count * 100 >= rows.len() * MIN_AWAKE_IN_PLACE || !settings.fast_paths {
             backlog.add_packed::<L>(context, first_pass, packed);
             let awake = (*count < rows.len()).then_some(indices);
             backlog.add::<L>(context, first_pass, Source::InPlace { rows, awake, fetch_ahead: out_of_cache });

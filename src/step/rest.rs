@@ -4,11 +4,10 @@
 
 use super::exchange::Exchange;
 use super::flight::Flight;
-use super::particles::{RowVector, State};
+use super::particles::State;
 use super::reports::Reports;
 use super::still_list::StillList;
 use super::strip::StripRows;
-use super::vector_rules::VectorRules;
 use super::{Rules, Settings};
 use crate::geometry::{Cast, CastPair, Hit, Obstacle, OrientedBox, Vec2};
 use crate::index::{Ahead, Features, FirstBounds, Name, Neighbours, Scene, Shortlist, StoreView};
@@ -18,8 +17,7 @@ use crate::pipeline::{Stage, runs};
 /// How many vectors go through each stage together, so that their lookups overlap.
 const VECTORS: usize = 4;
 
-/// Calls `restless` with the index of each `still` particle of a `strip` that does not rest. The own values in the
-/// `settings` are those of the strip.
+/// Calls `restless` with the index of each `still` particle of a `strip` that does not rest.
 #[inline(never)]
 pub(super) fn find_restless<L: Lanes>(
     scene: &Scene<'_>,
@@ -34,22 +32,19 @@ pub(super) fn find_restless<L: Lanes>(
     scene.colliders.enter_with::<L, _>(
         scene.fixed_features.without(Features::ABSORBS),
         inlined!(move |colliders| {
-            let mut rules = VectorRules::<L, VECTORS>::new(settings);
+            let shared = &settings.shared_rules::<L>();
             let mut casts = Stage::<Cast<L>, VECTORS>::new();
             let mut neighbours = Stage::<Neighbours<L>, VECTORS>::new();
             let mut bounds = Stage::<FirstBounds<L>, VECTORS>::new();
             let mut shortlists = Stage::<Shortlist<L>, VECTORS>::new();
             for positions in runs(0..still.len(), VECTORS * L::WIDTH) {
                 let vectors = positions.len().div_ceil(L::WIDTH).min(VECTORS);
-                rules.fetch(
-                    vectors,
-                    inlined!(|vector| RowVector::any(still.indices::<L>(positions.start + vector * L::WIDTH))),
-                );
                 casts.run(
                     vectors,
                     inlined!(|vector| {
-                        let disc = still.discs(positions.start + vector * L::WIDTH);
-                        Flight::unchecked(State { disc, velocity: Vec2::zero() }, &rules.of(vector).all_falling()).cast
+                        let at = positions.start + vector * L::WIDTH;
+                        let (disc, rules) = (still.discs(at), &still.rules(at, shared, &settings.own));
+                        Flight::unchecked(State { disc, velocity: Vec2::zero() }, rules).cast
                     }),
                 );
                 Neighbours::find(
@@ -67,10 +62,12 @@ pub(super) fn find_restless<L: Lanes>(
                     }),
                 );
                 for vector in 0..vectors {
+                    let at = positions.start + vector * L::WIDTH;
+                    let rules = &still.rules(at, shared, &settings.own);
                     let mut resting = rests(
                         scene,
                         colliders,
-                        rules.of(vector),
+                        rules,
                         &casts[vector],
                         &shortlists[vector],
                         inlined!(|names| {
@@ -83,12 +80,11 @@ pub(super) fn find_restless<L: Lanes>(
                             ))
                         }),
                     );
-                    let at = positions.start + vector * L::WIDTH;
                     let present = L::first_lanes(still.len() - at);
                     if reports.impulses.is_wanted() {
                         let support;
                         (resting, support) =
-                            find_support(scene, rules.of(vector), &casts[vector], &shortlists[vector], resting);
+                            find_support(scene, &{ *rules }, &casts[vector], &shortlists[vector], resting);
                         reports.record_impulses(
                             colliders,
                             present & L::bits(resting),

@@ -1,10 +1,10 @@
 //! What the first pass does for particles that have values of their own, before it searches.
 
-use super::Settings;
 use super::flight::Flight;
 use super::particles::State;
 use super::settings::suits_fast_paths;
-use super::strip::{Staging, Strip};
+use super::strip::Staging;
+use super::{OwnValues, Settings};
 use crate::geometry::Vec2;
 use crate::index::{Cull, Steps};
 use crate::lanes::{Lanes, inlined};
@@ -14,26 +14,33 @@ use crate::shapes::{is_friction, is_restitution};
 /// In place of a column that is not given. Zero is a valid value of each.
 static ZEROS: [f32; STRIP] = [0.0; _];
 
-/// Makes survivors of the particles of a `strip` whose values are invalid, or too large for the first pass.
+/// Makes survivors of those of a strip's `steps` whose `own` values are invalid, or too large for the first pass.
 ///
 /// The search takes one pull for all. So this returns steps that have none, and go along the particles' `chords`.
 #[inline(always)]
 pub(super) fn screen<'a, L: Lanes>(
-    strip: &'a Strip<'_>,
+    steps: Steps<'a>,
+    own: OwnValues<'_>,
     settings: &Settings<'_>,
     cull: &mut Cull<'_>,
     chords: &'a mut Staging<2>,
 ) -> Steps<'a> {
-    let steps = strip.steps(settings);
+    let [x, y, ..] = steps.columns;
     let [vx, vy] = chords.columns(steps.len());
-    find_chords::<L>(strip, settings, cull, [vx, vy]);
-    Steps { columns: [strip.x, strip.y, vx, vy], pull: [0.0; 2], ..steps }
+    find_chords::<L>(&{ steps }, &own, settings, cull, [vx, vy]);
+    Steps { columns: [x, y, vx, vy], pull: [0.0; 2], ..steps }
 }
 
-fn find_chords<L: Lanes>(strip: &Strip<'_>, settings: &Settings<'_>, cull: &mut Cull<'_>, [vx, vy]: [&mut [f32]; 2]) {
-    let [restitution, friction, ax, ay] = strip.own.columns().map(|column| column.unwrap_or(&ZEROS));
+fn find_chords<L: Lanes>(
+    steps: &Steps<'_>,
+    own: &OwnValues<'_>,
+    settings: &Settings<'_>,
+    cull: &mut Cull<'_>,
+    [vx, vy]: [&mut [f32]; 2],
+) {
+    let [restitution, friction, ax, ay] = own.columns().map(|column| column.unwrap_or(&ZEROS));
     L::enter(inlined!(move || {
-        let (steps, shared) = (strip.steps(settings), settings.shared_rules::<L>());
+        let (steps, shared) = (*steps, settings.shared_rules::<L>());
         let len = steps.len();
         let (vx, vy) = (&mut vx[..len], &mut vy[..len]);
         let (restitution, friction, ax, ay) = (&restitution[..len], &friction[..len], &ax[..len], &ay[..len]);

@@ -1,22 +1,31 @@
 //! The particles of a strip that have no velocity, packed together for the [test for rest](super::rest).
 
-use crate::geometry::Disc;
+use super::strip::Staging;
+use super::{OwnValues, Rules};
+use crate::geometry::{Disc, Vec2};
 use crate::index::Steps;
 use crate::lanes::{Ints, Lanes, inlined, vectors};
-use crate::pipeline::Scratch;
+use crate::pipeline::{RowList, Scratch};
 
 pub(super) struct StillList<'a> {
     /// In the strip.
     indices: &'a mut [u32],
     /// The bits of `[x, y, radius]`.
     discs: [&'a mut [u32]; 3],
+    /// `[friction, ax, ay]`, if the particles have any values of their own.
+    own: Staging<3>,
     len: usize,
 }
 
 impl<'a> StillList<'a> {
     #[inline(always)]
     pub fn new(scratch: &mut Scratch<'a>) -> Self {
-        Self { indices: scratch.column(), discs: [scratch.column(), scratch.column(), scratch.column()], len: 0 }
+        Self {
+            indices: scratch.column(),
+            discs: [scratch.column(), scratch.column(), scratch.column()],
+            own: Staging::new(),
+            len: 0,
+        }
     }
 
     #[inline(always)]
@@ -38,6 +47,9 @@ impl<'a> StillList<'a> {
             let [x, y, radii] = self.discs.each_mut().map(|column| &mut column[..indices.len()]);
             let mut len = self.len;
             for (at, lanes) in steps.vectors::<L>().zip(sets) {
+                if lanes == 0 {
+                    continue;
+                }
                 let (Disc { center, radius }, _) = steps.start::<L>(at);
                 L::Ints::ramp(first + at).compress_store(lanes, &mut indices[len..]);
                 center.x.to_bits().compress_store(lanes, &mut x[len..]);
@@ -47,6 +59,34 @@ impl<'a> StillList<'a> {
             }
             self.len = len;
         }));
+    }
+
+    /// Adds their `own` values, before the particles themselves are [added](Self::extend).
+    pub fn extend_own<L: Lanes>(&mut self, first: usize, own: &OwnValues<'_>, sets: impl Iterator<Item = u32> + Clone) {
+        let [_, friction, ax, ay] = own.columns();
+        for (column, packed) in [friction, ax, ay].into_iter().zip(self.own.columns(Staging::<3>::CAPACITY)) {
+            let Some(column) = column else { continue };
+            let mut list = RowList::new(bytemuck::cast_slice_mut(&mut packed[self.len..]));
+            L::enter(inlined!(|| {
+                let vectors = column[first..].chunks_exact(L::WIDTH).map(inlined!(|values| L::load(values).to_bits()));
+                list.extend(sets.clone().zip(vectors));
+            }));
+        }
+    }
+
+    /// The `shared` rules with the `own` values of the vector from the position `at` on, as far as rest depends on them.
+    #[inline(always)]
+    pub fn rules<L: Lanes>(&self, at: usize, shared: &Rules<L>, own: &OwnValues<'_>) -> Rules<L> {
+        let mut rules = *shared;
+        if let Some([friction, ax, ay]) = self.own.get() {
+            if own.friction.is_some() {
+                rules.friction = L::load(&friction[at..]);
+            }
+            if own.acceleration.is_some() {
+                rules = rules.accelerated(Vec2::new(L::load(&ax[at..]), L::load(&ay[at..])));
+            }
+        }
+        rules.all_falling()
     }
 
     /// The vector from the position `at` on. Its lanes past the end have any value.

@@ -5,7 +5,7 @@ use core::ops::Range;
 use super::particles::{Columns, Motion, Motions};
 use super::{OwnValues, Rules, Settings};
 use crate::index::Steps;
-use crate::lanes::{Indices, Ints, Lanes, inlined};
+use crate::lanes::{Indices, Ints, Lanes, MAX_WIDTH, inlined};
 use crate::pipeline::STRIP;
 use crate::shapes::Radii;
 
@@ -29,7 +29,7 @@ pub(super) enum StripRows<'a> {
 pub(super) struct Staging<const COLUMNS: usize>(Option<Aligned<COLUMNS>>);
 
 #[repr(C, align(64))]
-struct Aligned<const COLUMNS: usize>([[f32; STRIP]; COLUMNS]);
+struct Aligned<const COLUMNS: usize>([[f32; STRIP + MAX_WIDTH]; COLUMNS]);
 
 impl StripRows<'_> {
     /// The rows at some `indices`.
@@ -43,9 +43,18 @@ impl StripRows<'_> {
 }
 
 impl<const COLUMNS: usize> Staging<COLUMNS> {
+    /// There is space for a vector after the last row.
+    pub const CAPACITY: usize = STRIP + MAX_WIDTH;
+
     #[inline(always)]
     pub fn new() -> Self {
         Self(None)
+    }
+
+    /// `None` if they have not been needed yet.
+    #[inline(always)]
+    pub fn get(&self) -> Option<&[[f32; STRIP + MAX_WIDTH]; COLUMNS]> {
+        self.0.as_ref().map(|Aligned(columns)| columns)
     }
 
     #[inline]

@@ -2,31 +2,25 @@
 //!
 //! A step is a function of a particle, the settings and the colliders within its reach. So a particle that one step has
 //! left as it was, and has listed nothing about, is left so by the next unless one of those has changed. Nothing here
-//! knows why a particle stays. It only watches for a change: in the [rows], in the [conditions], and on the [`WakeMap`]
-//! of the movers and of the edits to the level.
+//! knows why a particle stays. It only watches for a change: in the rows, in the [conditions], and on the [`WakeMap`] of
+//! the movers and of the edits to the level. A step first has its rows [checked](check), and then [settled](settle).
 
+mod bits;
+mod check;
 mod conditions;
+mod reach;
 mod rows;
+mod settle;
 
 use alloc::vec::Vec;
 use core::fmt;
-use core::num::Wrapping;
 
-use super::particles::RowVector;
 use super::{OwnValues, Settings};
-use crate::geometry::Disc;
 use crate::index::{Level, Scene, WakeMap};
 use crate::{Error, HitMask, memory};
+pub(super) use check::Awake;
 pub(crate) use conditions::Conditions;
-pub(super) use rows::Awake;
 pub(crate) use rows::SleepRows;
-
-/// How many still rows are looked at to choose the reach.
-const SAMPLES: usize = 16;
-/// The reach is so many times that of the sample, as other rows may be larger.
-const REACH_HEADROOM: f32 = 2.0;
-/// A smaller reach wakes every row. So it is taken only if the old one is so many times that of the sample.
-const MAX_REACH_EXCESS: f32 = 16.0;
 
 /// A cache with which a [`Step`](crate::Step) skips the particles that lie still.
 ///
@@ -133,37 +127,6 @@ impl Sleep {
         step(&mut SleepRows::new(self, rows, wake_map.as_ref())?)?;
         self.conditions = Some(conditions);
         Ok(())
-    }
-
-    /// Fits the reach to the rows that lie still, and wakes those whose proof that changes.
-    fn choose_reach(&mut self, settings: &Settings<'_>) {
-        let Some(usual) = self.usual_reach(settings) else { return };
-        if usual > self.reach {
-            self.asleep.and_not(&self.far_reaching);
-        } else if usual * MAX_REACH_EXCESS < self.reach {
-            self.asleep.clear();
-        } else {
-            return;
-        }
-        self.reach = usual * REACH_HEADROOM;
-    }
-
-    /// A reach that nearly all the still rows are within. The largest of the samples is left out, or one boulder would
-    /// keep awake all the dust that is near a mover.
-    fn usual_reach(&self, settings: &Settings<'_>) -> Option<f32> {
-        let [x, y, radii] = &self.discs;
-        let share = self.still.words().len().div_ceil(SAMPLES).max(1);
-        let mut reaches = memory::ShortList::<f32, SAMPLES>::default();
-        for (first, words) in (0..).step_by(share).zip(self.still.words().chunks(share)) {
-            let row = (first..).zip(words).find(|(_, word)| **word != 0);
-            let row = row.map(|(at, word)| at * 64 + word.trailing_zeros() as usize).filter(|&row| row < x.len());
-            if let Some(row) = row {
-                let disc = Disc::new(x[row], y[row], radii[row]);
-                reaches.push(rows::reach(disc, &settings.rules(RowVector::any(Wrapping(row as u32)))));
-            }
-        }
-        reaches.sort_unstable_by(|a, b| b.total_cmp(a));
-        reaches.get(1).or(reaches.first()).copied()
     }
 
     /// Those that last from step to step.
