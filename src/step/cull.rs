@@ -5,15 +5,15 @@ use core::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 
-use super::Settings;
 use super::context::Context;
 use super::flight::Flight;
 use super::packed::Packed;
 use super::particles::{Motion, State};
 use super::rest::find_restless;
 use super::screen::screen;
-use super::still_list::StillList;
+use super::still_list::{StillList, StillValues};
 use super::strip::{Staging, Strip, StripRows};
+use super::{OwnValues, Settings};
 use crate::geometry::Vec2;
 use crate::index::{Cull, Scene};
 use crate::lanes::{Ints, Lanes, inlined};
@@ -25,6 +25,7 @@ pub(super) struct FirstPass<'a> {
     /// One for each vector of a strip.
     lanes: &'a mut [LaneSets],
     still: StillList<'a>,
+    still_values: StillValues,
     pub staging: Staging<4>,
     /// For the [`screen`].
     chords: Staging<2>,
@@ -55,6 +56,8 @@ struct LaneSets {
 #[derive(Clone, Copy)]
 struct Given<'a> {
     settings: &'a Settings<'a>,
+    /// Those of the strip alone.
+    own: &'a OwnValues<'a>,
     awake: Option<&'a RowSet>,
     /// How many lanes of the last vector are not particles.
     padding: usize,
@@ -75,7 +78,14 @@ impl<'a> FirstPass<'a> {
     pub fn new(scratch: &mut Scratch<'a>) -> Self {
         let cull = Cull::new(scratch);
         let lanes = bytemuck::cast_slice_mut(scratch.column());
-        Self { cull, lanes, still: StillList::new(scratch), staging: Staging::new(), chords: Staging::new() }
+        Self {
+            cull,
+            lanes,
+            still: StillList::new(scratch),
+            still_values: StillValues::new(),
+            staging: Staging::new(),
+            chords: Staging::new(),
+        }
     }
 }
 
@@ -86,17 +96,25 @@ pub(super) fn cull<L: Lanes>(
     mut source: Source<'_>,
 ) {
     let Context { scene, settings, particles, pending, reports, .. } = context;
-    let FirstPass { cull, lanes, still, staging, chords } = first_pass;
-    let mut given = Given { settings, awake: None, padding: 0, upcoming: None };
+    let FirstPass { cull, lanes, still, still_values, staging, chords } = first_pass;
+    let mut given = Given { settings, own: &settings.own, awake: None, padding: 0, upcoming: None };
+    let own;
     let (mut strip, rows) = match &mut source {
         Source::InPlace { rows, awake, fetch_ahead } => {
             given.awake = *awake;
             given.upcoming = fetch_ahead.then(|| particles.addresses(rows.end));
-            (Strip::take::<L>(particles, &settings.own, rows.clone(), staging), StripRows::From(rows.start))
+            if settings.own.any() {
+                own = settings.own.slice(rows.clone());
+                given.own = &own;
+            }
+            (Strip::take::<L>(particles, rows.clone(), staging), StripRows::From(rows.start))
         }
         Source::Packed(packed) => {
             given.padding = packed.len().wrapping_neg() % L::WIDTH;
-            packed.strip::<L>(&settings.own)
+            let (strip, rows);
+            (strip, own, rows) = packed.strip::<L>(&settings.own);
+            given.own = &own;
+            (strip, rows)
         }
     };
     let (strip, given) = (&mut strip, &given);
@@ -104,20 +122,20 @@ pub(super) fn cull<L: Lanes>(
     let vectors = len / L::WIDTH;
     let remainder = vectors * L::WIDTH..len;
     if vectors == 0 {
-        search::<f32>(cull, scene, strip, settings, chords);
+        search::<f32>(cull, scene, strip, given, chords);
     } else {
-        search::<L>(cull, scene, strip, settings, chords);
-        classify::<L>(strip, 0..remainder.start, given, cull, &mut lanes[..vectors], still);
+        search::<L>(cull, scene, strip, given, chords);
+        classify::<L>(strip, 0..remainder.start, given, cull, &mut lanes[..vectors], still, still_values);
     }
     if !remainder.is_empty() {
         // These move one at a time, and then make up a last vector.
         let singles = &mut lanes[vectors..][..remainder.len()];
-        classify::<f32>(strip, remainder.clone(), given, cull, singles, still);
+        classify::<f32>(strip, remainder.clone(), given, cull, singles, still, still_values);
         singles[0].survivors = singles.iter().rfold(0, |set, single| set << 1 | single.survivors);
     }
     if still.len() > 0 {
         let restless = &mut |index: usize| lanes[index / L::WIDTH].survivors |= 1 << (index % L::WIDTH);
-        find_restless::<L>(scene, settings, still, &rows, reports, restless);
+        find_restless::<L>(scene, settings, still, still_values, &rows, reports, restless);
         still.clear();
     }
     let survivors = lanes[..len.div_ceil(L::WIDTH)].iter().map(|lanes| u32::from(lanes.survivors));
@@ -138,12 +156,12 @@ fn search<L: Lanes>(
     cull: &mut Cull<'_>,
     scene: &Scene<'_>,
     strip: &Strip<'_>,
-    settings: &Settings<'_>,
+    &Given { settings, own, .. }: &Given<'_>,
     chords: &mut Staging<2>,
 ) {
     let mut steps = strip.steps(settings);
-    if strip.own.any() {
-        steps = screen::<L>(steps, strip.own, settings, cull, chords);
+    if own.any() {
+        steps = screen::<L>(steps, own, settings, cull, chords);
     }
     cull.run::<L>(scene, &steps);
 }
@@ -158,9 +176,10 @@ fn classify<L: Lanes>(
     cull: &mut Cull<'_>,
     lanes: &mut [LaneSets],
     still: &mut StillList<'_>,
+    still_values: &mut StillValues,
 ) {
     let first = indices.start;
-    let own = strip.own;
+    let own = given.own;
     let part = &mut strip.part(indices);
     let any_still = match own.acceleration {
         Some([ax, ay]) => move_free::<L, true>(part, first, [&ax[first..], &ay[first..]], given, cull, lanes),
@@ -177,7 +196,7 @@ fn classify<L: Lanes>(
     if any_still {
         let sets = lanes.iter().map(|lanes| lanes.still.into());
         if own.any() {
-            still.extend_own::<L>(first, &{ own }, sets.clone());
+            still_values.extend::<L>(still, first, own, sets.clone());
         }
         still.extend::<L>(first, &part.steps(given.settings), sets);
     }

@@ -4,6 +4,7 @@ use core::ops::Range;
 
 use super::OwnValues;
 use super::particles::{Columns, Motions};
+use super::sleep::Awake;
 use super::strip::{Strip, StripRows};
 use crate::lanes::{Ints, Lanes, MAX_WIDTH, inlined, unrolled};
 use crate::pipeline::{RowSet, STRIP};
@@ -36,8 +37,9 @@ impl Packed {
         self.len
     }
 
-    /// Adds the `count` particles that are `awake` in a `strip`, which starts at the row `first`.
-    pub fn push<L: Lanes>(&mut self, first: usize, strip: &Strip<'_>, awake: &RowSet, count: usize) {
+    /// Adds the particles that are `awake` in a `strip`, which starts at the row `first` of the `own` values.
+    pub fn push<L: Lanes>(&mut self, first: usize, strip: &Strip<'_>, own: &OwnValues<'_>, awake: &Awake) {
+        let Awake { indices: ref awake, count } = *awake;
         if count == 0 {
             return;
         }
@@ -58,8 +60,8 @@ impl Packed {
         if let Radii::Uniform(radius) = strip.radii {
             self.particles[4][added.clone()].fill(radius);
         }
-        if strip.own.any() {
-            let from = strip.own.columns().map(|column| column.unwrap_or(strip.x));
+        if own.any() {
+            let from = own.columns().map(|column| column.map_or(&*strip.x, |column| &column[first..]));
             let own = self.own.get_or_insert_with(|| [[0.0; _]; _]);
             if is_dense {
                 compress::<L, 4>(from, awake, own, added.start, None);
@@ -69,10 +71,10 @@ impl Packed {
         }
     }
 
-    /// It has those own columns that the call has `given`. It is padded to whole vectors with copies of other rows, or
+    /// The strip, with those own columns that the call has `given`. It is padded to whole vectors with copies of other rows, or
     /// with zeros, of which no result may be used.
     #[inline(always)]
-    pub fn strip<L: Lanes>(&mut self, given: &OwnValues<'_>) -> (Strip<'_>, StripRows<'_>) {
+    pub fn strip<L: Lanes>(&mut self, given: &OwnValues<'_>) -> (Strip<'_>, OwnValues<'_>, StripRows<'_>) {
         let len = self.len.next_multiple_of(L::WIDTH);
         let [x, y, vx, vy, radii] = self.particles.each_mut().map(|column| &mut column[..len]);
         let own = self.own.as_ref().map_or(OwnValues::default(), |[restitution, friction, ax, ay]| OwnValues {
@@ -80,7 +82,7 @@ impl Packed {
             friction: given.friction.and(Some(&friction[..len])),
             acceleration: given.acceleration.and(Some([&ax[..len], &ay[..len]])),
         });
-        (Strip { x, y, vx, vy, radii: Radii::Each(radii), own }, StripRows::Listed(&self.rows[..len]))
+        (Strip { x, y, vx, vy, radii: Radii::Each(radii) }, own, StripRows::Listed(&self.rows[..len]))
     }
 
     /// Empties this into the `particles` that it came from, which have a bit each for being `asleep`.

@@ -8,7 +8,7 @@ use super::cull::{FirstPass, Source, cull};
 use super::packed::Packed;
 use super::sleep::Awake;
 use super::strip::Strip;
-use super::{bounce_loop, buried, general};
+use super::{Settings, bounce_loop, buried, general};
 use crate::lanes::{Ints, Lanes};
 use crate::pipeline::work::{self, Work};
 use crate::pipeline::{RowList, STRIP, runs};
@@ -51,25 +51,24 @@ pub(super) fn step_run<L: Lanes>(
 #[inline(never)]
 fn step_awake<L: Lanes>(context: &mut Context<'_, '_, '_>, first_pass: &mut FirstPass<'_>, out_of_cache: bool) {
     let mut backlog = Backlog::default();
+    let Settings { ref own, fast_paths, .. } = *context.settings;
     let packed = &mut Packed::new();
     let awake = &mut Awake::default();
     for rows in runs(0..context.particles.len(), STRIP) {
-        let Context { sleep: Some(sleep), particles, settings, .. } = context else { return };
-        let strip = &Strip::take::<L>(particles, &settings.own, rows.clone(), &mut first_pass.staging);
-        sleep.check::<L>(rows.start, strip, awake);
-        let Awake { indices, count } = &*awake;
-        work::count(Work::Asleep, rows.len() - count);
-        if count * 100 >= rows.len() * MIN_AWAKE_IN_PLACE || !settings.fast_paths {
+        let Some(sleep) = &mut context.sleep else { return };
+        let strip = &Strip::take::<L>(context.particles, rows.clone(), &mut first_pass.staging);
+        sleep.check::<L>(rows.start, strip, own, awake);
+        work::count(Work::Asleep, rows.len() - awake.count);
+        if awake.count * 100 >= rows.len() * MIN_AWAKE_IN_PLACE || !fast_paths {
             backlog.add_packed::<L>(context, first_pass, packed);
-            let awake = (*count < rows.len()).then_some(indices);
+            let awake = (awake.count < rows.len()).then_some(&awake.indices);
             backlog.add::<L>(context, first_pass, Source::InPlace { rows, awake, fetch_ahead: out_of_cache });
-        } else if packed.len() + count <= STRIP {
-            packed.push::<L>(rows.start, strip, indices, *count);
+        } else if packed.len() + awake.count <= STRIP {
+            packed.push::<L>(rows.start, strip, own, awake);
         } else {
             backlog.add_packed::<L>(context, first_pass, packed);
-            let strip =
-                &Strip::take::<L>(context.particles, &context.settings.own, rows.clone(), &mut first_pass.staging);
-            packed.push::<L>(rows.start, strip, indices, *count);
+            let strip = &Strip::take::<L>(context.particles, rows.clone(), &mut first_pass.staging);
+            packed.push::<L>(rows.start, strip, own, awake);
         }
     }
     backlog.add_packed::<L>(context, first_pass, packed);

@@ -6,7 +6,7 @@ use super::exchange::Exchange;
 use super::flight::Flight;
 use super::particles::State;
 use super::reports::Reports;
-use super::still_list::StillList;
+use super::still_list::{StillList, StillValues};
 use super::strip::StripRows;
 use super::{Rules, Settings};
 use crate::geometry::{Cast, CastPair, Hit, Obstacle, OrientedBox, Vec2};
@@ -23,6 +23,7 @@ pub(super) fn find_restless<L: Lanes>(
     scene: &Scene<'_>,
     settings: &Settings<'_>,
     still: &StillList<'_>,
+    values: &StillValues,
     strip: &StripRows<'_>,
     reports: &mut Reports<'_>,
     restless: &mut dyn FnMut(usize),
@@ -43,7 +44,7 @@ pub(super) fn find_restless<L: Lanes>(
                     vectors,
                     inlined!(|vector| {
                         let at = positions.start + vector * L::WIDTH;
-                        let (disc, rules) = (still.discs(at), &still.rules(at, shared, &settings.own));
+                        let (disc, rules) = (still.discs(at), &values.rules(at, shared, &settings.own));
                         Flight::unchecked(State { disc, velocity: Vec2::zero() }, rules).cast
                     }),
                 );
@@ -63,7 +64,7 @@ pub(super) fn find_restless<L: Lanes>(
                 );
                 for vector in 0..vectors {
                     let at = positions.start + vector * L::WIDTH;
-                    let rules = &still.rules(at, shared, &settings.own);
+                    let rules = &values.rules(at, shared, &settings.own);
                     let mut resting = rests(
                         scene,
                         colliders,

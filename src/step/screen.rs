@@ -20,14 +20,14 @@ static ZEROS: [f32; STRIP] = [0.0; _];
 #[inline(always)]
 pub(super) fn screen<'a, L: Lanes>(
     steps: Steps<'a>,
-    own: OwnValues<'_>,
+    own: &OwnValues<'_>,
     settings: &Settings<'_>,
     cull: &mut Cull<'_>,
     chords: &'a mut Staging<2>,
 ) -> Steps<'a> {
     let [x, y, ..] = steps.columns;
     let [vx, vy] = chords.columns(steps.len());
-    find_chords::<L>(&{ steps }, &own, settings, cull, [vx, vy]);
+    find_chords::<L>(&{ steps }, own, settings, cull, [vx, vy]);
     Steps { columns: [x, y, vx, vy], pull: [0.0; 2], ..steps }
 }
 

@@ -12,20 +12,13 @@ pub(super) struct StillList<'a> {
     indices: &'a mut [u32],
     /// The bits of `[x, y, radius]`.
     discs: [&'a mut [u32]; 3],
-    /// `[friction, ax, ay]`, if the particles have any values of their own.
-    own: Staging<3>,
     len: usize,
 }
 
 impl<'a> StillList<'a> {
     #[inline(always)]
     pub fn new(scratch: &mut Scratch<'a>) -> Self {
-        Self {
-            indices: scratch.column(),
-            discs: [scratch.column(), scratch.column(), scratch.column()],
-            own: Staging::new(),
-            len: 0,
-        }
+        Self { indices: scratch.column(), discs: [scratch.column(), scratch.column(), scratch.column()], len: 0 }
     }
 
     #[inline(always)]
@@ -61,34 +54,6 @@ impl<'a> StillList<'a> {
         }));
     }
 
-    /// Adds their `own` values, before the particles themselves are [added](Self::extend).
-    pub fn extend_own<L: Lanes>(&mut self, first: usize, own: &OwnValues<'_>, sets: impl Iterator<Item = u32> + Clone) {
-        let [_, friction, ax, ay] = own.columns();
-        for (column, packed) in [friction, ax, ay].into_iter().zip(self.own.columns(Staging::<3>::CAPACITY)) {
-            let Some(column) = column else { continue };
-            let mut list = RowList::new(bytemuck::cast_slice_mut(&mut packed[self.len..]));
-            L::enter(inlined!(|| {
-                let vectors = column[first..].chunks_exact(L::WIDTH).map(inlined!(|values| L::load(values).to_bits()));
-                list.extend(sets.clone().zip(vectors));
-            }));
-        }
-    }
-
-    /// The `shared` rules with the `own` values of the vector from the position `at` on, as far as rest depends on them.
-    #[inline(always)]
-    pub fn rules<L: Lanes>(&self, at: usize, shared: &Rules<L>, own: &OwnValues<'_>) -> Rules<L> {
-        let mut rules = *shared;
-        if let Some([friction, ax, ay]) = self.own.get() {
-            if own.friction.is_some() {
-                rules.friction = L::load(&friction[at..]);
-            }
-            if own.acceleration.is_some() {
-                rules = rules.accelerated(Vec2::new(L::load(&ax[at..]), L::load(&ay[at..])));
-            }
-        }
-        rules.all_falling()
-    }
-
     /// The vector from the position `at` on. Its lanes past the end have any value.
     #[inline(always)]
     pub fn discs<L: Lanes>(&self, at: usize) -> Disc<L> {
@@ -107,5 +72,49 @@ impl<'a> StillList<'a> {
     #[inline(always)]
     pub fn index(&self, at: usize) -> usize {
         self.indices[at] as usize
+    }
+}
+
+/// The `[friction, ax, ay]` of the particles in a [`StillList`], if they have any values of their own.
+pub(super) struct StillValues(Staging<3>);
+
+impl StillValues {
+    #[inline(always)]
+    pub fn new() -> Self {
+        Self(Staging::new())
+    }
+
+    /// Puts the `own` values of the particles that [`StillList::extend`] is about to add after those of the `list`.
+    pub fn extend<L: Lanes>(
+        &mut self,
+        list: &StillList<'_>,
+        first: usize,
+        own: &OwnValues<'_>,
+        sets: impl Iterator<Item = u32> + Clone,
+    ) {
+        let [_, friction, ax, ay] = own.columns();
+        for (column, packed) in [friction, ax, ay].into_iter().zip(self.0.columns(Staging::<3>::CAPACITY)) {
+            let Some(column) = column else { continue };
+            let mut packed = RowList::new(bytemuck::cast_slice_mut(&mut packed[list.len..]));
+            L::enter(inlined!(|| {
+                let vectors = column[first..].chunks_exact(L::WIDTH).map(inlined!(|values| L::load(values).to_bits()));
+                packed.extend(sets.clone().zip(vectors));
+            }));
+        }
+    }
+
+    /// The `shared` rules with the `own` values of the vector from the position `at` on, as far as rest depends on them.
+    #[inline(always)]
+    pub fn rules<L: Lanes>(&self, at: usize, shared: &Rules<L>, own: &OwnValues<'_>) -> Rules<L> {
+        let mut rules = *shared;
+        if let Some([friction, ax, ay]) = self.0.get() {
+            if own.friction.is_some() {
+                rules.friction = L::load(&friction[at..]);
+            }
+            if own.acceleration.is_some() {
+                rules = rules.accelerated(Vec2::new(L::load(&ax[at..]), L::load(&ay[at..])));
+            }
+        }
+        rules.all_falling()
     }
 }

@@ -3,20 +3,19 @@
 use core::ops::Range;
 
 use super::particles::{Columns, Motion, Motions};
-use super::{OwnValues, Rules, Settings};
+use super::{Rules, Settings};
 use crate::index::Steps;
 use crate::lanes::{Indices, Ints, Lanes, MAX_WIDTH, inlined};
 use crate::pipeline::STRIP;
 use crate::shapes::Radii;
 
-/// At most [`STRIP`] particles. Their *indices* count from the start of the strip, in every column.
+/// At most [`STRIP`] particles. Their *indices* count from the start of the strip.
 pub(super) struct Strip<'a> {
     pub x: &'a mut [f32],
     pub y: &'a mut [f32],
     pub vx: &'a mut [f32],
     pub vy: &'a mut [f32],
     pub radii: Radii<'a>,
-    pub own: OwnValues<'a>,
 }
 
 /// The rows that a strip has, in ascending order.
@@ -65,18 +64,12 @@ impl<const COLUMNS: usize> Staging<COLUMNS> {
 }
 
 impl<'a> Strip<'a> {
-    /// Some `rows` of `particles` and of their `own` values. Interleaved points are taken apart into the `staging`, so
+    /// Some `rows` of `particles`. Interleaved points are taken apart into the `staging`, so
     /// whoever changes them must [put them back](Self::put_back).
     #[inline(always)]
-    pub fn take<L: Lanes>(
-        particles: &'a mut Columns<'_>,
-        own: &OwnValues<'a>,
-        rows: Range<usize>,
-        staging: &'a mut Staging<4>,
-    ) -> Self {
+    pub fn take<L: Lanes>(particles: &'a mut Columns<'_>, rows: Range<usize>, staging: &'a mut Staging<4>) -> Self {
         debug_assert!(rows.len() <= STRIP);
         let radii = particles.radii.slice(rows.clone());
-        let own = if own.any() { own.slice(rows.clone()) } else { OwnValues::default() };
         let [x, y, vx, vy] = match &mut particles.motions {
             Motions::Split([x, y, vx, vy]) => {
                 [&mut x[rows.clone()], &mut y[rows.clone()], &mut vx[rows.clone()], &mut vy[rows]]
@@ -88,7 +81,7 @@ impl<'a> Strip<'a> {
                 [x, y, vx, vy]
             }
         };
-        Self { x, y, vx, vy, radii, own }
+        Self { x, y, vx, vy, radii }
     }
 
     #[inline(always)]
@@ -106,13 +99,12 @@ impl<'a> Strip<'a> {
         Steps { columns, radii: self.radii, pull: settings.pull, duration: settings.dt }
     }
 
-    /// Some of the `indices`, in a form from which the compiler can see that the columns are equally long. It has no own
-    /// values.
+    /// Some of the `indices`, in a form from which the compiler can see that the columns are equally long.
     #[inline(always)]
     pub fn part(&mut self, indices: Range<usize>) -> Strip<'_> {
         let (x, y) = (&mut self.x[indices.clone()], &mut self.y[indices.clone()]);
         let (vx, vy) = (&mut self.vx[indices.clone()], &mut self.vy[indices.clone()]);
-        Strip { x, y, vx, vy, radii: self.radii.slice(indices), own: OwnValues::default() }
+        Strip { x, y, vx, vy, radii: self.radii.slice(indices) }
     }
 
     /// Writes some `lanes` of the vector from `at` on. A velocity that gravity cannot have changed is not written.

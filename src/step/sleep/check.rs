@@ -35,21 +35,34 @@ struct Word<'a> {
 }
 
 impl SleepRows<'_> {
-    /// Finds those that are `awake` in a `strip` that starts at the row `first`.
+    /// Finds those that are `awake` in a `strip` that starts at the row `first` of these, and of the `own` values.
     #[inline(always)]
-    pub(in crate::step) fn check<L: Lanes>(&mut self, first: usize, strip: &Strip<'_>, awake: &mut Awake) {
+    pub(in crate::step) fn check<L: Lanes>(
+        &mut self,
+        first: usize,
+        strip: &Strip<'_>,
+        own: &OwnValues<'_>,
+        awake: &mut Awake,
+    ) {
         let len = strip.x.len();
         let whole = len / WORD * WORD;
         awake.count = 0;
-        L::enter(inlined!(|| self.check_words::<L, true>(first, strip, 0..whole, awake)));
+        L::enter(inlined!(|| self.check_words::<L, true>(first, strip, own, 0..whole, awake)));
         if whole < len {
-            self.check_last_word(first, strip, whole..len, awake);
+            self.check_last_word(first, strip, own, whole..len, awake);
         }
     }
 
     #[inline(never)]
-    fn check_last_word(&mut self, first: usize, strip: &Strip<'_>, indices: Range<usize>, awake: &mut Awake) {
-        self.check_words::<f32, false>(first, strip, indices, awake);
+    fn check_last_word(
+        &mut self,
+        first: usize,
+        strip: &Strip<'_>,
+        own: &OwnValues<'_>,
+        indices: Range<usize>,
+        awake: &mut Awake,
+    ) {
+        self.check_words::<f32, false>(first, strip, own, indices, awake);
     }
 
     /// For some `indices` that are `WHOLE` words, or else less than one.
@@ -58,6 +71,7 @@ impl SleepRows<'_> {
         &mut self,
         first: usize,
         strip: &Strip<'_>,
+        own: &OwnValues<'_>,
         indices: Range<usize>,
         awake: &mut Awake,
     ) {
@@ -95,7 +109,7 @@ impl SleepRows<'_> {
             };
             let asleep = word.check::<L>(
                 self.wake_map,
-                inlined!(|still| update_own::<L>(&mut self.own, first, &strip.own, index..index + len, still)),
+                inlined!(|still| update_own::<L>(&mut self.own, own, first + index..first + index + len, still)),
             );
             let word = !asleep & u64::MAX >> (WORD - len);
             awake.indices.set_word(index, word);
@@ -156,23 +170,17 @@ fn has_any_still<L: Lanes>(velocities: [&[f32]; 2]) -> bool {
     L::any(L::is_zero(least))
 }
 
-/// Remembers the own values that the `still` rows have `now`, at a word of `indices` of a strip that starts at the row
-/// `first`. Returns the rows that had the same bits `before`.
+/// Remembers the own values that the `still` rows have `now`, in a word of `rows`. Returns those that had the same bits
+/// `before`.
 #[inline(always)]
-fn update_own<L: Lanes>(
-    before: &mut [&mut [f32]; 4],
-    first: usize,
-    now: &OwnValues<'_>,
-    indices: Range<usize>,
-    still: u64,
-) -> u64 {
+fn update_own<L: Lanes>(before: &mut [&mut [f32]; 4], now: &OwnValues<'_>, rows: Range<usize>, still: u64) -> u64 {
     let mut unchanged = u64::MAX;
     if !now.any() {
         return unchanged;
     }
     for (before, now) in before.iter_mut().zip(now.columns()) {
         let Some(now) = now else { continue };
-        let (before, now) = (&mut before[first..][indices.clone()], &now[indices.clone()]);
+        let (before, now) = (&mut before[rows.clone()], &now[rows.clone()]);
         let same = rows_where::<L>(
             now.len(),
             inlined!(|at| L::is_zero(difference(L::load(&now[at..]), L::load(&before[at..])))),
