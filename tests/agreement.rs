@@ -5,6 +5,7 @@ mod common;
 use circle_rect::*;
 use common::bits;
 use common::brute_force::{Expected, assert_same, assert_same_step};
+use common::options::Options;
 use common::random::Random;
 use common::scenes::{DT, KINDS, Kind, Scene};
 use common::swarm::{Spark, Swarm};
@@ -200,6 +201,33 @@ fn gravity_and_every_property_of_a_collider_have_a_pinned_hash() {
             }
         }
         hash.assert_is(0x9A8E_CFE3_4B0F_1275, backend.name());
+    }
+}
+
+#[test]
+fn the_options_of_a_step_have_a_pinned_hash() {
+    for backend in Backend::available() {
+        let Scene { mut colliders, mut swarm, .. } = Scene::new(Kind::Tiles, 200, 300, 18).with_surfaces(18);
+        colliders.extend(Scene::new(Kind::Rotated, 30, 0, 19).dressed(19).with_movers(3, 25.0).colliders);
+        let (mut level, mut sleep, mut hash) = (RectIndex::new(colliders).unwrap(), Sleep::new(), Hash::new());
+        let random = &mut Random::new(20);
+        let mut column = |low, high| Vec::from_iter((0..300).map(|_| random.range(low, high)));
+        let mut options = Options {
+            restitution: Some(column(0.0, 0.5)),
+            friction: Some(column(0.2, 1.0)),
+            acceleration: Some([column(-200.0, 200.0), column(-200.0, 200.0)]),
+            backend,
+            ..Options::new(DT, Response::default().with_gravity([0.0, -900.0]))
+        };
+        for frame in 0..120 {
+            options.impulse_layers = (frame < 60).then_some(u32::MAX);
+            options.step(&mut swarm, &level, Some(&mut sleep)).bits().into_iter().for_each(|words| hash.mix(words));
+            hash.mix(&swarm.motion_bits());
+            hash.mix(&Vec::from_iter(sleep.mask().iter_hits().map(|row| row as u32)));
+            level.advance(DT).unwrap();
+        }
+        assert!(sleep.mask().count() > 100);
+        hash.assert_is(0x2CEC_62D2_EB95_9B12, backend.name());
     }
 }
 

@@ -6,9 +6,11 @@ use std::alloc::System;
 
 use cap::Cap;
 use circle_rect::*;
+use common::options::{Listed, Options};
 use common::random::Random;
 use common::scenes::{DT, KINDS, Kind, Scene};
-use common::shifted;
+use common::swarm::{Swarm, spark};
+use common::{ground, index, shifted};
 
 #[global_allocator]
 static ALLOCATOR: Cap<System> = Cap::new(System, usize::MAX);
@@ -18,6 +20,8 @@ fn main() {
         warm_calls_allocate_nothing,
         an_index_stays_within_its_bound,
         a_full_output_is_an_error,
+        sleep_takes_at_most_32_bytes_a_row_and_then_allocates_nothing,
+        a_full_sleep_or_list_of_impulses_is_an_error,
         a_full_index_is_an_error,
         a_bulk_edit_is_whole_or_nothing_whichever_allocation_fails,
         a_streaming_world_keeps_its_memory,
@@ -124,6 +128,66 @@ fn a_full_output_is_an_error() {
         Err(Error::OutOfMemory)
     );
     assert!(impacts.is_empty() && starved.motion_bits() == fed.motion_bits());
+}
+
+/// Balls on a floor, with every option.
+fn lying(rows: usize) -> (Swarm, Options) {
+    let options = Options {
+        restitution: Some(vec![0.1; rows]),
+        friction: Some(vec![0.5; rows]),
+        acceleration: Some([vec![9.0; rows], vec![-900.0; rows]]),
+        ..Options::new(DT, Response::default())
+    };
+    ((0..rows).map(|row| spark([(row % 150) as f32, 1.0], [0.0; 2], 1.0)).collect(), options)
+}
+
+fn sleep_takes_at_most_32_bytes_a_row_and_then_allocates_nothing() {
+    let (mut level, mut sleep, mut listed) = (index(ground(10, 2)), Sleep::new(), Listed::default());
+    level.insert(Collider::circle([50.0, 30.0], 3.0).with_velocity([1.0, 0.0])).unwrap();
+    let mut bytes = 0;
+    for rows in (1000..5000).step_by(37) {
+        let (mut swarm, options) = lying(rows);
+        let before = ALLOCATOR.allocated();
+        options.step(&mut swarm, &level, Some(&mut sleep));
+        bytes += ALLOCATOR.allocated() - before;
+        assert!(bytes <= 32 * rows, "{bytes} bytes for {rows} rows");
+    }
+
+    let (mut swarm, mut options) = lying(5000);
+    let spent: HitMask = (0..5000).map(|row| row % 100 == 0).collect();
+    options.try_step(&mut swarm, &level, Some(&mut sleep), &mut listed).unwrap();
+    listed.impulses.reserve(10_000);
+    let before = ALLOCATOR.total_allocated();
+    for _ in 0..9 {
+        swarm.columns().into_iter().chain(options.columns()).for_each(|column| spent.remove_from(column));
+        sleep.remove_hits(&spent);
+        options.try_step(&mut swarm, &level, Some(&mut sleep), &mut listed).unwrap();
+    }
+    assert_eq!(ALLOCATOR.total_allocated(), before);
+}
+
+fn a_full_sleep_or_list_of_impulses_is_an_error() {
+    let (level, (start, options)) = (index(ground(10, 2)), lying(5000));
+    let mut expected = start.clone();
+    options.step(&mut expected, &level, None);
+    let (mut unmoved, mut unlisted) = (0, 0);
+    for bytes in (0..30).map(|step| step * 9000) {
+        let (mut swarm, mut sleep) = (start.clone(), Sleep::new());
+        let mut listed = Listed { impacts: vec![Impact::default()], impulses: vec![Impulse::default()] };
+        let result = within(bytes, || options.try_step(&mut swarm, &level, Some(&mut sleep), &mut listed));
+        assert_eq!(result, Err(Error::OutOfMemory));
+        let lists = [listed.impacts.len(), listed.impulses.len()];
+        unmoved +=
+            usize::from(swarm.motion_bits() == start.motion_bits() && lists == [1, 1] && sleep.mask().is_empty());
+        unlisted += usize::from(swarm.motion_bits() == expected.motion_bits() && lists == [0, 0]);
+    }
+    assert!(unmoved > 5 && unlisted > 5 && unmoved + unlisted == 30, "{unmoved} and {unlisted}");
+
+    // The rows whose impulses were lost have not fallen asleep for that.
+    let (mut sleep, mut listed) = (Sleep::new(), Listed::default());
+    (0..9).for_each(|_| _ = options.step(&mut expected, &level, Some(&mut sleep)));
+    assert!(within(0, || options.try_step(&mut expected, &level, Some(&mut sleep), &mut listed)).is_err());
+    assert_eq!(options.step(&mut expected, &level, Some(&mut sleep)).impulses.len(), 5000);
 }
 
 fn a_full_index_is_an_error() {

@@ -9,6 +9,9 @@ use std::time::Duration;
 
 use circle_rect::*;
 use common::bits;
+use common::designs::Design;
+use common::options::{LAYOUTS, Options};
+use common::random::Random;
 use common::scenes::{DT, Kind, Scene};
 use common::swarm::Swarm;
 use rayon::ThreadPoolBuilder;
@@ -54,6 +57,27 @@ fn every_verb() {
         let pool = ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
         assert!(pool.install(|| everything(backend.parallel())) == expected, "{backend:?}, {threads} threads");
     }
+}
+
+#[test]
+fn a_step_with_every_option() {
+    let Scene { colliders, swarm: start, .. } = Design::TwoLayers.scene(200, 25_001, 92).with_movers(2, 20.0);
+    let debris = Response::new(0.0, 0.9).with_gravity([0.0, -9000.0]);
+    let mut options = Options::new(DT, debris).with_any_columns(start.len(), &mut Random::new(92));
+    options.impulse_layers = Some(2);
+    let (mut level, mut plain, mut swarm, mut sleep) =
+        (RectIndex::new(colliders).unwrap(), start.clone(), start, Sleep::new());
+    let pools = [2, 3, 5, 1].map(|threads| ThreadPoolBuilder::new().num_threads(threads).build().unwrap());
+    for (frame, backend) in (0..24).zip(Backend::available().cycle()) {
+        let threaded = Options { backend: backend.parallel(), layout: LAYOUTS[frame / 4 % 3], ..options.clone() };
+        let found = pools[frame % 4].install(|| threaded.step(&mut swarm, &level, Some(&mut sleep)));
+        let before = plain.clone();
+        assert!(found.bits() == options.step(&mut plain, &level, None).bits(), "frame {frame}");
+        assert!(swarm.motion_bits() == plain.motion_bits() && *sleep.mask() == plain.still_since(&before));
+        level.advance(DT).unwrap();
+        level.remove(frame as u32 * 5).unwrap();
+    }
+    assert!(sleep.mask().count() > 5000);
 }
 
 /// A particle that notes which threads move it.

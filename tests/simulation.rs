@@ -248,8 +248,11 @@ fn a_step_leaves_room_on_a_small_stack() {
         let level = scene.index(1.0);
         let expected = scene.swarm.clone().step(DT, &level, DEAD);
         let (mut sparks, mut impacts) = (Vec::from_iter(scene.swarm.sparks()), Vec::new());
+        let (mut sleep, mut impulses, friction) = (Sleep::new(), Vec::new(), vec![DEAD.friction(); sparks.len()]);
         std::thread::scope(|scope| {
-            let step = || backend.step(&mut sparks, DT, &level, DEAD, &mut impacts).unwrap();
+            let step = Step::new(DT, DEAD).with_backend(backend).with_sleep(&mut sleep).with_friction(&friction);
+            let step = step.with_impacts(&mut impacts).with_impulses(u32::MAX, &mut impulses);
+            let step = || step.run(&mut sparks, &level).unwrap();
             std::thread::Builder::new().stack_size(stack).spawn_scoped(scope, step).unwrap();
         });
         assert!(!impacts.is_empty());

@@ -152,3 +152,27 @@ fn gathers_and_scatters_panic_past_the_end() {
         |backend, access| assert!(catch_unwind(|| backend.dispatch(access)).is_err(), "{backend:?}: {access:?}"),
     );
 }
+
+/// Spreads the numbers from 1 on over some places, in a block of exactly one vector.
+struct Expand(u32);
+
+impl Kernel for Expand {
+    type Output = Box<[f32]>;
+
+    fn run<L: Lanes>(self) -> Box<[f32]> {
+        let mut values: Box<[f32]> = (0..L::WIDTH).map(|_| -1.0).collect();
+        L::from_ints(L::Ints::ramp(1)).expand_store(self.0, &mut values);
+        values
+    }
+}
+
+#[test]
+fn an_expanding_store_fills_any_set_of_places_in_order() {
+    for backend in Backend::available() {
+        for places in 0..1_u32 << backend.dispatch(Width) {
+            let rank = |place: usize| (places & ((2 << place) - 1)).count_ones() as f32;
+            let is_right = |(place, &value)| value == if places >> place & 1 == 1 { rank(place) } else { -1.0 };
+            assert!(backend.dispatch(Expand(places)).iter().enumerate().all(is_right), "{backend:?}: {places:#b}");
+        }
+    }
+}

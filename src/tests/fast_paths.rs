@@ -5,6 +5,7 @@ use core::ops::Range;
 use super::common::arena::{Arena, Furniture};
 use super::common::brute_force::{Expected, assert_same, assert_same_step};
 use super::common::designs::Design;
+use super::common::options::{Listed, Options};
 use super::common::random::Random;
 use super::common::scenes::{DT, KINDS, Kind, Scene, TILE};
 use super::common::swarm::{Spark, Swarm};
@@ -13,7 +14,7 @@ use crate::index::{self, Level};
 use crate::pipeline::runs;
 use crate::shapes::Radii;
 use crate::step::{Columns, Lists, Motions, Settings, StepKernel};
-use crate::{Backend, Collider, Impact, Rect, RectIndex, Response};
+use crate::{Backend, Collider, Rect, RectIndex, Response};
 
 /// Every setting is drawn at random. Gravity is mostly along an axis, where particles settle.
 fn any_response(random: &mut Random) -> Response {
@@ -27,21 +28,22 @@ fn any_response(random: &mut Random) -> Response {
     if random.one_in(8) { Response::STOP } else { response }.with_gravity(gravity)
 }
 
-fn step_generally(swarm: &mut Swarm, level: &RectIndex, layers: u32, response: Response) -> Vec<Impact> {
+fn step_generally(swarm: &mut Swarm, level: &RectIndex, layers: u32, response: Response) -> Listed {
     let settings = &Settings { fast_paths: false, ..Settings::new(DT, response) };
-    let mut impacts = Vec::new();
+    let mut listed = Listed::default();
     let rows = swarm.len();
     index::Scene::with(&Level::Index { index: level, layers: Some(layers) }, DT, rows, |scene| {
         let Swarm { x, y, vx, vy, radius } = swarm;
         let particles = &mut |step: crate::step::EachRun<'_>| {
             step(&mut Columns { motions: Motions::Split([x, y, vx, vy]), radii: Radii::Each(radius) });
         };
-        let lists = Lists { impacts: Some(&mut impacts), ..Lists::default() };
+        let lists =
+            Lists { impacts: Some(&mut listed.impacts), impulses: Some(&mut listed.impulses), layers: u32::MAX };
         Backend::detect()
             .dispatch(StepKernel { particles, first: 0, rows, scene, settings, sleep: None, lists })
             .unwrap();
     });
-    impacts
+    listed
 }
 
 /// Runs some responses for long enough that many particles settle, on the backends in turn.
@@ -53,12 +55,15 @@ fn compare(start: &Swarm, level: &RectIndex, layers: u32, label: &str) {
         let (mut swarm, mut level) = (start.clone(), level.clone());
         for frame in 0..90 {
             if frame % 18 < 2 {
-                let ([start, mut general, mut silent], backend) =
-                    ([(); 3].map(|()| swarm.clone()), backends.next().unwrap());
+                let ([start, mut general, mut silent, mut weighed], backend) =
+                    ([(); 4].map(|()| swarm.clone()), backends.next().unwrap());
                 let label = format!("{label}, {response:?}, frame {frame}, {backend:?}");
                 let expected = step_generally(&mut general, &level, layers, response);
                 let impacts = swarm.step_on(backend, DT, &level.on_layers(layers), response);
-                assert_same_step(&start, (&swarm, &impacts), (&general, &expected), &label);
+                assert_same_step(&start, (&swarm, &impacts), (&general, &expected.impacts), &label);
+                let options = Options { backend, lists_impacts: false, ..Options::new(DT, response) };
+                let impulses = options.step(&mut weighed, &level.on_layers(layers), None).impulses;
+                assert_same(&impulses, &expected.impulses, &label);
                 backend.step(&mut silent.particles(), DT, &level.on_layers(layers), response, &mut ()).unwrap();
                 assert_same(&silent.motion_bits(), &general.motion_bits(), &label);
             } else {
@@ -158,7 +163,7 @@ fn at_speeds_at_which_times_underflow() {
     let Scene { colliders, swarm, .. } = tiles(399).stretched([1e-10; 2], [0.0; 2]).hastened(1e30).hastened(1e15);
     let (level, response) = (index(colliders), Response::new(0.5, 0.0).with_max_bounces(1));
     let (mut fast, mut general) = (swarm.clone(), swarm.clone());
-    let expected = step_generally(&mut general, &level, u32::MAX, response);
+    let expected = step_generally(&mut general, &level, u32::MAX, response).impacts;
     let impacts = fast.step(DT, &level, response);
     assert_same_step(&swarm, (&fast, &impacts), (&general, &expected), "underflow");
 
@@ -188,7 +193,7 @@ fn far_from_a_level_along_its_floors_and_walls() {
         };
         let start: Swarm = (0..u16::MAX).map(particle).collect();
         let (mut fast, mut general, response) = (start.clone(), start.clone(), Response::new(1.0, 0.0));
-        let expected = step_generally(&mut general, &level, u32::MAX, response);
+        let expected = step_generally(&mut general, &level, u32::MAX, response).impacts;
         let impacts = fast.step(DT, &level, response);
         assert_same_step(&start, (&fast, &impacts), (&general, &expected), "far away");
     }
@@ -223,7 +228,7 @@ fn on_hostile_floats() {
     for round in 0..400 {
         let (level, start) = (random.hostile_level(round % 40), random.hostile_swarm(100));
         let (mut general, response) = (start.clone(), random.hostile_response());
-        let expected = step_generally(&mut general, &level, u32::MAX, response);
+        let expected = step_generally(&mut general, &level, u32::MAX, response).impacts;
         for backend in Backend::available() {
             let (mut swarm, label) = (start.clone(), format!("round {round}, {backend:?}, {response:?}"));
             let impacts = swarm.step_on(backend, DT, &level, response);
@@ -363,7 +368,7 @@ fn among_movers_that_are_marked_on_a_map() {
         let (level, label) = (&index(&colliders), format!("{kind:?} at {origin}"));
         for (backend, response) in Backend::available().cycle().zip([(); 6].map(|()| any_response(random))) {
             let (mut fast, mut general) = (swarm.clone(), swarm.clone());
-            let expected = step_generally(&mut general, level, u32::MAX, response);
+            let expected = step_generally(&mut general, level, u32::MAX, response).impacts;
             let impacts = fast.step_on(backend, DT, level, response);
             assert_same_step(&swarm, (&fast, &impacts), (&general, &expected), &label);
         }

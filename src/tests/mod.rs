@@ -7,3 +7,4 @@ mod common;
 mod edits;
 mod fast_paths;
 mod shares;
+mod sleepers;

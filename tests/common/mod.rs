@@ -6,8 +6,10 @@
 pub mod arena;
 pub mod brute_force;
 pub mod designs;
+pub mod emitter;
 pub mod frames;
 pub mod model;
+pub mod options;
 pub mod oracle;
 pub mod random;
 pub mod scenes;
