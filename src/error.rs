@@ -74,7 +74,7 @@ pub enum Error {
         /// The range, in words.
         expected: &'static str,
     },
-    /// An output or an index could not grow. Each call says what state that leaves.
+    /// An output, an index or a [`Sleep`](crate::Sleep) could not grow. Each call says what state that leaves.
     OutOfMemory,
     /// A property of a [`Collider`](crate::Collider) is out of its range.
     #[non_exhaustive]
@@ -139,7 +139,7 @@ impl fmt::Display for Error {
             }
             Self::MotionOverflow { id } => write!(f, "collider {id} would move out of the range of f32"),
             Self::NanMaxGap => f.write_str("`max_gap` must be a number or infinite, but is NaN"),
-            Self::OutOfMemory => f.write_str("out of memory: an output or an index could not grow"),
+            Self::OutOfMemory => f.write_str("out of memory: an output, an index or a `Sleep` could not grow"),
         }
     }
 }

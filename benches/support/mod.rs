@@ -6,6 +6,7 @@
 #[path = "../../tests/common/mod.rs"]
 pub mod common;
 pub mod features;
+pub mod options;
 pub mod plain;
 
 use std::time::{Duration, Instant};

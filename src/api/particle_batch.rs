@@ -10,8 +10,8 @@ use crate::{InterleavedParticles, Particle, Particles};
 /// array of structs that implement [`Particle`]. Sealed.
 pub trait ParticleBatch: sealed::Runs {}
 
-/// A [`ParticleBatch`] whose structs are `Send`, which [`Backend::step`](crate::Backend::step) needs because a backend
-/// may use threads. Sealed.
+/// A [`ParticleBatch`] whose structs are `Send`, which [`Step`](crate::Step) and
+/// [`Backend::step`](crate::Backend::step) need because a backend may use threads. Sealed.
 pub trait SendParticleBatch: ParticleBatch + sealed::Parts {}
 
 pub(super) mod sealed {

@@ -4,7 +4,7 @@ use super::{FINITE_AND_NOT_NEGATIVE, coordinate_at_fault, is_finite_and_not_nega
 use crate::Error;
 use crate::lanes::Lanes;
 
-/// What [`batch_step`](crate::batch_step) does with a particle that hits something.
+/// What [`batch_step`](crate::batch_step) or a [`Step`](crate::Step) does with a particle that hits something.
 ///
 /// A setting out of its range is refused when the response is used.
 ///
@@ -40,8 +40,7 @@ impl Response {
     }
 
     /// An impact slower than `speed` neither bounces nor is reported; friction still acts. The default is 0, and
-    /// [`with_gravity`](Self::with_gravity) needs no other. If you add a gravity `g` to the velocities yourself,
-    /// anything a little above `g * dt` lets particles settle.
+    /// particles settle under [gravity](Self::with_gravity) with no other.
     #[must_use]
     pub const fn with_rest_speed(self, speed: f32) -> Self {
         Self { rest_speed: speed, ..self }

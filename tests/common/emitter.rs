@@ -1,6 +1,6 @@
 //! An effect that runs all the time, so that young particles fly while old ones lie still, in random order.
 
-use circle_rect::RectIndex;
+use circle_rect::{RectIndex, Response};
 
 use super::frames::Phase;
 use super::random::Random;
@@ -14,7 +14,7 @@ const LIFE: usize = 300;
 pub struct Emitter {
     pub level: RectIndex,
     pub swarm: Swarm,
-    pub response: circle_rect::Response,
+    pub response: Response,
     newborn: Swarm,
     /// The rows that are born in each frame of a life.
     births: Vec<Vec<usize>>,
@@ -40,7 +40,8 @@ impl Emitter {
     /// Starts a frame, in which the oldest particles are born again.
     pub fn emit(&mut self) {
         let Swarm { x, y, vx, vy, .. } = &mut self.swarm;
-        for &row in &self.births[self.frame % LIFE] {
+        let rows = x.len();
+        for &row in self.births[self.frame % LIFE].iter().filter(|&&row| row < rows) {
             [x[row], y[row], vx[row], vy[row]] = self.newborn.state(row);
         }
         self.frame += 1;

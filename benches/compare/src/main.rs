@@ -7,6 +7,8 @@ mod common;
 #[path = "../../support/features.rs"]
 mod features;
 mod jobs;
+#[path = "../../support/options.rs"]
+mod options;
 #[path = "../../support/plain.rs"]
 mod plain;
 mod race;
@@ -18,7 +20,7 @@ use std::fs;
 use std::path::Path;
 
 use circle_rect::Backend;
-use jobs::{frames, levels, queries, rows};
+use jobs::{frames, levels, queries, rows, sleep};
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("Nanoseconds a circle, with the {} backend.\n", Backend::detect().name());
@@ -27,6 +29,8 @@ fn main() -> Result<(), Box<dyn Error>> {
         frames::against_the_tile_loop(),
         frames::lost_particles(),
         frames::designs(),
+        sleep::emitters(),
+        sleep::options(),
         frames::against_libraries(),
         frames::small_calls(),
         frames::two_threads(),

@@ -16,7 +16,13 @@ pub fn entrant<'a, T>(job: impl FnMut(&mut T) + 'a) -> Entrant<'a, T> {
 /// slows down does so for all, and each finds the caches as the others left them.
 pub fn race<T: Default>(items: usize, entrants: Vec<Entrant<'_, T>>) -> (Vec<f64>, Vec<T>) {
     let calls = 100_000_usize.div_ceil(items);
-    let (times, answers) = run(calls, |_, _| {}, entrants);
+    let (times, answers) = run(calls, T::default, |_, _| {}, entrants);
+    (times.iter().map(|time| time / items as f64).collect(), answers)
+}
+
+/// The same for jobs that each change a copy of `start`. Making that is off the clock.
+pub fn race_from<T: Clone>(start: &T, items: usize, entrants: Vec<Entrant<'_, T>>) -> (Vec<f64>, Vec<T>) {
+    let (times, answers) = run(1, || start.clone(), |_, copy| copy.clone_from(start), entrants);
     (times.iter().map(|time| time / items as f64).collect(), answers)
 }
 
@@ -32,17 +38,23 @@ pub fn race_frames(entrants: Vec<(&Swarm, Entrant<'_, Swarm>)>) -> Vec<f64> {
         0 => swarm.clone_from(starts[place]),
         _ => swarm.reset_to(starts[place]),
     };
-    run(1, reset, entrants).0.iter().zip(&starts).map(|(time, start)| time / start.len() as f64).collect()
+    run(1, Swarm::default, reset, entrants)
+        .0
+        .iter()
+        .zip(&starts)
+        .map(|(time, start)| time / start.len() as f64)
+        .collect()
 }
 
 /// The best time of each entrant in nanoseconds a call, and its answer.
-fn run<T: Default>(
+fn run<T>(
     calls: usize,
+    new: impl Fn() -> T,
     reset: impl Fn(usize, &mut T),
     mut entrants: Vec<Entrant<'_, T>>,
 ) -> (Vec<f64>, Vec<T>) {
     let deadline = Instant::now() + Duration::from_secs(2);
-    let (mut best, mut answers): (Vec<_>, Vec<_>) = entrants.iter().map(|_| (f64::INFINITY, T::default())).unzip();
+    let (mut best, mut answers): (Vec<_>, Vec<_>) = entrants.iter().map(|_| (f64::INFINITY, new())).unzip();
     for _ in (0..1000).take_while(|&turn| turn < 6 || Instant::now() < deadline) {
         for (place, (entrant, answer)) in entrants.iter_mut().zip(&mut answers).enumerate() {
             reset(place, answer);

@@ -27,8 +27,8 @@ pub(crate) use rows::SleepRows;
 /// It changes no bit of any result, and there is nothing to tell it. It notices by itself when a row, a setting or the
 /// level has changed, and an edit or a mover wakes only the particles near it. Keep one for each batch of particles.
 ///
-/// It takes 13 bytes a row, and about 4 more for each column of the particles' own values. Rows are woken by any change
-/// of `dt`, so step at a fixed rate.
+/// It takes at most 32 bytes a row, or 14 if the particles have no values of their own. Any change of `dt` wakes every
+/// row, so step at a fixed rate.
 ///
 /// ```
 /// use circle_rect as cr;
