@@ -1,5 +1,5 @@
-//! A million particles fall through hundreds of walls and ramps, and sleep where they settle. The run is checked against
-//! the scalar path with no sleep, timed, searched for leaks, and drawn.
+//! A million particles fall through hundreds of walls and ramps, and sleep where they settle. The run is checked
+//! against the scalar path with no sleep, timed, searched for leaks, and drawn.
 
 mod arena;
 #[path = "../common/mod.rs"]

@@ -228,8 +228,8 @@ pub(crate) trait Lanes:
         Self::select(mask, self, Self::load(values)).store(values);
     }
 
-    /// The inverse of [`Ints::compress_store`]: writes the first lanes, in order, over those of the first `WIDTH` values
-    /// whose bit is set in `places`.
+    /// The inverse of [`Ints::compress_store`]: writes the first lanes, in order, over those of the first `WIDTH`
+    /// values whose bit is set in `places`.
     #[inline(always)]
     fn expand_store(self, places: u32, values: &mut [f32]) {
         set_bits(places).zip(self.spill()).for_each(|(place, value)| values[place] = value);

@@ -229,8 +229,8 @@ impl<L: Lanes> Reportable<L> {
     }
 }
 
-/// Absorbing matters here only as a material. A particle that starts in overlap is finished only if every collider stops
-/// it.
+/// Absorbing matters here only as a material. A particle that starts in overlap is finished only if every collider
+/// stops it.
 #[inline(always)]
 fn features_of(scene: &Scene<'_>) -> Features {
     scene.colliders.features.without(Features::ABSORBS)

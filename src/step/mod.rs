@@ -12,6 +12,7 @@ mod bounce;
 mod bounce_loop;
 mod buried;
 mod candidate;
+mod classify;
 mod context;
 mod cull;
 mod exchange;

@@ -5,31 +5,29 @@ use core::ops::Range;
 use super::OwnValues;
 use super::particles::{Columns, Motions};
 use super::sleep::Awake;
-use super::strip::{Strip, StripRows};
+use super::strip::{Staging, Strip, StripColumn, StripRows};
 use crate::lanes::{Ints, Lanes, MAX_WIDTH, inlined, unrolled};
 use crate::pipeline::{RowSet, STRIP};
 use crate::shapes::Radii;
 
-/// Rows are moved one by one if fewer than one in so many is awake. A shuffle costs the same however few lanes it moves.
+/// Rows are moved one by one if fewer than one in so many is awake. A shuffle costs the same however few lanes it
+/// moves.
 const SPARSE: usize = 8;
-
-/// It has space for a vector after the last row.
-type Column = [f32; STRIP + MAX_WIDTH];
 
 #[repr(C, align(64))]
 pub(super) struct Packed {
     /// `[x, y, vx, vy, radius]`
-    particles: [Column; 5],
+    particles: [StripColumn; 5],
     rows: [u32; STRIP + MAX_WIDTH],
-    /// In the order of [`OwnValues::columns`], once any is given.
-    own: Option<[Column; 4]>,
+    /// In the order of [`OwnValues::columns`].
+    own: Staging<4>,
     len: usize,
 }
 
 impl Packed {
     #[inline(always)]
     pub fn new() -> Self {
-        Self { particles: [[0.0; _]; _], rows: [0; _], own: None, len: 0 }
+        Self { particles: [[0.0; _]; _], rows: [0; _], own: Staging::new(), len: 0 }
     }
 
     #[inline(always)]
@@ -62,7 +60,7 @@ impl Packed {
         }
         if own.any() {
             let from = own.columns().map(|column| column.map_or(&*strip.x, |column| &column[first..]));
-            let own = self.own.get_or_insert_with(|| [[0.0; _]; _]);
+            let own = self.own.whole();
             if is_dense {
                 compress::<L, 4>(from, awake, own, added.start, None);
             } else {
@@ -71,13 +69,13 @@ impl Packed {
         }
     }
 
-    /// The strip, with those own columns that the call has `given`. It is padded to whole vectors with copies of other rows, or
-    /// with zeros, of which no result may be used.
+    /// The strip, with those own columns that the call has `given`. It is padded to whole vectors with copies of other
+    /// rows, or with zeros, of which no result may be used.
     #[inline(always)]
     pub fn strip<L: Lanes>(&mut self, given: &OwnValues<'_>) -> (Strip<'_>, OwnValues<'_>, StripRows<'_>) {
         let len = self.len.next_multiple_of(L::WIDTH);
         let [x, y, vx, vy, radii] = self.particles.each_mut().map(|column| &mut column[..len]);
-        let own = self.own.as_ref().map_or(OwnValues::default(), |[restitution, friction, ax, ay]| OwnValues {
+        let own = self.own.get().map_or(OwnValues::default(), |[restitution, friction, ax, ay]| OwnValues {
             restitution: given.restitution.and(Some(&restitution[..len])),
             friction: given.friction.and(Some(&friction[..len])),
             acceleration: given.acceleration.and(Some([&ax[..len], &ay[..len]])),
@@ -110,7 +108,7 @@ impl Packed {
 }
 
 /// Copies some `rows` of a strip that starts at the row `first`, to the places from `start` on.
-fn pick<const N: usize>(from: [&[f32]; N], first: usize, rows: &[u32], to: &mut [Column; N], start: usize) {
+fn pick<const N: usize>(from: [&[f32]; N], first: usize, rows: &[u32], to: &mut [StripColumn; N], start: usize) {
     for (from, to) in from.into_iter().zip(to) {
         to[start..].iter_mut().zip(rows).for_each(|(value, &row)| *value = from[row as usize - first]);
     }
@@ -122,7 +120,7 @@ fn pick<const N: usize>(from: [&[f32]; N], first: usize, rows: &[u32], to: &mut 
 fn compress<L: Lanes, const N: usize>(
     from: [&[f32]; N],
     awake: &RowSet,
-    to: &mut [Column; N],
+    to: &mut [StripColumn; N],
     start: usize,
     mut rows: Option<(usize, &mut [u32; STRIP + MAX_WIDTH])>,
 ) {
@@ -149,7 +147,7 @@ fn compress<L: Lanes, const N: usize>(
 
 /// Spreads the `packed` motions over the rows that are not `asleep`, in some `words` of 64 rows.
 #[inline(always)]
-fn expand<L: Lanes>(packed: &[Column; 5], asleep: &[u64], words: Range<usize>, columns: &mut [&mut [f32]; 4]) {
+fn expand<L: Lanes>(packed: &[StripColumn; 5], asleep: &[u64], words: Range<usize>, columns: &mut [&mut [f32]; 4]) {
     L::enter(inlined!(move || {
         let [x, y, vx, vy] = columns;
         let mut done = 0;

@@ -13,8 +13,8 @@ use crate::lanes::{Ints, Lanes};
 use crate::pipeline::work::{self, Work};
 use crate::pipeline::{RowList, STRIP, runs};
 
-/// A strip in which at least this many rows in a hundred are awake is culled where it lies. Packing those rows and putting
-/// them back would take longer than to cull the sleepers too.
+/// A strip in which at least this many rows in a hundred are awake is culled where it lies. Packing those rows and
+/// putting them back would take longer than to cull the sleepers too.
 const MIN_AWAKE_IN_PLACE: usize = 65;
 
 /// Where the rows that wait for each pass of the bounce loop start in the list.

@@ -93,7 +93,7 @@ impl StillValues {
         sets: impl Iterator<Item = u32> + Clone,
     ) {
         let [_, friction, ax, ay] = own.columns();
-        for (column, packed) in [friction, ax, ay].into_iter().zip(self.0.columns(Staging::<3>::CAPACITY)) {
+        for (column, packed) in [friction, ax, ay].into_iter().zip(self.0.whole()) {
             let Some(column) = column else { continue };
             let mut packed = RowList::new(bytemuck::cast_slice_mut(&mut packed[list.len..]));
             L::enter(inlined!(|| {
@@ -103,7 +103,8 @@ impl StillValues {
         }
     }
 
-    /// The `shared` rules with the `own` values of the vector from the position `at` on, as far as rest depends on them.
+    /// The `shared` rules with the `own` values of the vector from the position `at` on, as far as rest depends on
+    /// them.
     #[inline(always)]
     pub fn rules<L: Lanes>(&self, at: usize, shared: &Rules<L>, own: &OwnValues<'_>) -> Rules<L> {
         let mut rules = *shared;

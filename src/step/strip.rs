@@ -24,11 +24,14 @@ pub(super) enum StripRows<'a> {
     Listed(&'a [u32]),
 }
 
+/// A value for each particle of a strip, and space for a vector after the last.
+pub(super) type StripColumn = [f32; STRIP + MAX_WIDTH];
+
 /// Columns for a strip, which are cleared only when they are first needed.
 pub(super) struct Staging<const COLUMNS: usize>(Option<Aligned<COLUMNS>>);
 
 #[repr(C, align(64))]
-struct Aligned<const COLUMNS: usize>([[f32; STRIP + MAX_WIDTH]; COLUMNS]);
+struct Aligned<const COLUMNS: usize>([StripColumn; COLUMNS]);
 
 impl StripRows<'_> {
     /// The rows at some `indices`.
@@ -42,9 +45,6 @@ impl StripRows<'_> {
 }
 
 impl<const COLUMNS: usize> Staging<COLUMNS> {
-    /// There is space for a vector after the last row.
-    pub const CAPACITY: usize = STRIP + MAX_WIDTH;
-
     #[inline(always)]
     pub fn new() -> Self {
         Self(None)
@@ -52,14 +52,26 @@ impl<const COLUMNS: usize> Staging<COLUMNS> {
 
     /// `None` if they have not been needed yet.
     #[inline(always)]
-    pub fn get(&self) -> Option<&[[f32; STRIP + MAX_WIDTH]; COLUMNS]> {
+    pub fn get(&self) -> Option<&[StripColumn; COLUMNS]> {
         self.0.as_ref().map(|Aligned(columns)| columns)
     }
 
     #[inline]
+    pub fn whole(&mut self) -> &mut [StripColumn; COLUMNS] {
+        &mut self.0.get_or_insert_with(Aligned::zeroed).0
+    }
+
+    /// The first `len` values of each.
+    #[inline]
     pub fn columns(&mut self, len: usize) -> [&mut [f32]; COLUMNS] {
-        let Aligned(columns) = self.0.get_or_insert_with(|| Aligned([[0.0; _]; _]));
-        columns.each_mut().map(|column| &mut column[..len])
+        self.whole().each_mut().map(|column| &mut column[..len])
+    }
+}
+
+impl<const COLUMNS: usize> Aligned<COLUMNS> {
+    #[inline]
+    fn zeroed() -> Self {
+        Self([[0.0; _]; _])
     }
 }
 

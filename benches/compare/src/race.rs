@@ -12,8 +12,8 @@ pub fn entrant<'a, T>(job: impl FnMut(&mut T) + 'a) -> Entrant<'a, T> {
     Box::new(job)
 }
 
-/// The best time of each entrant in nanoseconds an item, and its answer. They take turns, so a machine that speeds up or
-/// slows down does so for all, and each finds the caches as the others left them.
+/// The best time of each entrant in nanoseconds an item, and its answer. They take turns, so a machine that speeds up
+/// or slows down does so for all, and each finds the caches as the others left them.
 pub fn race<T: Default>(items: usize, entrants: Vec<Entrant<'_, T>>) -> (Vec<f64>, Vec<T>) {
     let calls = 100_000_usize.div_ceil(items);
     let (times, answers) = run(calls, T::default, |_, _| {}, entrants);
@@ -66,7 +66,8 @@ fn run<T>(
     (best, answers)
 }
 
-/// The best of each group of times, given their sizes: a rival that can be called in several ways counts with its fastest.
+/// The best of each group of times, given their sizes: a rival that can be called in several ways counts with its
+/// fastest.
 pub fn fastest<const N: usize>(times: &[f64], ways: [usize; N]) -> [f64; N] {
     assert_eq!(times.len(), ways.iter().sum());
     let mut times = times.iter().copied();

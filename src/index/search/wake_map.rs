@@ -14,7 +14,8 @@ pub(crate) struct WakeMap {
 }
 
 impl WakeMap {
-    /// For so many `rows` with at most some `reach`, after some `edits`. `None` if there are none, and no movers either.
+    /// For so many `rows` with at most some `reach`, after some `edits`. `None` if there are none, and no movers
+    /// either.
     pub fn new(scene: &Scene<'_>, edits: impl Iterator<Item = Aabb> + Clone, reach: f32, rows: usize) -> Option<Self> {
         // Marking a mover takes longer than to step a particle that rests.
         if scene.mover_count() > rows {

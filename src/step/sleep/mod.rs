@@ -2,8 +2,8 @@
 //!
 //! A step is a function of a particle, the settings and the colliders within its reach. So a particle that one step has
 //! left as it was, and has listed nothing about, is left so by the next unless one of those has changed. Nothing here
-//! knows why a particle stays. It only watches for a change: in the rows, in the [conditions], and on the [`WakeMap`] of
-//! the movers and of the edits to the level. A step first has its rows [checked](check), and then [settled](settle).
+//! knows why a particle stays. It only watches for a change: in the rows, in the [conditions], and on the [`WakeMap`]
+//! of the movers and of the edits to the level. A step first has its rows [checked](check), and then [settled](settle).
 
 mod bits;
 mod check;
