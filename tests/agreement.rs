@@ -227,7 +227,7 @@ fn the_options_of_a_step_have_a_pinned_hash() {
             level.advance(DT).unwrap();
         }
         assert!(sleep.mask().count() > 100);
-        hash.assert_is(0x2CEC_62D2_EB95_9B12, backend.name());
+        hash.assert_is(0xC580_5EC3_40DB_C1E9, backend.name());
     }
 }
 

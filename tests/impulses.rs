@@ -160,3 +160,64 @@ fn a_walker_is_grounded_in_every_frame_on_the_tile_under_it() {
         assert_near(impulse, [-0.2 * WEIGHT, WEIGHT], 100.0 * f32::EPSILON);
     }
 }
+
+#[test]
+fn a_floor_bears_a_ball_under_a_press_whichever_has_the_lower_id() {
+    let floor = Collider::new(edges(-500.0, -16.0, 500.0, 0.0));
+    let press = Collider::new(edges(-50.0, 8.5, 50.0, 24.5)).with_velocity([0.0, -20.0]);
+    for (colliders, floor_id) in [([floor, press], 0), ([press, floor], 1)] {
+        let (mut level, mut ball) = (index(colliders), Swarm::from_iter([spark([0.0, 4.0], [0.0; 2], 4.0)]));
+        let options = Options::new(DT, Response::new(0.0, 0.5).with_gravity([0.0, -GRAVITY]));
+        for frame in 0..50 {
+            let impulses = options.step(&mut ball, &level, None).impulses;
+            level.advance(DT).unwrap();
+            let of_floor: f32 = impulses.iter().filter(|it| it.rect == floor_id).map(|it| it.impulse[1]).sum();
+            let pulls = impulses.iter().any(|it| it.impulse[1] * it.normal[1] < -WEIGHT * f32::EPSILON);
+            assert!(of_floor >= WEIGHT * (1.0 - f32::EPSILON) && !pulls, "frame {frame}: {impulses:?}");
+        }
+    }
+}
+
+#[test]
+fn a_floor_bears_a_walker_that_pushes_against_a_steep_slope() {
+    for (top, friction) in [([40.0, 80.0], 0.3), ([40.0, 80.0], 0.8), ([60.0, 80.0], 0.5), ([34.0, 80.0], 0.5)] {
+        let level = index([edges(-500.0, -16.0, 500.0, 0.0).into(), Collider::capsule([20.0, 0.0], top, 0.0)]);
+        let mut walker = Swarm::from_iter([spark([14.0, 4.0], [0.0; 2], 4.0)]);
+        let options = Options::new(DT, Response::new(0.0, friction).with_gravity([0.0, -GRAVITY]));
+        let mut stuck = 0;
+        for _ in 0..60 {
+            let before = walker.state(0);
+            walker.vx[0] = 100.0;
+            let impulses = options.step(&mut walker, &level, None).impulses;
+            if walker.state(0) == before {
+                stuck += 1;
+                assert!(impulses.iter().any(|it| it.rect == 0 && it.impulse[1] >= WEIGHT / 2.0), "{impulses:?}");
+            }
+        }
+        assert!(stuck > 30, "{top:?}, {friction}: {stuck}");
+    }
+}
+
+#[test]
+fn a_ramp_bears_a_ball_that_a_rough_belt_locks_against_it() {
+    let belt = RotatedRect::from_axis([88.153_48, 20.267_733], [7.503_311, 3.159_262], [0.946_038_66, 0.324_053_8]);
+    let ramp =
+        RotatedRect::from_axis([66.548_29, 24.909_468], [18.314_892, 0.752_486_3], [0.744_056_94, -0.668_116_15]);
+    let level = index([
+        Collider::new(belt).with_friction(1.6).with_surface_speed(-50.0),
+        Collider::new(ramp).with_friction(1.0),
+    ]);
+    let mut ball = Swarm::from_iter([spark([77.046_13, 20.526_438], [0.0; 2], 3.0)]);
+    let impulses =
+        Options::new(DT, Response::default().with_gravity([100.0, -GRAVITY])).step(&mut ball, &level, None).impulses;
+    assert!(impulses.iter().any(|it| it.rect == 1 && it.impulse[1] >= WEIGHT), "{impulses:?}");
+}
+
+#[test]
+fn none_has_a_nan_for_a_particle_of_infinite_radius() {
+    let level = index([-20.0, 20.0].map(|y| Collider::new(edges(-9.0, y, 9.0, y + 1.0)).with_velocity([0.0, -y])));
+    let mut giant = Swarm::from_iter([spark([0.0; 2], [3.0, 0.0], f32::INFINITY)]);
+    let options = Options::new(DT, Response::default().with_max_bounces(1).with_gravity([0.0, -GRAVITY]));
+    let impulses = Vec::from_iter((0..9).flat_map(|_| options.step(&mut giant, &level, None).impulses));
+    assert!(!impulses.is_empty() && impulses.iter().flat_map(|it| it.point).all(|at| !at.is_nan()), "{impulses:?}");
+}

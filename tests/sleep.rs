@@ -308,6 +308,15 @@ fn a_buried_particle_is_freed_by_digging_far_from_it() {
 }
 
 #[test]
+fn a_zero_of_either_sign_is_still() {
+    let mut swarm: Swarm =
+        [[-0.0, 0.0], [0.0, -0.0]].map(|[x, vx]| spark([x, 5.0], [vx, 0.0], 1.0)).into_iter().collect();
+    let mut sleep = Sleep::new();
+    Options::new(DT, Response::default()).step(&mut swarm, &index(ground(1, 1)), Some(&mut sleep));
+    assert_eq!(sleep.mask().count(), 2);
+}
+
+#[test]
 fn the_mask_follows_the_rows_that_are_removed() {
     let (level, random) = (index(ground(8, 1)), &mut Random::new(2));
     for len in [0, 70, 200, 260] {

@@ -55,14 +55,22 @@ impl<L: Lanes> Wedge<L> {
     }
 
     /// The part of an `impulse` that the first side gives to a particle that they catch, and leave with a `velocity`.
-    /// Each side pushes along its normal, and drags if the particle slips on it. Neither can pull.
-    #[inline(always)]
+    ///
+    /// Each side pushes along its normal, and drags if the particle slips on it. Where the drag would lock the two, it
+    /// is left out. If they are parallel, or if one would have to pull, the one that pushes more nearly that way takes all.
+    #[cfg_attr(optimised, inline(always))]
     pub fn share_of_first(&self, impulse: Vec2<L>, velocity: Vec2<L>) -> Vec2<L> {
-        let (first, second) = (push_direction(&self.first, velocity), push_direction(&self.second, velocity));
+        let normals = [self.first.surface.normal, self.second.surface.normal];
+        let pushes = [push_direction(&self.first, velocity), push_direction(&self.second, velocity)];
+        let is_open = (pushes[0].perp().dot(pushes[1]) * self.sine().sign()).ge(L::splat(MIN_SHARING_SINE));
+        let first = Vec2::select(is_open, pushes[0], normals[0]);
+        let second = Vec2::select(is_open, pushes[1], normals[1]);
+
         let sine = first.perp().dot(second);
         let (of_first, of_second) = (impulse.perp().dot(second) / sine, first.perp().dot(impulse) / sine);
-        let shares = (sine * self.sine().sign()).ge(L::splat(MIN_SHARING_SINE)) & of_first.positive();
-        Vec2::select(shares, Vec2::select(of_second.negative(), impulse, first * of_first), Vec2::zero())
+        let shares = sine.abs().ge(L::splat(MIN_SHARING_SINE)) & of_first.positive() & of_second.positive();
+        let takes_all = impulse.dot(first - second).positive();
+        Vec2::select(shares, first * of_first, Vec2::select(takes_all, impulse, Vec2::zero()))
     }
 
     /// Whether the sides part, so that their `shared` velocity would draw a particle in faster than its own `velocity`.

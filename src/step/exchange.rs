@@ -10,8 +10,8 @@
 use super::Rules;
 use super::bounce::LastContact;
 use super::flight::Flight;
-use crate::geometry::{Hit, Vec2};
-use crate::lanes::Lanes;
+use crate::geometry::{Hit, Vec2, Wedge};
+use crate::lanes::{Lanes, inlined};
 
 /// What a collider a lane has done to a particle.
 #[derive(Clone, Copy)]
@@ -44,9 +44,30 @@ impl<L: Lanes> Flight<L> {
     /// the time that is left.
     #[inline(always)]
     pub fn lost_support(&self, last: &LastContact<L>, next: &Self, rules: &Rules<L>) -> Vec2<L> {
-        let duration = self.cast.time_left(rules.dt);
-        let support = self.end_velocity - self.start_velocity - rules.gravity * duration;
-        let share = (next.cast.time_left(rules.dt) / duration).within(L::zero(), L::splat(1.0));
-        Vec2::select(last.no_rebound, -(support * share), Vec2::zero())
+        let share = (next.cast.time_left(rules.dt) / self.cast.time_left(rules.dt)).within(L::zero(), L::splat(1.0));
+        Vec2::select(last.no_rebound, -(self.support(rules) * share), Vec2::zero())
+    }
+
+    /// The part of the `impulse` of a contact that is due to the first side of a `wedge`, which has caught a particle and
+    /// has given it this flight.
+    ///
+    /// The blow and the weight after it are shared out separately. So a floor bears a particle that runs into a steep
+    /// slope.
+    #[inline(always)]
+    pub fn wedge_share(&self, wedge: &Wedge<L>, impulse: Vec2<L>, rules: &Rules<L>) -> Vec2<L> {
+        let support = self.support(rules);
+        L::enter(inlined!(|| {
+            let mut share = Vec2::zero();
+            for part in [impulse - support, support] {
+                share = share + wedge.share_of_first(part, self.cast.velocity);
+            }
+            share
+        }))
+    }
+
+    /// All that changes the velocity during this flight, but for gravity.
+    #[inline(always)]
+    fn support(&self, rules: &Rules<L>) -> Vec2<L> {
+        self.end_velocity - self.start_velocity - rules.gravity * self.cast.time_left(rules.dt)
     }
 }

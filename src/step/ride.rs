@@ -6,7 +6,7 @@
 use super::Rules;
 use super::first_impact::{Touch, first_impact, impact_one};
 use super::particles::Motion;
-use crate::geometry::{Cast, Obstacle, Rotation, Surface, Vec2, Wedge};
+use crate::geometry::{Cast, Hit, Obstacle, Rotation, Surface, Vec2, Wedge};
 use crate::index::Scene;
 use crate::memory::ShortList;
 
@@ -16,10 +16,8 @@ const MAX_TOUCHES: usize = 6;
 /// How a ride ends.
 pub(super) struct Ride {
     pub motion: Motion<f32>,
-    /// The last collider that the particle met, which has given it its velocity.
-    pub id: u32,
-    pub normal: Vec2<f32>,
-    pub point: Vec2<f32>,
+    /// On the last collider that the particle has met, if any. That has given it its velocity.
+    pub last_hit: Option<(u32, Hit<f32>)>,
 }
 
 /// The ride of a particle that stands at the start of `cast`, off the collider `carrier` along `normal`. `None` if that
@@ -44,11 +42,7 @@ pub(super) fn ride(
     let mut touches = Touches { all: ShortList::empty(first), passing: [false; _] };
     touches.all.push(first);
     cast.velocity = surface_velocity;
-    // The cast starts where the particle has touched the last collider.
-    let end = |cast: &Cast<f32>, last: &Touch, motion| {
-        let normal = last.side.surface.normal;
-        Ride { motion, id: last.id, normal, point: cast.disc.center - normal * cast.disc.radius }
-    };
+    let mut last_hit = None;
     loop {
         // A particle that keeps its position on one wall of a drum keeps it beside the others, though its chord cuts
         // the arc.
@@ -62,12 +56,13 @@ pub(super) fn ride(
         let Some((id, hit)) = first_impact(scene, &cast, rules.dt, &impact) else {
             let has_moved = first.moves || touches.all.len() > 1;
             let motion = Motion { position: cast.after(cast.time_left(rules.dt)), velocity };
-            return has_moved.then(|| end(&cast, touches.all.last().unwrap_or(&first), motion));
+            return has_moved.then_some(Ride { motion, last_hit });
         };
+        last_hit = Some((id, hit));
         cast = cast.advanced(cast.time_until(&hit), rules.dt);
         let next = touch(scene, rules, &cast, id, hit.normal);
         if touches.all.len() == MAX_TOUCHES || !next.side.surface.velocity.has_finite_norm() {
-            return Some(end(&cast, &next, Motion { position: cast.disc.center, velocity: Vec2::zero() }));
+            return Some(Ride { motion: Motion { position: cast.disc.center, velocity: Vec2::zero() }, last_hit });
         }
         touches.all.push(next);
         cast.velocity = touches.free_velocity(surface_velocity, rules);

@@ -15,7 +15,7 @@ use super::step_up::step_up;
 use super::two_contacts::Touched;
 use crate::geometry::{Cast, CastPair, Disc, Side, Vec2, Wedge};
 use crate::index::Features;
-use crate::lanes::{Indices, Ints, Lanes, MAX_WIDTH, inlined, set_bits};
+use crate::lanes::{Indices, Ints, Lanes, MAX_WIDTH, Quad, inlined, set_bits};
 use crate::pipeline::{Candidates, Group};
 use crate::query::Casts;
 
@@ -102,7 +102,7 @@ impl Round<'_, '_, '_, '_> {
                         },
                         second: Side { surface: bounce.contact.surface, material: touched.material },
                     };
-                    let share = wedge.share_of_first(exchange.impulse - due_to_last, next.cast.velocity);
+                    let share = { next }.wedge_share(&wedge, exchange.impulse - due_to_last, rules);
                     due_to_last = Vec2::select(caught, due_to_last + share, due_to_last);
                 }
                 reports.correct_impulses(colliders, present, rows, last_ids, due_to_last);
@@ -115,7 +115,8 @@ impl Round<'_, '_, '_, '_> {
         self.history.set_flight(at, &next, self.casts);
         let among_movers = colliders.has(Features::MOVES);
         if among_movers && rides != 0 {
-            self.ride(at, rides, &bounce.flight.cast.disc.radius.spill());
+            let Vec2 { x, y } = bounce.impact.point;
+            self.ride(at, rides, &L::spill_quads([bounce.flight.cast.disc.radius, x, y, L::zero()]));
         }
         L::any(next.goes_on(among_movers))
     }
@@ -209,24 +210,26 @@ impl Round<'_, '_, '_, '_> {
         (!has_bounces_left | L::everywhere(is_last_round), flies & !L::ints_lt(stalls, L::Ints::splat(MAX_STALLS)))
     }
 
-    /// Moves the particles in some `lanes` of the slots from `at` on with their last colliders.
+    /// Moves the particles in some `lanes` of the slots from `at` on with their last colliders. Each lane of the
+    /// `contacts` starts with its radius, and the `[x, y]` at which it has touched that collider.
     #[inline(never)]
-    fn ride(&mut self, at: usize, lanes: u32, radii: &[f32]) {
+    fn ride(&mut self, at: usize, lanes: u32, contacts: &[Quad]) {
         let Context { scene, settings, particles, reports, .. } = self.context;
         // The impulses of the rides come after those that these rows have just had.
         reports.impulses.end_run();
-        for (slot, radius) in set_bits(lanes).map(|lane| (Wrapping((at + lane) as u32), radii[lane])) {
+        for (slot, [radius, x, y, _]) in set_bits(lanes).map(|lane| (Wrapping((at + lane) as u32), contacts[lane])) {
             let Flight { cast, end_velocity: velocity, .. } = self.history.flight::<f32>(self.casts, slot);
             let cast = Cast { disc: Disc { radius, ..cast.disc }, ..cast };
             let carrier = slot.gather(&self.history.last_ids).0;
             let normal = self.history.contact(slot).surface.normal;
             let row = RowVector::any(slot.gather(&self.history.rows));
-            let Some(Ride { motion, id, normal, point }) =
-                ride(scene, &settings.rules(row), cast, velocity, carrier, normal)
+            let Some(Ride { motion, last_hit }) = ride(scene, &settings.rules(row), cast, velocity, carrier, normal)
             else {
                 continue;
             };
             particles.scatter(row, motion);
+            let (id, normal, point) =
+                last_hit.map_or((carrier, normal, Vec2::new(x, y)), |(id, hit)| (id, hit.normal, hit.point));
             let exchange = Exchange { ids: Wrapping(id), normal, point, impulse: motion.velocity - velocity };
             reports.record_impulses::<f32>(&scene.colliders, 1, row.numbers, &exchange);
         }

@@ -84,6 +84,7 @@ fn an_edit_or_a_mover_wakes_only_those_near_it() {
     assert_eq!(sleepers.awake(&level), 0);
     assert_eq!(sleepers.awake(&level.clone()), 0);
     level.rebuild().unwrap();
+    level.set_many(level.clone().iter()).unwrap();
     assert_eq!(sleepers.awake(&level), 0);
 
     // The cells of the map are at most an eighth of the tile's 16 units here, and the reach is about 2.
@@ -100,6 +101,20 @@ fn an_edit_or_a_mover_wakes_only_those_near_it() {
     for _ in 0..3 {
         assert!((8..100).contains(&sleepers.awake(&level)));
         level.advance(DT).unwrap();
+    }
+}
+
+/// Friction of 9 gives the ball a flight of over four times the pull, before the wall stops it.
+#[test]
+fn any_edit_wakes_a_row_whose_flights_are_longer_than_its_reach() {
+    for (friction, awake) in [(1.0, 0), (9.0, 1)] {
+        let belt = Collider::new(edges(-99.0, -9.0, 99.0, 0.0)).with_surface_speed(900.0).with_friction(friction);
+        let mut level = index([belt, Collider::new(edges(2.0, 0.0, 9.0, 9.0)).with_friction(0.0)]);
+        let mut sleepers = Sleepers::new(Swarm::from_iter([spark([0.0, 1.0], [0.0; 2], 1.0)]), DEBRIS);
+        sleepers.settle(&level);
+        assert_eq!(sleepers.awake(&level), 0);
+        level.insert(edges(500.0, 0.0, 509.0, 9.0)).unwrap();
+        assert_eq!(sleepers.awake(&level), awake);
     }
 }
 

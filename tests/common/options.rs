@@ -155,7 +155,7 @@ impl Swarm {
     /// The rows that have had no velocity since they were as `before`, and have not moved.
     pub fn still_since(&self, before: &Self) -> HitMask {
         let lay_still = |(now, before): (Spark, Spark)| {
-            [now.velocity, before.velocity] == [[0.0; 2]; 2] && bits(&now.position) == bits(&before.position)
+            [now.velocity, before.velocity] == [[0.0; 2]; 2] && now.position == before.position
         };
         self.sparks().zip(before.sparks()).map(lay_still).collect()
     }

@@ -184,6 +184,10 @@ impl Store {
     #[inline(always)]
     pub(super) fn write(&mut self, id: u32, record: &Record) {
         debug_assert_eq!(record.features.without(self.prepared).without(Features::ROTATED), Features::NONE);
+        // A game may set its doors in every frame, whether they have moved or not.
+        if !record.features.has(Features::MOVES) && self.record(id).has_same_bits(record) {
+            return;
+        }
         self.note(id);
         for (quads, quad) in self.columns.iter_mut().zip(&record.quads) {
             if let Some(stored) = quads.get_mut(id as usize) {

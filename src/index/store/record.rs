@@ -2,6 +2,8 @@
 
 use core::ops::BitOr;
 
+use bytemuck::bytes_of;
+
 use crate::geometry::{Frame, OrientedBox};
 use crate::index::footprint::Footprint;
 use crate::index::margins::spin_margin;
@@ -179,6 +181,12 @@ impl Record {
             [0.0; 4],
         ];
         Self { quads, features, layers }
+    }
+
+    #[inline]
+    pub(super) fn has_same_bits(&self, other: &Self) -> bool {
+        (self.features, self.layers) == (other.features, other.layers)
+            && bytes_of(&self.quads) == bytes_of(&other.quads)
     }
 
     #[inline]

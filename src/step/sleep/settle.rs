@@ -46,9 +46,11 @@ impl SleepRows<'_> {
             let [x, y, radii] = &self.discs;
             // With no velocity, these are all that can make a particle invalid.
             let is_valid = disc.valid() & rules.pull.has_finite_norm();
-            let is_there = is_valid & L::is_zero(difference_of_discs(disc, load_discs([x, y, radii], first + at)));
-            stayed |= u64::from(L::bits(is_there & velocity.is_zero())) << at;
-            has_same_bits |= u64::from(L::bits(is_there & L::is_zero(velocity_bits(velocity)))) << at;
+            let before = load_discs::<L>([x, y, radii], first + at);
+            let stays = is_valid & velocity.is_zero() & (disc.center - before.center).is_zero();
+            let is_same = L::is_zero(difference_of_discs(disc, before) | velocity_bits(velocity));
+            stayed |= u64::from(L::bits(stays)) << at;
+            has_same_bits |= u64::from(L::bits(stays & is_same)) << at;
             is_within_reach |= u64::from(L::bits(reach(disc, rules).le(L::splat(self.reach)))) << at;
         }
         self.still[word] &= stayed | !stepped;
