@@ -47,7 +47,7 @@ impl Record for Impulse {
 pub(crate) struct Log<'a, R = Impact> {
     /// `None` if the caller wants no records, or once the list could not grow.
     out: Option<&'a mut Vec<R>>,
-    result: Result<(), Error>,
+    has_failed: bool,
     /// The id in the call of the circle in row 0.
     first_circle: u32,
     /// Three indices into `out`: the first record since rows were last skipped, the first late one, and the first of
@@ -72,10 +72,11 @@ impl<'a, R: Record> Log<'a, R> {
     pub fn new(out: Option<&'a mut Vec<R>>, first_circle: usize) -> Self {
         let start = out.as_ref().map_or(0, |out| out.len());
         let first_circle = first_circle as u32;
-        Self { out, result: Ok(()), first_circle, start, late_start: start, run_start: start }
+        Self { out, has_failed: false, first_circle, start, late_start: start, run_start: start }
     }
 
     /// Makes rows count from `rows` circles further on.
+    #[inline]
     pub fn skip_rows(&mut self, rows: usize) {
         self.first_circle = self.first_circle.wrapping_add(rows as u32);
         self.start = self.len();
@@ -188,15 +189,16 @@ impl<'a, R: Record> Log<'a, R> {
         out.truncate(len);
     }
 
+    #[inline]
     pub fn finish(self) -> Result<(), Error> {
-        self.result
+        if self.has_failed { Err(Error::OutOfMemory) } else { Ok(()) }
     }
 
     #[inline(always)]
     fn try_reserve(&mut self, more: usize) -> bool {
-        if let Some(Err(error)) = self.out.as_mut().map(|out| memory::reserve(out, more)) {
+        if let Some(Err(_)) = self.out.as_mut().map(|out| memory::reserve(out, more)) {
             self.out = None;
-            self.result = Err(error);
+            self.has_failed = true;
         }
         self.out.is_some()
     }

@@ -69,7 +69,7 @@ impl Radii<'_> {
     pub fn slice(self, rows: Range<usize>) -> Self {
         match self {
             Self::Each(radii) => Self::Each(&radii[rows]),
-            uniform => uniform,
+            Self::Uniform(radius) => Self::Uniform(radius),
         }
     }
 

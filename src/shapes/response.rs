@@ -110,16 +110,15 @@ impl Response {
 
     #[inline]
     pub(crate) fn check(&self) -> Result<(), Error> {
+        let require = |setting, value, is_valid: bool, expected| {
+            if is_valid { Ok(()) } else { Err(Error::InvalidResponse { setting, value, expected }) }
+        };
         let gravity = coordinate_at_fault(self.gravity);
-        let settings = [
-            ("restitution", self.restitution, is_restitution(self.restitution), "in 0..=1"),
-            ("friction", self.friction, is_friction(self.friction), FINITE_AND_NOT_NEGATIVE),
-            ("rest speed", self.rest_speed, is_finite_and_not_negative(self.rest_speed), FINITE_AND_NOT_NEGATIVE),
-            ("bounce limit", self.max_bounces.into(), self.max_bounces > 0, "at least 1"),
-            ("gravity", gravity, gravity.is_finite(), "finite"),
-        ];
-        let invalid = settings.into_iter().find(|(_, _, valid, _)| !valid);
-        invalid.map_or(Ok(()), |(setting, value, _, expected)| Err(Error::InvalidResponse { setting, value, expected }))
+        require("restitution", self.restitution, is_restitution(self.restitution), "in 0..=1")?;
+        require("friction", self.friction, is_friction(self.friction), FINITE_AND_NOT_NEGATIVE)?;
+        require("rest speed", self.rest_speed, is_finite_and_not_negative(self.rest_speed), FINITE_AND_NOT_NEGATIVE)?;
+        require("bounce limit", self.max_bounces.into(), self.max_bounces > 0, "at least 1")?;
+        require("gravity", gravity, gravity.is_finite(), "finite")
     }
 }
 

@@ -14,7 +14,7 @@ pub(super) struct Context<'a, 'lists, 'columns> {
     pub particles: &'a mut Columns<'columns>,
     pub pending: RowList<'a>,
     pub reports: &'a mut Reports<'lists>,
-    pub sleep: Option<SleepRows<'a>>,
+    pub sleep: Option<&'a mut SleepRows<'a>>,
     /// Which colliders are sealed in. It is created for the first particle that is inside a wall.
     pub sealed: &'a mut Option<Sealed>,
 }

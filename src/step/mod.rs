@@ -100,13 +100,20 @@ impl StepKernel<'_, '_> {
             } else {
                 settings
             };
+            let mut sleep_of_run;
+            let sleep = if let Some(sleep) = &mut sleep {
+                sleep_of_run = sleep.split_off(len);
+                Some(&mut sleep_of_run)
+            } else {
+                None
+            };
             let context = &mut Context {
                 scene,
                 settings,
                 particles,
                 pending: RowList::new(list),
                 reports: &mut reports,
-                sleep: sleep.as_mut().map(|sleep| sleep.split_off(len)),
+                sleep,
                 sealed: &mut sealed,
             };
             passes::step_run::<L>(context, first_pass, rows >= OUT_OF_CACHE);

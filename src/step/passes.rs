@@ -86,7 +86,9 @@ impl Backlog {
             rows.clone().for_each(|row| context.pending.push_lanes(1, <f32 as Lanes>::Ints::ramp(row)));
             return last_pass::<L::Rare>(context);
         }
-        self.work_off::<L>(context, RowList::BACKLOG);
+        if context.pending.len() > RowList::BACKLOG {
+            self.work_off::<L>(context, RowList::BACKLOG);
+        }
         cull::<L>(context, first_pass, source);
     }
 

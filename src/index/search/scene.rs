@@ -13,6 +13,7 @@ use crate::index::rect_index::LAYERS_PER_KIND;
 use crate::index::store::Record;
 use crate::index::tree::Tree;
 use crate::index::{Features, RectIndex, Stamp, StoreView};
+use crate::lanes::Lanes;
 use crate::memory;
 use crate::shapes::Collider;
 
@@ -171,6 +172,8 @@ impl<'a> Scene<'a> {
         let mut features = Features::NONE;
         let mut fixed_features = Features::NONE;
         let mut filter = None;
+        let mut has_unbaked = false;
+        let mut shortest_tile = None;
         let is_seen = |layer: &&BroadPhaseLayer| layer.len > 0 && layers.is_none_or(|mask| layer.layers & mask != 0);
         for layer in index.broad_phase.iter().filter(is_seen) {
             let partly_seen = layers.filter(|_| layer.key.layers.is_none());
@@ -180,15 +183,18 @@ impl<'a> Scene<'a> {
             }
             features = features | layer.features;
             filter = filter.or(partly_seen);
+            has_unbaked |= view.unbaked().is_some();
+            if let Some(tile) = view.table.filter(|table| table.has_runs).map(CellTable::shortest_tile) {
+                shortest_tile = Some(tile.smaller(shortest_tile.unwrap_or(tile)));
+            }
             views[seen] = view;
             seen += 1;
         }
-        let tables = views[..seen].iter().filter_map(|view| view.table);
-        let is_all_baked = filter.is_none() && views[..seen].iter().all(|view| view.unbaked().is_none());
+        let is_all_baked = filter.is_none() && !has_unbaked;
         Self {
             is_all_baked,
             is_one_table: is_all_baked && seen == 1,
-            shortest_tile: tables.filter(|table| table.has_runs).map(CellTable::shortest_tile).reduce(f32::min),
+            shortest_tile,
             links: &index.links,
             dt,
             colliders: index.store.view(features, filter),

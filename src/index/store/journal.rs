@@ -29,13 +29,17 @@ pub(in crate::index) struct Journal {
 }
 
 impl Stamp {
-    /// After a collider has entered under an `id`, or has left.
-    #[inline]
+    /// After a collider has entered under an `id`.
+    #[inline(always)]
     pub(in crate::index) fn after(self, id: u32, record: &Record) -> Self {
         // The last number keeps a record of zeros from leaving the first stamp as it is.
-        let head = self.mixed([id, record.features.0, record.layers, 1]);
-        let fields = Field::ALL.into_iter().filter(|field| field.is_needed_for(record.features));
-        fields.fold(head, |stamp, field| stamp.mixed(record.quads[field as usize].map(f32::to_bits)))
+        let mut stamp = self.mixed([id, record.features.0, record.layers, 1]);
+        for (field, quad) in Field::ALL.into_iter().zip(record.quads) {
+            if field.is_needed_for(record.features) {
+                stamp = stamp.mixed(bytemuck::cast(quad));
+            }
+        }
+        stamp
     }
 
     /// A product carries each bit only upward, so the upper half is folded back. After two rounds each bit of the
@@ -60,28 +64,35 @@ impl Journal {
         };
         Some(self.entries.range(first..).map(|&(_, bounds)| bounds))
     }
-}
 
-impl Store {
-    /// Makes an entry if there is a fixed collider under an `id`. It has just entered, or is about to leave.
+    /// Notes that a collider has entered under an `id`, if it is a fixed one.
     #[inline(always)]
-    pub(super) fn note(&mut self, id: u32) {
-        if !self.features(id).has(Features::MOVES | Features::VACANT) {
-            self.make_entry(id);
+    pub fn enter(&mut self, id: u32, record: &Record) {
+        if !record.features.has(Features::MOVES) {
+            self.push(Aabb::from_edges(record.quads[Field::Bounds as usize]), self.stamp.after(id, record));
         }
     }
 
-    fn make_entry(&mut self, id: u32) {
-        let (record, bounds) = (self.record(id), self.bounds(id));
-        let Journal { stamp, entries } = &mut self.journal;
-        if entries.len() == ENTRIES {
-            entries.pop_front();
+    #[inline]
+    fn push(&mut self, bounds: Aabb, next: Stamp) {
+        if self.entries.len() == ENTRIES {
+            self.entries.pop_front();
         }
         // With no memory the entries are dropped, which only wakes more sleepers.
-        match entries.try_reserve_exact(ENTRIES - entries.len()) {
-            Ok(()) => entries.push_back((*stamp, bounds)),
-            Err(_) => entries.clear(),
+        match self.entries.try_reserve_exact(ENTRIES - self.entries.len()) {
+            Ok(()) => self.entries.push_back((self.stamp, bounds)),
+            Err(_) => self.entries.clear(),
         }
-        *stamp = stamp.after(id, &record);
+        self.stamp = next;
+    }
+}
+
+impl Store {
+    /// Notes that what is under an `id` is about to leave, if that is a fixed collider.
+    #[inline(always)]
+    pub(super) fn note_leaving(&mut self, id: u32) {
+        if !self.features(id).has(Features::MOVES | Features::VACANT) {
+            self.journal.push(self.bounds(id), self.journal.stamp.mixed([id, Features::VACANT.0, 0, 1]));
+        }
     }
 }

@@ -176,7 +176,7 @@ impl Store {
         self.features.push(record.features.0);
         self.layers.push(record.layers);
         let id = self.slots() as u32 - 1;
-        self.note(id);
+        self.journal.enter(id, record);
         Ok(id)
     }
 
@@ -188,7 +188,7 @@ impl Store {
         if !record.features.has(Features::MOVES) && self.record(id).has_same_bits(record) {
             return;
         }
-        self.note(id);
+        self.note_leaving(id);
         for (quads, quad) in self.columns.iter_mut().zip(&record.quads) {
             if let Some(stored) = quads.get_mut(id as usize) {
                 *stored = *quad;
@@ -197,7 +197,7 @@ impl Store {
         self.features[id as usize] = record.features.0;
         self.layers[id as usize] = record.layers;
         self.prepared = self.prepared | record.features;
-        self.note(id);
+        self.journal.enter(id, record);
     }
 
     /// Reserves memory for [`vacate`](Self::vacate).
@@ -206,7 +206,7 @@ impl Store {
     }
 
     pub fn vacate(&mut self, id: u32) {
-        self.note(id);
+        self.note_leaving(id);
         self.features[id as usize] = Features::VACANT.0;
         self.vacant.push(id);
     }

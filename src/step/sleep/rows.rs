@@ -37,6 +37,7 @@ impl<'a> SleepRows<'a> {
     }
 
     /// Takes the first `rows` rows, a multiple of 64, or all that are left.
+    #[inline(never)]
     pub fn split_off(&mut self, rows: usize) -> Self {
         let words = rows.div_ceil(WORD);
         Self {
