@@ -74,7 +74,8 @@ impl Packed {
     #[inline(always)]
     pub fn strip<L: Lanes>(&mut self, given: &OwnValues<'_>) -> (Strip<'_>, OwnValues<'_>, StripRows<'_>) {
         let len = self.len.next_multiple_of(L::WIDTH);
-        let [x, y, vx, vy, radii] = self.particles.each_mut().map(|column| &mut column[..len]);
+        let [x, y, vx, vy, radii] = &mut self.particles;
+        let (x, y, vx, vy, radii) = (&mut x[..len], &mut y[..len], &mut vx[..len], &mut vy[..len], &radii[..len]);
         let own = self.own.get().map_or(OwnValues::default(), |[restitution, friction, ax, ay]| OwnValues {
             restitution: given.restitution.and(Some(&restitution[..len])),
             friction: given.friction.and(Some(&friction[..len])),

@@ -26,9 +26,9 @@ pub(super) fn screen<'a, L: Lanes>(
     chords: &'a mut Staging<2>,
 ) -> Steps<'a> {
     let [x, y, ..] = steps.columns;
-    let [vx, vy] = chords.columns(steps.len());
+    let [vx, vy] = chords.whole();
     find_chords::<L>(&{ steps }, own, settings, cull, [vx, vy]);
-    Steps { columns: [x, y, vx, vy], pull: [0.0; 2], ..steps }
+    Steps { columns: [x, y, &vx[..x.len()], &vy[..x.len()]], pull: [0.0; 2], ..steps }
 }
 
 fn find_chords<L: Lanes>(

@@ -60,12 +60,6 @@ impl<const COLUMNS: usize> Staging<COLUMNS> {
     pub fn whole(&mut self) -> &mut [StripColumn; COLUMNS] {
         &mut self.0.get_or_insert_with(Aligned::zeroed).0
     }
-
-    /// The first `len` values of each.
-    #[inline]
-    pub fn columns(&mut self, len: usize) -> [&mut [f32]; COLUMNS] {
-        self.whole().each_mut().map(|column| &mut column[..len])
-    }
 }
 
 impl<const COLUMNS: usize> Aligned<COLUMNS> {
@@ -87,7 +81,8 @@ impl<'a> Strip<'a> {
                 [&mut x[rows.clone()], &mut y[rows.clone()], &mut vx[rows.clone()], &mut vy[rows]]
             }
             Motions::Interleaved([positions, velocities]) => {
-                let [x, y, vx, vy] = staging.columns(rows.len());
+                let ([x, y, vx, vy], len) = (staging.whole(), rows.len());
+                let (x, y, vx, vy) = (&mut x[..len], &mut y[..len], &mut vx[..len], &mut vy[..len]);
                 take_apart::<L>(&positions[rows.clone()], x, y);
                 take_apart::<L>(&velocities[rows], vx, vy);
                 [x, y, vx, vy]
@@ -99,7 +94,7 @@ impl<'a> Strip<'a> {
     #[inline(always)]
     pub fn put_back<L: Lanes>(particles: &mut Columns<'_>, rows: Range<usize>, staging: &mut Staging<4>) {
         if let Motions::Interleaved([positions, velocities]) = &mut particles.motions {
-            let [x, y, vx, vy] = staging.columns(rows.len());
+            let [x, y, vx, vy] = staging.whole();
             put_together::<L>(&mut positions[rows.clone()], x, y);
             put_together::<L>(&mut velocities[rows], vx, vy);
         }
