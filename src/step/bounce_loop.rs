@@ -86,7 +86,7 @@ pub(super) fn quick<L: Lanes>(context: &mut Context<'_, '_, '_>, from: usize) {
                             reports.impacts.record(L::bits(ends & impact.found) & present, numbers, turn.ids, impact);
                             if reports.impulses.is_wanted() {
                                 let exchange = Exchange::new(turn.ids, impact, flight.end_velocity, next.end_velocity);
-                                reports.record_impulses(colliders, L::bits(ends) & present, numbers, &exchange);
+                                reports.record_impulses(&scene.colliders, L::bits(ends) & present, numbers, &exchange);
                             }
                         }
                     }

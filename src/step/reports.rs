@@ -57,13 +57,14 @@ impl<'a> Reports<'a> {
         colliders: &StoreView<'_>,
         lanes: u32,
         rows: L::Ints,
-        &Exchange { ids, normal, point, impulse }: &Exchange<L>,
+        exchange: &Exchange<L>,
     ) {
-        let lanes = lanes & L::bits(colliders.are_on_layers::<L>(ids, self.layers));
-        if lanes != 0 {
-            let fields = &[normal.x, normal.y, point.x, point.y, impulse.x, impulse.y];
-            L::enter(inlined!(move || self.impulses.record_fields(lanes, rows, ids, *fields)));
-        }
+        // As a call, this keeps the passes as short as they are with no impulses.
+        L::enter(inlined!(move || {
+            let Exchange { ids, normal, point, impulse } = *exchange;
+            let lanes = lanes & L::bits(colliders.are_on_layers::<L>(ids, self.layers));
+            self.impulses.record_fields(lanes, rows, ids, [normal.x, normal.y, point.x, point.y, impulse.x, impulse.y]);
+        }));
     }
 
     /// Adds a `correction` to the last impulse of the rows in some `lanes`, which came from the colliders `ids` in an
@@ -77,13 +78,15 @@ impl<'a> Reports<'a> {
         ids: L::Ints,
         correction: Vec2<L>,
     ) {
-        let lanes = lanes & L::bits(correction.nonzero() & colliders.are_on_layers::<L>(ids, self.layers));
-        let (rows, x, y) = (rows.spill(), correction.x.spill(), correction.y.spill());
-        for lane in set_bits(lanes) {
-            if let Some(Impulse { impulse, .. }) = self.impulses.last_late(rows[lane]) {
-                *impulse = [impulse[0] + x[lane], impulse[1] + y[lane]];
+        L::enter(inlined!(move || {
+            let lanes = lanes & L::bits(correction.nonzero() & colliders.are_on_layers::<L>(ids, self.layers));
+            let (rows, x, y) = (rows.spill(), correction.x.spill(), correction.y.spill());
+            for lane in set_bits(lanes) {
+                if let Some(Impulse { impulse, .. }) = self.impulses.last_late(rows[lane]) {
+                    *impulse = [impulse[0] + x[lane], impulse[1] + y[lane]];
+                }
             }
-        }
+        }));
     }
 
     /// Says that the runs from now on go back to earlier circles.

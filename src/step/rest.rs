@@ -87,7 +87,7 @@ pub(super) fn find_restless<L: Lanes>(
                         (resting, support) =
                             find_support(scene, &{ *rules }, &casts[vector], &shortlists[vector], resting);
                         reports.record_impulses(
-                            colliders,
+                            &scene.colliders,
                             present & L::bits(resting),
                             strip.at(still.indices::<L>(at)),
                             &support,
