@@ -57,8 +57,7 @@ impl HitMask {
     #[inline]
     pub fn set(&mut self, row: usize, hit: bool) {
         self.grow_to(row.saturating_add(1));
-        let word = &mut self.words[row / 64];
-        *word = *word & !(1 << (row % 64)) | u64::from(hit) << (row % 64);
+        self.write(row, hit);
     }
 
     /// Replaces the contents with a hit for each circle that has an impact. The mask ends at the last of them.
@@ -155,21 +154,25 @@ impl HitMask {
         });
     }
 
-    /// Removes the rows that `hits` marks from this mask, as [`swap_remove_from`](Self::swap_remove_from) does from a
-    /// column.
-    pub(crate) fn swap_remove_hits(&mut self, hits: &Self) {
-        hits.last_hits_first().for_each(|row| {
-            if row < self.len {
-                let last = self.len - 1;
-                self.set(row, self.get(last));
-                self.set(last, false);
-                self.len = last;
-                self.words.truncate(last.div_ceil(64));
-            }
-        });
+    /// Moves the last row into the place of another, as `Vec::swap_remove` does. A row past the end is left alone.
+    #[inline]
+    pub(crate) fn swap_remove(&mut self, row: usize) {
+        if row < self.len {
+            let last = self.len - 1;
+            self.write(row, self.get(last));
+            self.write(last, false);
+            self.words.truncate(last.div_ceil(64));
+            self.len = last;
+        }
     }
 
-    fn last_hits_first(&self) -> impl Iterator<Item = usize> {
+    #[inline]
+    fn write(&mut self, row: usize, hit: bool) {
+        let word = &mut self.words[row / 64];
+        *word = *word & !(1 << (row % 64)) | u64::from(hit) << (row % 64);
+    }
+
+    pub(crate) fn last_hits_first(&self) -> impl Iterator<Item = usize> {
         let words = self.words.iter().enumerate().rev();
         words.flat_map(|(at, word)| set_bits(word.reverse_bits()).map(move |from_top| at * 64 + 63 - from_top))
     }

@@ -14,6 +14,9 @@ use crate::index::Cull;
 use crate::lanes::{Lanes, inlined};
 use crate::pipeline::RowSet;
 
+/// A strip of awake particles seldom has more vectors with one that has just come to rest.
+const FEW_STILL_VECTORS: usize = 3;
+
 /// A bit for each lane of a vector that is near something.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -59,7 +62,7 @@ pub(super) fn classify<L: Lanes>(
     let first = indices.start;
     let own = given.own;
     let part = &mut strip.part(indices);
-    let any_still = match own.acceleration {
+    let still_vectors = match own.acceleration {
         Some([ax, ay]) => move_free::<L, true>(part, first, [&ax[first..], &ay[first..]], given, cull, lanes),
         None => move_free::<L, false>(part, first, [&[]; 2], given, cull, lanes),
     };
@@ -71,17 +74,17 @@ pub(super) fn classify<L: Lanes>(
     if let (Some(last), 1..) = (lanes.last_mut(), given.padding) {
         last.keep(L::first_lanes(L::WIDTH - given.padding));
     }
-    if any_still {
+    if still_vectors > 0 {
         let sets = lanes.iter().map(|lanes| lanes.still.into());
         if own.any() {
             still_values.extend::<L>(still, first, own, sets.clone());
         }
-        still.extend::<L>(first, &part.steps(given.settings), sets);
+        still.extend::<L>(first, &part.steps(given.settings), sets, still_vectors <= FEW_STILL_VECTORS);
     }
 }
 
 /// Moves the particles that the `cull` has found clear, and marks the others in `lanes`. Their `strip` starts at the
-/// index `first` of the one that was culled. Returns whether any is still.
+/// index `first` of the one that was culled. Returns how many vectors have a still particle.
 ///
 /// `[ax, ay]` is read only if the particles have their `OWN` acceleration. Else the loop keeps its rules in registers.
 fn move_free<L: Lanes, const OWN: bool>(
@@ -91,13 +94,13 @@ fn move_free<L: Lanes, const OWN: bool>(
     given: &Given<'_>,
     cull: &mut Cull<'_>,
     lanes: &mut [LaneSets],
-) -> bool {
+) -> usize {
     L::enter(inlined!(move || {
         let settings = *given.settings;
         let len = strip.steps(&settings).len() / L::WIDTH * L::WIDTH;
         let mut strip = strip.part(0..len);
         let [ax, ay] = if OWN { [&ax[..len], &ay[..len]] } else { [ax, ay] };
-        let mut any_still = 0;
+        let mut still_vectors = 0;
         let lanes = &mut lanes[..len / L::WIDTH];
         let mut verdicts = cull.verdicts(first..first + len);
         for (vector, lanes) in lanes.iter_mut().enumerate() {
@@ -119,8 +122,8 @@ fn move_free<L: Lanes, const OWN: bool>(
             let may_rest = !(is_free | verdict.is_near_mover);
             let still = if rules.falls { L::bits(may_rest & rules.may_be_held(flight.start_velocity)) } else { 0 };
             *lanes = LaneSets { still: still as u16, survivors: (L::bits(!is_free) ^ still) as u16 };
-            any_still |= still;
+            still_vectors += usize::from(still != 0);
         }
-        any_still != 0
+        still_vectors
     }))
 }

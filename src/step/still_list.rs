@@ -31,8 +31,15 @@ impl<'a> StillList<'a> {
         self.len = 0;
     }
 
-    /// Adds one of the `sets` of lanes from each vector of some `steps`, which start at the index `first`.
-    pub fn extend<L: Lanes>(&mut self, first: usize, steps: &Steps<'_>, sets: impl Iterator<Item = u32>) {
+    /// Adds one of the `sets` of lanes from each vector of some `steps`, which start at the index `first`. It pays to skip
+    /// the empty sets only if the others `are_few`, as the processor cannot guess which they are.
+    pub fn extend<L: Lanes>(
+        &mut self,
+        first: usize,
+        steps: &Steps<'_>,
+        sets: impl Iterator<Item = u32>,
+        are_few: bool,
+    ) {
         L::enter(inlined!(move || {
             let steps = *steps;
             // Columns that are known to be equally long share one bounds check.
@@ -40,7 +47,7 @@ impl<'a> StillList<'a> {
             let [x, y, radii] = self.discs.each_mut().map(|column| &mut column[..indices.len()]);
             let mut len = self.len;
             for (at, lanes) in steps.vectors::<L>().zip(sets) {
-                if lanes == 0 {
+                if are_few && lanes == 0 {
                     continue;
                 }
                 let (Disc { center, radius }, _) = steps.start::<L>(at);

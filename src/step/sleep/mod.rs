@@ -90,8 +90,10 @@ impl Sleep {
 
     /// The same for [`HitMask::swap_remove_from`].
     pub fn swap_remove_hits(&mut self, hits: &HitMask) {
-        self.masks().into_iter().for_each(|mask| mask.swap_remove_hits(hits));
-        self.columns().for_each(|column| hits.swap_remove_from(column));
+        hits.last_hits_first().for_each(|row| {
+            self.masks().into_iter().for_each(|mask| mask.swap_remove(row));
+            self.columns().filter(|column| row < column.len()).for_each(|column| _ = column.swap_remove(row));
+        });
     }
 
     /// Reserves the memory for a step of so many `rows`, and changes nothing else.
