@@ -6,7 +6,7 @@ use bytemuck::{Pod, Zeroable};
 
 use super::flight::Flight;
 use super::particles::{Motion, State};
-use super::still_list::{StillList, StillValues};
+use super::still_list::StillList;
 use super::strip::Strip;
 use super::{OwnValues, Settings};
 use crate::geometry::Vec2;
@@ -57,12 +57,10 @@ pub(super) fn classify<L: Lanes>(
     cull: &mut Cull<'_>,
     lanes: &mut [LaneSets],
     still: &mut StillList<'_>,
-    still_values: &mut StillValues,
 ) {
     let first = indices.start;
-    let own = given.own;
     let part = &mut strip.part(indices);
-    let still_vectors = match own.acceleration {
+    let still_vectors = match given.own.acceleration {
         Some([ax, ay]) => move_free::<L, true>(part, first, [&ax[first..], &ay[first..]], given, cull, lanes),
         None => move_free::<L, false>(part, first, [&[]; 2], given, cull, lanes),
     };
@@ -76,9 +74,6 @@ pub(super) fn classify<L: Lanes>(
     }
     if still_vectors > 0 {
         let sets = lanes.iter().map(|lanes| lanes.still.into());
-        if own.any() {
-            still_values.extend::<L>(still, first, own, sets.clone());
-        }
         still.extend::<L>(first, &part.steps(given.settings), sets, still_vectors <= FEW_STILL_VECTORS);
     }
 }

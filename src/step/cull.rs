@@ -91,15 +91,19 @@ pub(super) fn cull<L: Lanes>(
         search::<f32>(cull, scene, strip, given, chords);
     } else {
         search::<L>(cull, scene, strip, given, chords);
-        classify::<L>(strip, 0..remainder.start, given, cull, &mut lanes[..vectors], still, still_values);
+        classify::<L>(strip, 0..remainder.start, given, cull, &mut lanes[..vectors], still);
     }
     if !remainder.is_empty() {
         // These move one at a time, and then make up a last vector.
         let singles = &mut lanes[vectors..][..remainder.len()];
-        classify::<f32>(strip, remainder.clone(), given, cull, singles, still, still_values);
+        classify::<f32>(strip, remainder.clone(), given, cull, singles, still);
         singles[0].survivors = singles.iter().rfold(0, |set, single| set << 1 | single.survivors);
     }
     if still.len() > 0 {
+        still.pad::<L>();
+        if given.own.any() {
+            still_values.gather::<L>(still, given.own, len);
+        }
         let restless = &mut |index: usize| lanes[index / L::WIDTH].survivors |= 1 << (index % L::WIDTH);
         find_restless::<L>(scene, settings, still, still_values, &rows, reports, restless);
         still.clear();

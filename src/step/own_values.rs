@@ -3,6 +3,7 @@
 use core::ops::Range;
 
 use crate::Error;
+use crate::pipeline::STRIP;
 
 /// Each column has a value for every row.
 #[derive(Clone, Copy, Debug, Default)]
@@ -25,6 +26,14 @@ impl<'a> OwnValues<'a> {
     #[inline(always)]
     pub fn columns(&self) -> [Option<&'a [f32]>; 4] {
         [self.restitution, self.friction, self.acceleration.map(|[ax, _]| ax), self.acceleration.map(|[_, ay]| ay)]
+    }
+
+    /// The [`columns`](Self::columns) of a strip of `len` particles, with zeros for any that is not given. Zero is a
+    /// valid value of each.
+    #[inline(always)]
+    pub(super) fn or_zeros(&self, len: usize) -> [&'a [f32]; 4] {
+        static ZEROS: [f32; STRIP] = [0.0; _];
+        self.columns().map(|column| &column.unwrap_or(&ZEROS)[..len])
     }
 
     /// Refuses a column that does not have so many `rows`.

@@ -8,11 +8,7 @@ use super::{OwnValues, Settings};
 use crate::geometry::Vec2;
 use crate::index::{Cull, Steps};
 use crate::lanes::{Lanes, inlined};
-use crate::pipeline::STRIP;
 use crate::shapes::{is_friction, is_restitution};
-
-/// In place of a column that is not given. Zero is a valid value of each.
-static ZEROS: [f32; STRIP] = [0.0; _];
 
 /// Makes survivors of those of a strip's `steps` whose `own` values are invalid, or too large for the first pass.
 ///
@@ -38,7 +34,7 @@ fn find_chords<L: Lanes>(
     cull: &mut Cull<'_>,
     [vx, vy]: [&mut [f32]; 2],
 ) {
-    let [restitution, friction, ax, ay] = own.columns().map(|column| column.unwrap_or(&ZEROS));
+    let [restitution, friction, ax, ay] = own.or_zeros(steps.len());
     L::enter(inlined!(move || {
         let (steps, shared) = (*steps, settings.shared_rules::<L>());
         let len = steps.len();

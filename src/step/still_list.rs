@@ -4,8 +4,8 @@ use super::strip::Staging;
 use super::{OwnValues, Rules};
 use crate::geometry::{Disc, Vec2};
 use crate::index::Steps;
-use crate::lanes::{Ints, Lanes, inlined, vectors};
-use crate::pipeline::{RowList, Scratch};
+use crate::lanes::{Ints, Lanes, Listed, inlined, unrolled, vectors};
+use crate::pipeline::Scratch;
 
 pub(super) struct StillList<'a> {
     /// In the strip.
@@ -68,11 +68,16 @@ impl<'a> StillList<'a> {
         Disc::new(x, y, radius)
     }
 
-    /// The indices in the strip of the vector from the position `at` on. Its lanes past the end repeat the first.
+    /// Fills the last vector with the first index of the strip, so that all its lanes can be gathered.
+    #[inline(always)]
+    pub fn pad<L: Lanes>(&mut self) {
+        self.indices[self.len..][..L::WIDTH].fill(0);
+    }
+
+    /// The indices in the strip of the vector from the position `at` on, in a [padded](Self::pad) list.
     #[inline(always)]
     pub fn indices<L: Lanes>(&self, at: usize) -> L::Ints {
-        let is_present = L::mask(L::first_lanes(self.len - at));
-        L::select_ints(is_present, L::Ints::load(&self.indices[at..]), L::Ints::splat(self.indices[at]))
+        L::Ints::load(&self.indices[at..])
     }
 
     /// The index in the strip of the particle at the position `at`.
@@ -91,23 +96,16 @@ impl StillValues {
         Self(Staging::new())
     }
 
-    /// Puts the `own` values of the particles that [`StillList::extend`] is about to add after those of the `list`.
-    pub fn extend<L: Lanes>(
-        &mut self,
-        list: &StillList<'_>,
-        first: usize,
-        own: &OwnValues<'_>,
-        sets: impl Iterator<Item = u32> + Clone,
-    ) {
-        let [_, friction, ax, ay] = own.columns();
-        for (column, packed) in [friction, ax, ay].into_iter().zip(self.0.whole()) {
-            let Some(column) = column else { continue };
-            let mut packed = RowList::new(bytemuck::cast_slice_mut(&mut packed[list.len..]));
-            L::enter(inlined!(|| {
-                let vectors = column[first..].chunks_exact(L::WIDTH).map(inlined!(|values| L::load(values).to_bits()));
-                packed.extend(sets.clone().zip(vectors));
-            }));
-        }
+    /// Fetches those of a padded `list` from the `own` values of its strip, which has `len` particles.
+    pub fn gather<L: Lanes>(&mut self, list: &StillList<'_>, own: &OwnValues<'_>, len: usize) {
+        let [_, friction, ax, ay] = own.or_zeros(len);
+        let packed = self.0.whole();
+        L::enter(inlined!(|| {
+            for at in (0..list.len).step_by(L::WIDTH) {
+                let values = L::gather_columns([friction, ax, ay], Listed::new(&list.indices[at..]));
+                unrolled::<3>(inlined!(|column| values[column].store(&mut packed[column][at..])));
+            }
+        }));
     }
 
     /// The `shared` rules with the `own` values of the vector from the position `at` on, as far as rest depends on
