@@ -4,12 +4,12 @@ use super::Scene;
 use super::occupancy_bitmap::{OccupancyBitmap, SIDE};
 use crate::geometry::{Aabb, Disc, Vec2};
 use crate::index::margins::{PATH_SLACK, padded};
-use crate::lanes::Lanes;
+use crate::lanes::{Ints, Lanes, Listed};
 
 pub(crate) struct WakeMap {
     /// The bounds of all those places, grown by the reach.
     all: Aabb,
-    /// With none, every particle within the bounds wakes.
+    /// With none, a particle within the bounds wakes its whole word of rows.
     bitmap: Option<OccupancyBitmap>,
 }
 
@@ -51,16 +51,33 @@ impl WakeMap {
         padded(length, length + length) + center.max_norm().times(2.0 * PATH_SLACK)
     }
 
-    /// A quick test that is true wherever the map [`wakes`](Self::wakes) a particle.
+    /// A bit for each of the centres `[x, y]` that one of the places may be within reach of. They are at most 64, and
+    /// fill whole vectors.
     #[inline(always)]
-    pub fn is_within<L: Lanes>(&self, center: Vec2<L>) -> L::Mask {
-        Aabb::splat(self.all).contains(&Aabb { min: center, max: center })
-    }
+    pub fn wakes<L: Lanes>(&self, [x, y]: [&[f32]; 2]) -> u64 {
+        let vectors = (0..x.len()).step_by(L::WIDTH);
+        // Few centres are within the bounds of a single edit, and with movers all over the level the first one is.
+        let mut is_any_within = false;
+        for at in vectors.clone() {
+            let center = Vec2::new(L::load(&x[at..]), L::load(&y[at..]));
+            is_any_within = L::any(Aabb::splat(self.all).contains(&Aabb { min: center, max: center }));
+            if is_any_within {
+                break;
+            }
+        }
+        let (Some(bitmap), true) = (&self.bitmap, is_any_within) else {
+            return if is_any_within { u64::MAX } else { 0 };
+        };
 
-    /// Where one of the places may be within reach of a `center`.
-    #[inline(always)]
-    pub fn wakes<L: Lanes>(&self, center: Vec2<L>) -> L::Mask {
-        let Some(bitmap) = &self.bitmap else { return self.is_within(center) };
-        bitmap.is_marked::<L>(bitmap.bit_index(center))
+        // A lookup is faster from a list than from a vector.
+        let mut bit_indices = [0; 64];
+        for at in vectors.clone() {
+            bitmap.bit_index(Vec2::new(L::load(&x[at..]), L::load(&y[at..]))).store(&mut bit_indices[at..]);
+        }
+        let mut rows = 0;
+        for at in vectors {
+            rows |= u64::from(L::bits(bitmap.is_marked::<L>(Listed::new(&bit_indices[at..])))) << at;
+        }
+        rows
     }
 }

@@ -147,11 +147,8 @@ impl Word<'_> {
         }
         unchanged &= update_own(still);
         if let Some(map) = wake_map {
-            let centers = [discs[0], discs[1]];
             unchanged &= !*self.far_reaching;
-            if may_sleep & rows_where::<L>(len, inlined!(|at| map.is_within(load_points::<L>(centers, at)))) != 0 {
-                may_sleep &= !rows_where::<L>(len, inlined!(|at| map.wakes(load_points::<L>(centers, at))));
-            }
+            may_sleep &= !map.wakes::<L>([discs[0], discs[1]]);
         }
         *self.still = still;
         *self.asleep &= may_sleep & unchanged;
