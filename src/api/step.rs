@@ -91,8 +91,8 @@ impl<'a> Step<'a> {
     /// in time. Unlike the impacts, these include resting and sliding contacts.
     ///
     /// A particle's change of velocity is its gravity times `dt`, plus the impulses of all its colliders. One that
-    /// rests on a listed collider has an impulse in every step, so it does not sleep. A collider is on every layer unless
-    /// it has been [given](crate::Collider::with_layers) others.
+    /// rests on a listed collider has an impulse in every step, so it does not sleep. A collider is on every layer
+    /// unless it has been [given](crate::Collider::with_layers) others.
     ///
     /// ```
     /// use circle_rect as cr;

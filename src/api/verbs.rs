@@ -176,11 +176,13 @@ pub fn batch_nearest(
 /// ```
 /// use circle_rect as cr;
 ///
-/// let room = cr::RectIndex::new([cr::Rect::from_xywh(-1.0, 0.0, 1.0, 9.0), cr::Rect::from_xywh(0.0, -1.0, 9.0,
-/// 1.0)])?; let (mut x, mut y, mut vx, mut vy) = ([2.0], [3.0], [-4.0], [-4.0]); let mut ball =
-/// cr::Particles::uniform([&mut x, &mut y], [&mut vx, &mut vy], 0.5)?; let mut impacts = Vec::new();
+/// let room = cr::RectIndex::new([cr::Rect::from_xywh(-1.0, 0.0, 1.0, 9.0), cr::Rect::from_xywh(0.0, -1.0, 9.0, 1.0)])?;
+/// let (mut x, mut y, mut vx, mut vy) = ([2.0], [3.0], [-4.0], [-4.0]);
+/// let mut ball = cr::Particles::uniform([&mut x, &mut y], [&mut vx, &mut vy], 0.5)?;
+/// let mut impacts = Vec::new();
 /// cr::batch_step(&mut ball, 1.0, &room, cr::Response::new(1.0, 0.0), &mut impacts)?;
-/// assert!(impacts.iter().map(|impact| impact.rect).eq([0, 1])); assert_eq!((vx, vy), ([4.0], [4.0]));
+/// assert!(impacts.iter().map(|impact| impact.rect).eq([0, 1]));
+/// assert_eq!((vx, vy), ([4.0], [4.0]));
 /// # Ok::<(), cr::Error>(())
 /// ```
 ///

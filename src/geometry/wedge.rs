@@ -57,7 +57,8 @@ impl<L: Lanes> Wedge<L> {
     /// The part of an `impulse` that the first side gives to a particle that they catch, and leave with a `velocity`.
     ///
     /// Each side pushes along its normal, and drags if the particle slips on it. Where the drag would lock the two, it
-    /// is left out. If they are parallel, or if one would have to pull, the one that pushes more nearly that way takes all.
+    /// is left out. If they are parallel, or if one would have to pull, the one that pushes more nearly that way
+    /// takes all.
     #[cfg_attr(optimised, inline(always))]
     pub fn share_of_first(&self, impulse: Vec2<L>, velocity: Vec2<L>) -> Vec2<L> {
         let normals = [self.first.surface.normal, self.second.surface.normal];

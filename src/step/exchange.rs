@@ -48,8 +48,8 @@ impl<L: Lanes> Flight<L> {
         Vec2::select(last.no_rebound, -(self.support(rules) * share), Vec2::zero())
     }
 
-    /// The part of the `impulse` of a contact that is due to the first side of a `wedge`, which has caught a particle and
-    /// has given it this flight.
+    /// The part of the `impulse` of a contact that is due to the first side of a `wedge`, which has caught a particle
+    /// and has given it this flight.
     ///
     /// The blow and the weight after it are shared out separately. So a floor bears a particle that runs into a steep
     /// slope.

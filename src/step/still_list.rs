@@ -31,8 +31,8 @@ impl<'a> StillList<'a> {
         self.len = 0;
     }
 
-    /// Adds one of the `sets` of lanes from each vector of some `steps`, which start at the index `first`. It pays to skip
-    /// the empty sets only if the others `are_few`, as the processor cannot guess which they are.
+    /// Adds one of the `sets` of lanes from each vector of some `steps`, which start at the index `first`. It pays to
+    /// skip the empty sets only if the others `are_few`, as the processor cannot guess which they are.
     pub fn extend<L: Lanes>(
         &mut self,
         first: usize,
