@@ -27,7 +27,9 @@ pub use rotated_rect::RotatedRect;
 pub use shape::{AnyRect, Shape};
 
 pub(crate) use circles::Radii;
-pub(crate) use response::{is_friction, is_restitution};
+pub(crate) use response::is_restitution;
+
+use crate::lanes::Lanes;
 
 /// What [`is_finite_and_not_negative`] asks for, in words.
 const FINITE_AND_NOT_NEGATIVE: &str = "finite and not negative";
@@ -38,8 +40,8 @@ fn coordinate_at_fault([x, y]: [f32; 2]) -> f32 {
     if x.is_finite() { y } else { x }
 }
 
-/// Whether a reach, a time step or a coefficient is usable: finite, and not negative.
-#[inline]
-pub(crate) fn is_finite_and_not_negative(value: f32) -> bool {
-    (0.0..=f32::MAX).contains(&value)
+/// Where a reach, a time step or a coefficient is usable: finite, and not negative.
+#[inline(always)]
+pub(crate) fn is_finite_and_not_negative<L: Lanes>(value: L) -> L::Mask {
+    value.ge(L::zero()) & value.le(L::splat(f32::MAX))
 }

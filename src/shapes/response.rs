@@ -115,7 +115,7 @@ impl Response {
         };
         let gravity = coordinate_at_fault(self.gravity);
         require("restitution", self.restitution, is_restitution(self.restitution), "in 0..=1")?;
-        require("friction", self.friction, is_friction(self.friction), FINITE_AND_NOT_NEGATIVE)?;
+        require("friction", self.friction, is_finite_and_not_negative(self.friction), FINITE_AND_NOT_NEGATIVE)?;
         require("rest speed", self.rest_speed, is_finite_and_not_negative(self.rest_speed), FINITE_AND_NOT_NEGATIVE)?;
         require("bounce limit", self.max_bounces.into(), self.max_bounces > 0, "at least 1")?;
         require("gravity", gravity, gravity.is_finite(), "finite")
@@ -126,12 +126,6 @@ impl Response {
 #[inline(always)]
 pub(crate) fn is_restitution<L: Lanes>(value: L) -> L::Mask {
     value.ge(L::zero()) & value.le(L::splat(1.0))
-}
-
-/// Where a particle may have this coefficient of friction.
-#[inline(always)]
-pub(crate) fn is_friction<L: Lanes>(value: L) -> L::Mask {
-    value.ge(L::zero()) & value.le(L::splat(f32::MAX))
 }
 
 impl Default for Response {

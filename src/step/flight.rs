@@ -66,7 +66,7 @@ impl<L: Lanes> Flight<L> {
     pub fn stays_finite(&self, end: Vec2<L>) -> L::Mask {
         // Zero times a coordinate is NaN unless that is finite, so one comparison tests all four values.
         let speed = self.start_velocity.taxicab_norm() + end.dot(Vec2::zero());
-        speed.le(L::splat(f32::MAX / 2.0)) & self.cast.disc.radius.ge(L::zero())
+        speed.le(L::splat(f32::MAX / 2.0)) & self.is_valid()
     }
 
     /// Where the flight ends if it meets nothing.

@@ -228,11 +228,11 @@ impl Round<'_, '_, '_, '_> {
                 continue;
             };
             particles.scatter(row, motion);
-            let (id, normal, point) =
-                last_hit.map_or((carrier, normal, Vec2::new(x, y)), |(id, hit)| (id, hit.normal, hit.point));
             if !reports.impulses.is_wanted() {
                 continue;
             }
+            let (id, normal, point) =
+                last_hit.map_or((carrier, normal, Vec2::new(x, y)), |(id, hit)| (id, hit.normal, hit.point));
             let exchange = Exchange { ids: Wrapping(id), normal, point, impulse: motion.velocity - velocity };
             reports.record_impulses::<f32>(&scene.colliders, 1, row.numbers, &exchange);
         }

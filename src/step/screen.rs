@@ -8,7 +8,7 @@ use super::{OwnValues, Settings};
 use crate::geometry::Vec2;
 use crate::index::{Cull, Steps};
 use crate::lanes::{Lanes, inlined};
-use crate::shapes::{is_friction, is_restitution};
+use crate::shapes::{is_finite_and_not_negative, is_restitution};
 
 /// Makes survivors of those of a strip's `steps` whose `own` values are invalid, or too large for the first pass.
 ///
@@ -51,7 +51,7 @@ fn find_chords<L: Lanes>(
             chord.y.store(&mut vy[indices.clone()]);
             let is_usual = suits_fast_paths(rules.pull)
                 & is_restitution(L::load(&restitution[indices.clone()]))
-                & is_friction(L::load(&friction[indices]));
+                & is_finite_and_not_negative(L::load(&friction[indices]));
             if L::any(!is_usual) {
                 cull.give_up::<L>(at, !is_usual);
             }

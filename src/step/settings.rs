@@ -8,7 +8,7 @@ use super::rules::Rules;
 use crate::Response;
 use crate::geometry::Vec2;
 use crate::lanes::{Lanes, inlined};
-use crate::shapes::{is_friction, is_restitution};
+use crate::shapes::{is_finite_and_not_negative, is_restitution};
 
 /// The fast paths do not test for overflow, so they run only with a time step above this and a pull below
 /// [`MAX_FAST_PATH_PULL`]. A flight that stays within the area that they cover then cannot have overflowed.
@@ -80,7 +80,7 @@ impl<'a> Settings<'a> {
         }
         if let Some(column) = self.own.friction {
             [rules.friction] = rows.read([column]);
-            is_valid = is_valid & is_friction(rules.friction);
+            is_valid = is_valid & is_finite_and_not_negative(rules.friction);
         }
         // Adding -0 changes no bit.
         let [x, y] = if let Some(columns) = self.own.acceleration { rows.read(columns) } else { [L::splat(-0.0); 2] };
