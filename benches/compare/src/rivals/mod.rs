@@ -6,6 +6,7 @@ pub mod grid;
 pub mod packed;
 pub mod parry;
 pub mod rstar;
+#[path = "../../../support/tile_loop.rs"]
 pub mod tile_loop;
 
 use circle_rect::{Circle, Collider, Impact, Pair, Shape};

@@ -3,7 +3,6 @@
 
 use circle_rect::{Collider, Response};
 
-use super::{Bounds, bounds_of};
 use crate::common::scenes::{DT, TILE};
 use crate::common::swarm::{Spark, Swarm};
 
@@ -15,7 +14,7 @@ pub struct TileMap {
 
 impl TileMap {
     pub fn new(tiles: &[Collider]) -> Self {
-        let corners = Vec::from_iter(tiles.iter().map(bounds_of).map(|edges: Bounds| [line(edges[0]), line(edges[1])]));
+        let corners = Vec::from_iter(tiles.iter().map(|tile| tile.bounds().min().map(line)));
         let size = [0, 1].map(|axis| corners.iter().map(|corner| corner[axis] + 1).max().unwrap_or(0));
         let mut solid = vec![false; size[0] * size[1]];
         corners.iter().for_each(|[column, row]| solid[row * size[0] + column] = true);
