@@ -14,9 +14,17 @@ fn main() {
     let wide_has_simd = has("sse2") || has("simd128") || (is("aarch64") && has("neon"));
     // An unoptimised build gives every inlined call its own stack, so there the long formulas stay functions.
     let optimised = !listed("OPT_LEVEL", "0");
+    // These levels inline next to nothing unless they must.
+    let for_size = listed("OPT_LEVEL", "s") || listed("OPT_LEVEL", "z");
 
     println!("cargo::rerun-if-changed=build.rs");
-    for (alias, holds) in [("x86_lanes", x86_lanes), ("wide_has_simd", wide_has_simd), ("optimised", optimised)] {
+    for (alias, holds) in [
+        ("x86_lanes", x86_lanes),
+        ("wide_has_simd", wide_has_simd),
+        ("wide_is_preferred", wide_has_simd && !x86_lanes),
+        ("optimised", optimised),
+        ("for_size", for_size),
+    ] {
         println!("cargo::rustc-check-cfg=cfg({alias})");
         if holds {
             println!("cargo::rustc-cfg={alias}");

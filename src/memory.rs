@@ -22,9 +22,11 @@ pub(crate) fn reserve_tightly<T>(vec: &mut Vec<T>, more: usize) -> Result<(), Er
 /// Sets the length. Items that were there keep their values.
 #[inline]
 pub(crate) fn resize<T: Clone + Default>(vec: &mut Vec<T>, len: usize) -> Result<(), Error> {
-    reserve(vec, len.saturating_sub(vec.len()))?;
-    vec.resize(len, T::default());
-    Ok(())
+    #[cold]
+    fn change<T: Clone + Default>(vec: &mut Vec<T>, len: usize) -> Result<(), Error> {
+        reserve(vec, len.saturating_sub(vec.len())).map(|()| vec.resize(len, T::default()))
+    }
+    if vec.len() == len { Ok(()) } else { change(vec, len) }
 }
 
 /// Collects at most `most` items into a `Vec` with capacity for exactly that many.

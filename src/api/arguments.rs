@@ -30,8 +30,11 @@ pub enum AnyTarget<'a> {
     Seamless(Level<'a>),
 }
 
+/// Where a bare rectangle becomes a collider for the time of a call. A target that held one would not fit in registers.
+pub type Slot = Option<Collider>;
+
 pub(super) mod sealed {
-    use super::{AnyTarget, CircleSlices, Level};
+    use super::{AnyTarget, CircleSlices, Level, Slot};
 
     pub trait Circles {
         /// Whether this is one circle that meets every row of a row-by-row target.
@@ -41,28 +44,28 @@ pub(super) mod sealed {
     }
 
     pub trait Target {
-        fn any_target(&self) -> AnyTarget<'_>;
+        fn any_target<'a>(&'a self, slot: &'a mut Slot) -> AnyTarget<'a>;
     }
 
     pub trait StepTarget {
         /// Whether contacts are with the union of the fixed colliders, rather than with each one.
         const IS_SEAMLESS: bool = false;
 
-        fn level(&self) -> Level<'_>;
+        fn level<'a>(&'a self, slot: &'a mut Slot) -> Level<'a>;
     }
 }
 
 impl<T: sealed::Circles> CircleBatch for T {}
 
 impl sealed::Circles for Circles {
-    #[inline]
+    #[inline(always)]
     fn slices(&self) -> CircleSlices<'_> {
         self.as_slices()
     }
 }
 
 impl sealed::Circles for CircleSlices<'_> {
-    #[inline]
+    #[inline(always)]
     fn slices(&self) -> CircleSlices<'_> {
         *self
     }
@@ -71,7 +74,7 @@ impl sealed::Circles for CircleSlices<'_> {
 impl sealed::Circles for Circle {
     const REPEATS: bool = true;
 
-    #[inline]
+    #[inline(always)]
     fn slices(&self) -> CircleSlices<'_> {
         CircleSlices::of_one(self)
     }
@@ -82,36 +85,36 @@ impl<T: sealed::Target> Target for T {}
 impl<T: sealed::StepTarget> StepTarget for T {}
 
 impl<T: sealed::StepTarget> sealed::Target for T {
-    #[inline]
-    fn any_target(&self) -> AnyTarget<'_> {
-        if T::IS_SEAMLESS { AnyTarget::Seamless(self.level()) } else { AnyTarget::Level(self.level()) }
+    #[inline(always)]
+    fn any_target<'a>(&'a self, slot: &'a mut Slot) -> AnyTarget<'a> {
+        if T::IS_SEAMLESS { AnyTarget::Seamless(self.level(slot)) } else { AnyTarget::Level(self.level(slot)) }
     }
 }
 
 impl<R: AnyRect> sealed::StepTarget for R {
-    #[inline]
-    fn level(&self) -> Level<'_> {
-        Level::One(Collider::new(self))
+    #[inline(always)]
+    fn level<'a>(&'a self, slot: &'a mut Slot) -> Level<'a> {
+        Level::One(slot.insert(Collider::new(self)))
     }
 }
 
 impl sealed::StepTarget for Collider {
-    #[inline]
-    fn level(&self) -> Level<'_> {
-        Level::One(*self)
+    #[inline(always)]
+    fn level<'a>(&'a self, _: &'a mut Slot) -> Level<'a> {
+        Level::One(self)
     }
 }
 
 impl sealed::StepTarget for RectIndex {
-    #[inline]
-    fn level(&self) -> Level<'_> {
+    #[inline(always)]
+    fn level<'a>(&'a self, _: &'a mut Slot) -> Level<'a> {
         Level::Index { index: self, layers: None }
     }
 }
 
 impl sealed::StepTarget for LayerView<'_> {
-    #[inline]
-    fn level(&self) -> Level<'_> {
+    #[inline(always)]
+    fn level<'a>(&'a self, _: &'a mut Slot) -> Level<'a> {
         Level::Index { index: self.index, layers: Some(self.layers) }
     }
 }
@@ -119,22 +122,22 @@ impl sealed::StepTarget for LayerView<'_> {
 impl sealed::StepTarget for SeamlessView<'_> {
     const IS_SEAMLESS: bool = true;
 
-    #[inline]
-    fn level(&self) -> Level<'_> {
+    #[inline(always)]
+    fn level<'a>(&'a self, _: &'a mut Slot) -> Level<'a> {
         Level::Index { index: self.index, layers: self.layers }
     }
 }
 
 impl sealed::Target for Rects {
-    #[inline]
-    fn any_target(&self) -> AnyTarget<'_> {
+    #[inline(always)]
+    fn any_target<'a>(&'a self, _: &'a mut Slot) -> AnyTarget<'a> {
         AnyTarget::Rows(RectRows::Aligned(self.columns()))
     }
 }
 
 impl sealed::Target for RotatedRects {
-    #[inline]
-    fn any_target(&self) -> AnyTarget<'_> {
+    #[inline(always)]
+    fn any_target<'a>(&'a self, _: &'a mut Slot) -> AnyTarget<'a> {
         AnyTarget::Rows(RectRows::Rotated(self.columns()))
     }
 }

@@ -3,15 +3,15 @@
 use alloc::vec::Vec;
 use core::ops::Range;
 
-use super::arguments::AnyTarget;
+use super::arguments::{AnyTarget, Slot};
 use super::schedule::{Schedule, replacing};
-use super::{CircleBatch, Target};
+use super::{CircleBatch, HitOutput, Target};
 use crate::index::{Level, Scene};
 use crate::lanes::set_bits;
-use crate::pipeline::{BLOCK, Bits, Keyed, runs};
+use crate::pipeline::{BLOCK, Bits, Keyed, runs, spread};
 use crate::query::{
-    AllHits, FirstHits, Nearest, Overlaps, Pairing, PlainOverlaps, PlainTarget, Query, RowQuestion, RowRecords,
-    join_seams,
+    AllHits, FirstHits, Nearest, OneByOne, Overlaps, Pairing, PlainOverlaps, PlainTarget, Query, RowQuestion,
+    RowRecords, join_seams,
 };
 use crate::shapes::is_finite_and_not_negative;
 use crate::{Backend, CircleSlices, Contact, Error, Impact, MAX_ROWS, Pair, memory};
@@ -22,7 +22,7 @@ pub(super) struct Call<'a> {
     circles: CircleSlices<'a>,
     against: Against<'a>,
     /// The number of circles, or of rectangles if one circle meets every row.
-    pub rows: usize,
+    rows: usize,
 }
 
 enum Against<'a> {
@@ -34,65 +34,83 @@ enum Against<'a> {
 type Append<'a, R> = &'a (dyn Fn(Range<usize>, &mut Vec<R>) -> Result<(), Error> + Sync);
 /// The same for a query.
 type Search<'a, R> = &'a (dyn Fn(Query<'_>, &mut Vec<R>) -> Result<(), Error> + Sync);
+/// The same for all of a few circles.
+type SearchFew<'a, R> = &'a dyn Fn(&OneByOne<'_>, &mut Vec<R>) -> Result<(), Error>;
 
 impl<'a> Call<'a> {
-    #[inline]
-    pub fn new<C: CircleBatch>(backend: Backend, circles: &'a C, target: &'a impl Target) -> Result<Self, Error> {
+    #[inline(always)]
+    pub fn new<C: CircleBatch>(
+        backend: Backend,
+        circles: &'a C,
+        target: &'a impl Target,
+        slot: &'a mut Slot,
+    ) -> Result<Self, Error> {
         let circles = circles.slices();
-        let (against, rows) = match target.any_target() {
-            AnyTarget::Rows(rects) if C::REPEATS => (Against::Rows(Pairing::EveryRow(rects)), rects.len()),
-            AnyTarget::Rows(rects) if rects.len() != circles.len() => {
+        let (against, rows) = match target.any_target(slot) {
+            AnyTarget::Rows(rects) if !C::REPEATS && rects.len() != circles.len() => {
                 return Err(Error::LengthMismatch { circles: circles.len(), rects: rects.len() });
             }
-            AnyTarget::Rows(rects) => (Against::Rows(Pairing::RowByRow(rects)), circles.len()),
+            AnyTarget::Rows(rects) => (Against::Rows(Pairing { rects, repeats: C::REPEATS }), rects.len()),
             AnyTarget::Level(level) => {
                 (check_level(&level).map(|()| Against::Level { level, seamless: false })?, circles.len())
             }
             AnyTarget::Seamless(level) => (Against::Level { level, seamless: true }, circles.len()),
         };
         check_rows(rows)?;
-        Ok(Self { backend: backend.for_rows(rows), circles, against, rows })
+        Ok(Self { backend, circles, against, rows })
     }
 
-    /// The short path for one thread is inlined, as it is most of the time that a call of a few rows takes.
-    #[inline]
-    pub fn intersect(&self, out: Bits<'_>) {
-        match &self.against {
-            Against::Rows(pairing) => self.intersect_plain(PlainTarget::Rows(*pairing), out),
-            Against::Level { level: Level::One(collider), .. } => self.intersect_plain(PlainTarget::One(collider), out),
-            Against::Level { level, .. } => self.intersect_level(level, out),
+    /// All that leads to the kernel is inlined, as it is most of the time that a call of a few rows takes.
+    #[inline(always)]
+    pub fn intersect(self, out: &mut (impl HitOutput + ?Sized)) -> Result<(), Error> {
+        let Self { backend, circles, rows, .. } = self;
+        let target = match self.against {
+            Against::Rows(pairing) => PlainTarget::Rows(pairing),
+            Against::Level { level: Level::One(collider), .. } => PlainTarget::One(collider),
+            Against::Level { level, .. } => return out.slots(rows).map(|out| self.intersect_level(&level, out)),
+        };
+        match out.slots(rows)? {
+            Bits::Words(words) if !backend.is_parallel() => {
+                PlainOverlaps::new(circles, target, 0..rows, words).write(backend);
+            }
+            Bits::Flags(flags) if rows <= 64 => {
+                let word = &mut [0];
+                PlainOverlaps::new(circles, target, 0..rows, word).write(backend);
+                spread(word, flags);
+            }
+            out => write_in_parts(backend, rows, &PlainOverlaps::new(circles, target, 0..rows, &mut []), out),
         }
+        Ok(())
     }
 
     pub fn pairs(&self, out: &mut Vec<Pair>) -> Result<(), Error> {
-        match &self.against {
-            Against::Rows(pairing) => self.in_parts(Schedule::PLAIN_PART, out, &|rows, out| {
-                self.plain_pairs(PlainTarget::Rows(*pairing), rows, out)
-            }),
-            Against::Level { level: Level::One(collider), .. } => {
-                self.in_parts(Schedule::PLAIN_PART, out, &|rows, out| {
-                    self.plain_pairs(PlainTarget::One(collider), rows, out)
-                })
-            }
+        let target = match &self.against {
+            Against::Rows(pairing) => PlainTarget::Rows(*pairing),
+            Against::Level { level: Level::One(collider), .. } => PlainTarget::One(collider),
             Against::Level { level, .. } => {
-                self.search(level, 0.0, out, &|query, out| self.backend.dispatch(Overlaps(query, out)))
+                let many = |query: Query<'_>, out: &mut _| self.backend.dispatch(Overlaps(query, out));
+                return self.search(level, 0.0, out, &|few, out| few.pairs(out), &many);
             }
-        }
+        };
+        self.in_parts(Schedule::PLAIN_PART, out, &|rows, out| self.plain_pairs(target, rows, out))
     }
 
     pub fn contacts(&self, out: &mut Vec<Contact>) -> Result<(), Error> {
         match &self.against {
             Against::Rows(pairing) => self
                 .in_parts(Schedule::PLAIN_PART, out, &|rows, out| self.ask(*pairing, rows, RowQuestion::Contacts(out))),
-            Against::Level { level, seamless } => self.search(level, 0.0, out, &|query, out| {
-                let scene = query.scene;
-                let start = out.len();
-                self.backend.dispatch(Overlaps(query, &mut *out))?;
-                if *seamless {
-                    join_seams(&self.circles, scene, out, start);
-                }
-                Ok(())
-            }),
+            Against::Level { level, seamless } => {
+                let join = |scene: &Scene<'_>, out: &mut _, start| {
+                    if *seamless {
+                        join_seams(&self.circles, scene, out, start);
+                    }
+                };
+                let few = |few: &OneByOne<'_>, out: &mut _| few.contacts(out).map(|()| join(few.scene, out, 0));
+                self.search(level, 0.0, out, &few, &|query, out| {
+                    let (scene, start) = (query.scene, out.len());
+                    self.backend.dispatch(Overlaps(query, &mut *out)).map(|()| join(scene, out, start))
+                })
+            }
         }
     }
 
@@ -104,7 +122,8 @@ impl<'a> Call<'a> {
                 self.best_of_rows(*pairing, out, &append, |contact, best| contact.depth > best.depth)
             }
             Against::Level { level, .. } => {
-                self.search(level, 0.0, out, &|query, out| self.backend.dispatch(Nearest { query, max_gap, out }))
+                let many = |query: Query<'_>, out: &mut _| self.backend.dispatch(Nearest { query, max_gap, out });
+                self.search(level, 0.0, out, &|few, out| few.nearest(max_gap, out), &many)
             }
         }
     }
@@ -118,7 +137,8 @@ impl<'a> Call<'a> {
                 self.best_of_rows(*pairing, out, &append, |impact, best| order(impact) < order(best))
             }
             Against::Level { level, .. } => {
-                self.search(level, dt, out, &|query, out| self.backend.dispatch(FirstHits { query, velocity, out }))
+                let many = |query: Query<'_>, out: &mut _| self.backend.dispatch(FirstHits { query, velocity, out });
+                self.search(level, dt, out, &|few, out| few.first_hits(velocity, out), &many)
             }
         }
     }
@@ -134,50 +154,32 @@ impl<'a> Call<'a> {
                 Ok(())
             }
             Against::Level { level, .. } => {
-                self.search(level, dt, out, &|query, out| self.backend.dispatch(AllHits { query, velocity, out }))
+                let many = |query: Query<'_>, out: &mut _| self.backend.dispatch(AllHits { query, velocity, out });
+                self.search(level, dt, out, &|few, out| few.all_hits(velocity, out), &many)
             }
         }
     }
 
-    #[inline]
-    fn intersect_plain(&self, target: PlainTarget<'_>, out: Bits<'_>) {
-        if self.backend.is_parallel() {
-            return self.bits_in_parts(Schedule::PLAIN_PART, out, &|rows, out| self.plain_bits(target, rows, out));
-        }
-        self.plain_bits(target, 0..self.rows, out);
-    }
-
-    fn intersect_level(&self, level: &Level<'_>, out: Bits<'_>) {
-        Scene::with(level, 0.0, self.rows, |scene| {
-            let query = |rows| Query { circles: &self.circles, scene, rows };
-            self.bits_in_parts(Schedule::SEARCH_PART, out, &|rows, out| {
-                self.backend.dispatch(Overlaps(query(rows), out))
-            });
+    fn intersect_level(&self, level: &Level<'_>, mut out: Bits<'_>) {
+        Scene::with(level, 0.0, self.rows, |scene| match self.one_by_one(scene) {
+            Some(_) if self.rows == 0 => {}
+            Some(few) => out.put(0, few.intersect()),
+            None => bits_in_parts(self.backend, self.rows, Schedule::SEARCH_PART, &mut out, &|rows, out| {
+                self.backend.dispatch(Overlaps(Query { circles: &self.circles, scene, rows }, out));
+            }),
         });
-    }
-
-    fn bits_in_parts(&self, part: usize, mut out: Bits<'_>, write: &(dyn Fn(Range<usize>, Bits<'_>) + Sync)) {
-        let schedule = Schedule::new(self.backend, self.rows, part);
-        let parts = runs(0..self.rows, schedule.part).map(move |rows| (rows, out.split_off(schedule.part)));
-        schedule.for_each(parts, |(rows, out)| write(rows, out));
-    }
-
-    fn plain_bits(&self, target: PlainTarget<'_>, rows: Range<usize>, out: Bits<'_>) {
-        // This loop only waits for memory, and sixteen lanes lose if each load straddles two lines of the cache.
-        let straddles = !self.circles.x.as_ptr().addr().is_multiple_of(64) && self.circles.len() > 1;
-        self.backend.narrowed_if(straddles).dispatch(PlainOverlaps { circles: &self.circles, target, rows, out });
     }
 
     fn plain_pairs(&self, target: PlainTarget<'_>, rows: Range<usize>, out: &mut Vec<Pair>) -> Result<(), Error> {
         for block in runs(rows, BLOCK) {
             let first = block.start;
             let mut words = [0; BLOCK / 64];
-            self.plain_bits(target, block, Bits::Words(&mut words));
+            PlainOverlaps::new(self.circles, target, block, &mut words).write(self.backend);
             memory::reserve(out, words.iter().map(|word| word.count_ones() as usize).sum())?;
             for (at, word) in words.into_iter().enumerate() {
                 out.extend(set_bits(word).map(|bit| (first + at * 64 + bit) as u32).map(|row| match target {
-                    PlainTarget::Rows(Pairing::RowByRow(_)) => Pair { circle: row, rect: row },
-                    PlainTarget::Rows(Pairing::EveryRow(_)) => Pair { circle: 0, rect: row },
+                    PlainTarget::Rows(Pairing { repeats: false, .. }) => Pair { circle: row, rect: row },
+                    PlainTarget::Rows(Pairing { repeats: true, .. }) => Pair { circle: 0, rect: row },
                     PlainTarget::One(_) => Pair { circle: row, rect: 0 },
                 }));
             }
@@ -197,7 +199,7 @@ impl<'a> Call<'a> {
         append: Append<'_, R>,
         beats: impl Fn(&R, &R) -> bool,
     ) -> Result<(), Error> {
-        if let Pairing::RowByRow(_) = pairing {
+        if !pairing.repeats {
             return self.in_parts(Schedule::SEARCH_PART, out, append);
         }
         replacing(out, |out| {
@@ -210,18 +212,26 @@ impl<'a> Call<'a> {
         })
     }
 
+    /// Replaces `out` with the records of a level, as a `few` circles find them or as `many` do.
     fn search<R: Copy + Send>(
         &self,
         level: &Level<'_>,
         dt: f32,
         out: &mut Vec<R>,
-        append: Search<'_, R>,
+        few: SearchFew<'_, R>,
+        many: Search<'_, R>,
     ) -> Result<(), Error> {
-        Scene::with(level, dt, self.rows, |scene| {
-            self.in_parts(Schedule::SEARCH_PART, out, &|rows, out| {
-                append(Query { circles: &self.circles, scene, rows }, out)
-            })
+        Scene::with(level, dt, self.rows, |scene| match self.one_by_one(scene) {
+            Some(circles) => replacing(out, |out| few(&circles, out)),
+            None => self.in_parts(Schedule::SEARCH_PART, out, &|rows, out| {
+                many(Query { circles: &self.circles, scene, rows }, out)
+            }),
         })
+    }
+
+    #[inline]
+    fn one_by_one<'b>(&'b self, scene: &'b Scene<'b>) -> Option<OneByOne<'b>> {
+        (self.rows <= OneByOne::MAX_ROWS).then_some(OneByOne { circles: &self.circles, scene, backend: self.backend })
     }
 
     fn in_parts<R: Copy + Send>(&self, part: usize, out: &mut Vec<R>, append: Append<'_, R>) -> Result<(), Error> {
@@ -233,6 +243,36 @@ impl<'a> Call<'a> {
         Error::unless_as_long_as(self.circles.len(), &[("vx", vx.len()), ("vy", vy.len())])?;
         check_motion(if let Against::Level { level, .. } = &self.against { Some(level) } else { None }, dt)
     }
+}
+
+/// Writes to `out` in place of the words of the `overlaps`.
+fn write_in_parts(backend: Backend, rows: usize, overlaps: &PlainOverlaps<'_>, mut out: Bits<'_>) {
+    /// Flags go through so many words at a time.
+    const WORDS: usize = 32;
+    let (circles, target) = (overlaps.rows.circles, overlaps.target);
+    let write = |rows, words: &mut [u64]| PlainOverlaps::new(circles, target, rows, words).write(backend);
+    bits_in_parts(backend, rows, Schedule::PLAIN_PART, &mut out, &|rows, out| match out {
+        Bits::Words(words) => write(rows, words),
+        Bits::Flags(flags) => {
+            let words = &mut [0; WORDS];
+            for (rows, flags) in runs(rows, WORDS * 64).zip(flags.chunks_mut(WORDS * 64)) {
+                write(rows, words);
+                spread(words, flags);
+            }
+        }
+    });
+}
+
+fn bits_in_parts(
+    backend: Backend,
+    rows: usize,
+    part: usize,
+    out: &mut Bits<'_>,
+    write: &(dyn Fn(Range<usize>, Bits<'_>) + Sync),
+) {
+    let schedule = Schedule::new(backend, rows, part);
+    let parts = runs(0..rows, schedule.part).map(move |rows| (rows, out.split_off(schedule.part)));
+    schedule.for_each(parts, |(rows, out)| write(rows, out));
 }
 
 #[inline]

@@ -128,6 +128,6 @@ impl<'a> Step<'a> {
         particles: &mut (impl SendParticleBatch + ?Sized),
         target: &impl StepTarget,
     ) -> Result<(), Error> {
-        self.in_parts(particles, &target.level())
+        self.in_parts(particles, &target.level(&mut None))
     }
 }

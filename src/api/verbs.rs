@@ -198,7 +198,7 @@ pub fn batch_step(
     impacts: &mut impl ImpactOutput,
 ) -> Result<(), Error> {
     let mut step = listing(Step::new(dt, response), impacts);
-    step.on_this_thread(particles.rows(), &mut |step| particles.each_run(step), &target.level())
+    step.on_this_thread(particles.rows(), &mut |step| particles.each_run(step), &target.level(&mut None))
 }
 
 #[inline]
@@ -212,16 +212,14 @@ impl Backend {
     ///
     /// # Errors
     /// As [`batch_intersect`].
-    #[inline]
+    #[inline(always)]
     pub fn intersect(
         self,
         circles: &impl CircleBatch,
         target: &impl Target,
         out: &mut (impl HitOutput + ?Sized),
     ) -> Result<(), Error> {
-        let call = Call::new(self, circles, target)?;
-        call.intersect(out.slots(call.rows)?);
-        Ok(())
+        Call::new(self, circles, target, &mut None)?.intersect(out)
     }
 
     /// [`batch_pairs`] on this backend.
@@ -229,7 +227,7 @@ impl Backend {
     /// # Errors
     /// As [`batch_pairs`].
     pub fn pairs(self, circles: &impl CircleBatch, target: &impl Target, pairs: &mut Vec<Pair>) -> Result<(), Error> {
-        Call::new(self, circles, target)?.pairs(pairs)
+        Call::new(self, circles, target, &mut None)?.pairs(pairs)
     }
 
     /// [`batch_contacts`] on this backend.
@@ -242,7 +240,7 @@ impl Backend {
         target: &impl Target,
         contacts: &mut Vec<Contact>,
     ) -> Result<(), Error> {
-        Call::new(self, circles, target)?.contacts(contacts)
+        Call::new(self, circles, target, &mut None)?.contacts(contacts)
     }
 
     /// [`batch_sweep`] on this backend.
@@ -257,7 +255,7 @@ impl Backend {
         target: &impl Target,
         impacts: &mut Vec<Impact>,
     ) -> Result<(), Error> {
-        Call::new(self, circles, target)?.sweep(velocity, dt, impacts)
+        Call::new(self, circles, target, &mut None)?.sweep(velocity, dt, impacts)
     }
 
     /// [`batch_sweep_all`] on this backend.
@@ -272,7 +270,7 @@ impl Backend {
         target: &impl Target,
         impacts: &mut Vec<Impact>,
     ) -> Result<(), Error> {
-        Call::new(self, circles, target)?.sweep_all(velocity, dt, impacts)
+        Call::new(self, circles, target, &mut None)?.sweep_all(velocity, dt, impacts)
     }
 
     /// [`batch_nearest`] on this backend.
@@ -286,7 +284,7 @@ impl Backend {
         target: &impl Target,
         contacts: &mut Vec<Contact>,
     ) -> Result<(), Error> {
-        Call::new(self, circles, target)?.nearest(max_gap, contacts)
+        Call::new(self, circles, target, &mut None)?.nearest(max_gap, contacts)
     }
 
     /// [`batch_step`] on this backend.

@@ -38,10 +38,10 @@ impl<L: Lanes> Disc<L> {
         }))
     }
 
-    /// Whether `radius` spans a distance, given its square.
+    /// Whether `radius` spans a distance, given its square. None spans one whose square is infinite.
     #[inline(always)]
     pub fn spans(radius: L, squared: L) -> L::Mask {
-        (squared - radius * radius.abs()).le(L::zero())
+        squared.le(L::splat(f32::MAX).smaller(radius * radius.abs()))
     }
 
     /// Whether this is a circle at all: a finite centre, and a radius that is neither negative nor NaN.

@@ -4,7 +4,7 @@
 //! every position by the margins here.
 
 use crate::geometry::{Cast, Vec2};
-use crate::lanes::Lanes;
+use crate::lanes::{Lanes, ROUNDER};
 
 /// Covers errors in proportion to a length: a radius, a path, the size of a rotated rectangle.
 const LENGTH_SLACK: f32 = 64.0 * f32::EPSILON;
@@ -17,12 +17,8 @@ const SHORTEST: f32 = 2e-19;
 /// The largest magnitude that the index computes sizes and centres with: sums of a few dozen do not overflow.
 pub(super) const VAST: f32 = 1e37;
 
-/// Adding this to a value rounds it to a whole number, and leaves that number in the low bits of the sum. The magnitude
-/// of the value must be at most [`ROUNDER_RANGE`].
-pub(super) const ROUNDER: f32 = (3 << 22) as f32;
-pub(super) const ROUNDER_RANGE: f32 = (1 << 22) as f32;
-
-/// The nearest whole number in the low bits, for a value clamped to `furthest`, which is at most [`ROUNDER_RANGE`].
+/// The nearest whole number in the low bits, for a value clamped to `furthest`, which is at most
+/// [`ROUNDER_RANGE`](crate::lanes::ROUNDER_RANGE).
 #[inline(always)]
 pub(super) fn rounded_bits<L: Lanes>(value: L, furthest: f32) -> L::Ints {
     (value.within(L::splat(-furthest), L::splat(furthest)) + L::splat(ROUNDER)).to_bits()

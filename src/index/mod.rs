@@ -27,7 +27,7 @@ pub use views::{LayerView, SeamlessView};
 pub(crate) use cells::{Name, Tile};
 pub use search::Level;
 pub(crate) use search::{
-    Ahead, Collector, Cull, FirstBounds, Neighbours, Path, Scene, Search, Shortlist, Steps, WakeMap,
+    Ahead, Collector, Cull, FirstBounds, Neighbours, Order, Path, Scene, Search, Shortlist, Steps, Then, WakeMap,
 };
 #[cfg(feature = "serde")]
 pub(crate) use store::Residue;

@@ -52,7 +52,6 @@ impl Instructions {
         if cfg!(wide_has_simd) { [Self::Scalar, Self::Portable] } else { [Self::Portable, Self::Scalar] };
 
     /// AVX2 and AVX-512, where the processor has them.
-    #[inline]
     fn at_run_time() -> [Option<Self>; 2] {
         #[cfg(x86_lanes)]
         return [Avx2::detect().map(Self::Avx2), Avx512::detect().map(Self::Avx512)];
@@ -72,8 +71,14 @@ impl Backend {
     /// The fastest backend that this processor supports, on the calling thread.
     #[inline]
     pub fn detect() -> Self {
-        let [avx2, avx512] = Instructions::at_run_time();
-        Self::on_one_thread(avx512.or(avx2).unwrap_or(Instructions::ALWAYS[1]))
+        // Even asking what the standard library has cached takes a small call a fifth of its time.
+        #[cfg(x86_lanes)]
+        static FASTEST: std::sync::LazyLock<Backend> =
+            std::sync::LazyLock::new(|| Backend::available().last().unwrap_or(Backend::SCALAR));
+        #[cfg(x86_lanes)]
+        return *FASTEST;
+        #[cfg(not(x86_lanes))]
+        return Self::on_one_thread(Instructions::ALWAYS[1]);
     }
 
     /// Every backend that this processor supports, slowest first, on the calling thread.
@@ -126,20 +131,16 @@ impl Backend {
     /// The same with no more lanes than a call of so many `rows` can use.
     #[inline]
     pub(crate) fn for_rows(self, rows: usize) -> Self {
-        if rows <= 1 { Self { instructions: Instructions::Scalar, ..self } } else { self.narrowed_if(rows <= 8) }
-    }
-
-    /// The same with at most eight lanes, if `narrow` says that sixteen would lose.
-    #[inline]
-    pub(crate) fn narrowed_if(self, narrow: bool) -> Self {
-        match (self.instructions, narrow) {
+        let instructions = match self.instructions {
+            _ if rows <= 1 => Instructions::Scalar,
             #[cfg(x86_lanes)]
-            (Instructions::Avx512(proof), true) => Self { instructions: Instructions::Avx2(proof.narrow()), ..self },
-            _ => self,
-        }
+            Instructions::Avx512(proof) if rows <= 8 => Instructions::Avx2(proof.narrow()),
+            instructions => instructions,
+        };
+        Self { instructions, ..self }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn dispatch<K: Kernel>(self, kernel: K) -> K::Output {
         match self.instructions {
             Instructions::Scalar => kernel.run::<f32>(),

@@ -3,7 +3,7 @@
 use core::marker::PhantomData;
 use core::ops::Shr;
 
-use super::Ints;
+use super::{Ints, Lanes, MAX_WIDTH, each_lane, inlined};
 
 /// Row numbers, either in a vector or still in a list in memory. A gather fetches its lanes one by one, and getting
 /// their numbers out of a vector can take as long as that.
@@ -12,9 +12,17 @@ pub(crate) trait Indices<I: Ints>: Copy + Shr<usize, Output = Self> {
 
     /// The list whose first numbers these are, if any, and by how many bits its numbers are shifted right.
     #[inline(always)]
-    #[cfg_attr(not(x86_lanes), expect(dead_code))]
     fn list(&self) -> Option<(&[u32], usize)> {
         None
+    }
+
+    /// The numbers as an array, of which the first `WIDTH` count.
+    #[inline(always)]
+    fn rows<L: Lanes<Ints = I>>(self) -> [u32; MAX_WIDTH] {
+        let Some((numbers, shift)) = self.list() else { return self.vector().spill() };
+        let (numbers, mut rows) = (&numbers[..L::WIDTH], [0; MAX_WIDTH]);
+        each_lane::<L>(inlined!(|lane| rows[lane] = numbers[lane] >> shift));
+        rows
     }
 
     /// Lane `i` of the result is `table[self[i]]`.

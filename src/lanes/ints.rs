@@ -22,8 +22,6 @@ pub(crate) trait Ints:
     fn lesser(self, other: Self) -> Self;
     /// See [`Indices::gather`].
     fn gather_from(table: &[u32], at: impl Indices<Self>) -> Self;
-    /// Shifts each lane so that its bit number `positions % 32` becomes the top one.
-    fn bit_to_top(self, positions: Self) -> Self;
     /// Writes the lanes whose bit is set in `keep` to the start of `values`, in order. It may overwrite as many values
     /// as there are lanes.
     fn compress_store(self, keep: u32, values: &mut [u32]);

@@ -8,6 +8,8 @@ mod indices;
 mod ints;
 mod portable;
 mod scalar;
+#[allow(unsafe_code)]
+mod slices;
 #[cfg(all(test, feature = "std"))]
 mod tests;
 #[cfg(x86_lanes)]
@@ -20,9 +22,16 @@ pub use backend::Backend;
 pub(crate) use backend::Kernel;
 pub(crate) use indices::{Indices, Listed};
 pub(crate) use ints::{Ints, set_bits};
+use slices::{first_vector, first_vector_mut};
+pub(crate) use slices::{vector_at, vector_at_mut};
 
 /// The most lanes that any backend has.
 pub(crate) const MAX_WIDTH: usize = 16;
+
+/// Adding this to a value rounds it to a whole number, and leaves that number in the low bits of the sum. The magnitude
+/// of the value must be at most [`ROUNDER_RANGE`].
+pub(crate) const ROUNDER: f32 = (3 << 22) as f32;
+pub(crate) const ROUNDER_RANGE: f32 = (1 << 22) as f32;
 
 /// Four floats that are fetched together, such as a rectangle's edges.
 pub(crate) type Quad = [f32; 4];
@@ -33,7 +42,7 @@ macro_rules! inlined {
 }
 pub(crate) use inlined;
 
-/// One, eight or sixteen `f32`s, operated on at once.
+/// One, four, eight or sixteen `f32`s, operated on at once.
 pub(crate) trait Lanes:
     Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Div<Output = Self> + Neg<Output = Self>
 {
@@ -43,12 +52,15 @@ pub(crate) trait Lanes:
     const PREFERRED: bool;
     /// Whether one instruction can pack lanes together, or spread them out.
     const SHUFFLES: bool = false;
+    /// The largest magnitude that [`round`](Self::round) gets right, if that is less than an `i32` holds.
+    const MAX_ROUNDED: Option<f32> = None;
     type Mask: Copy + BitAnd<Output = Self::Mask> + BitOr<Output = Self::Mask> + Not<Output = Self::Mask>;
     type Ints: Ints;
     /// At most eight lanes on the same processor, for work that comes in eights.
     type Narrow: Lanes;
     /// The lanes for the long passes that few circles reach. Every further copy of those adds seconds to a build, so
-    /// there is none for sixteen lanes, nor for vectors that are not [preferred](Self::PREFERRED).
+    /// there is none for sixteen lanes, nor for vectors that are not [preferred](Self::PREFERRED). Where eight lanes are
+    /// two registers these are four, whose code is half as long.
     type Rare: Lanes;
 
     /// Runs `work` in a function that is compiled for these lanes. `work`, and all that it calls with vectors, must be
@@ -58,17 +70,27 @@ pub(crate) trait Lanes:
         work()
     }
 
-    /// Runs a short piece of `work` that is used in many places. The compiler then optimises it once and inlines the
-    /// result, where it would else optimise every copy. That changes nothing but the time of a build.
+    /// Runs `work` in a function of its own, which the compiler is only asked to inline.
     #[inline]
-    fn short<R>(work: impl FnOnce() -> R) -> R {
+    fn hinted<R>(work: impl FnOnce() -> R) -> R {
         work()
     }
 
-    /// The same for a long piece, which is not inlined in vectors that are not [preferred](Self::PREFERRED).
+    /// Runs a short piece of `work` that is used in many places. The compiler then optimises it once and inlines the
+    /// result, where it would else optimise every copy. That changes nothing but the time of a build. One that is
+    /// optimised for size would not take the hint.
+    #[inline(always)]
+    fn short<R>(work: impl FnOnce() -> R) -> R {
+        #[cfg(for_size)]
+        return Self::long(work);
+        #[cfg(not(for_size))]
+        return Self::hinted(work);
+    }
+
+    /// Runs a long piece, which is inlined except in vectors that are not [preferred](Self::PREFERRED).
     #[inline(always)]
     fn long<R>(work: impl FnOnce() -> R) -> R {
-        if const { Self::PREFERRED || Self::WIDTH == 1 } { work() } else { Self::short(work) }
+        if const { Self::PREFERRED || Self::WIDTH == 1 } { work() } else { Self::hinted(work) }
     }
 
     /// A hint that some memory will soon be used. Any address will do.
@@ -189,7 +211,9 @@ pub(crate) trait Lanes:
     /// The inverse of [`bits`](Self::bits).
     #[inline(always)]
     fn mask(bits: u32) -> Self::Mask {
-        Self::ints_lt(Self::Ints::splat(bits).bit_to_top(Self::Ints::ramp(0)), Self::Ints::splat(0))
+        const LANE_BITS: [u32; MAX_WIDTH] =
+            [1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048, 4096, 8192, 16384, 32768];
+        Self::ints_lt(Self::Ints::splat(0), Self::Ints::splat(bits) & Self::Ints::load(&LANE_BITS))
     }
 
     /// Where `ints` has any of the `bits`.
@@ -251,45 +275,79 @@ pub(crate) trait Lanes:
         quads
     }
 
+    /// The vector that has a `value` for each lane.
+    #[inline(always)]
+    fn from_fn(value: impl Fn(usize) -> f32) -> Self {
+        let mut lanes = [0.0; MAX_WIDTH];
+        each_lane::<Self>(inlined!(|lane| lanes[lane] = value(lane)));
+        Self::load(&lanes)
+    }
+
     /// Lane `i` of each vector is row `at[i]` of its column. The columns have equal lengths.
-    #[inline]
+    #[cfg_attr(optimised, inline(always))]
     fn gather_columns<const N: usize>(columns: [&[f32]; N], at: impl Indices<Self::Ints>) -> [Self; N] {
-        let len = columns[0].len();
-        vectors(inlined!(|column| Self::from_bits(at.gather(bytemuck::cast_slice(&columns[column][..len])))))
+        Self::long(inlined!(|| {
+            let (len, rows) = (columns[0].len(), at.rows::<Self>());
+            vectors(inlined!(|column| {
+                let column = &columns[column][..len];
+                Self::from_fn(inlined!(|lane| column[rows[lane] as usize]))
+            }))
+        }))
     }
 
     /// The inverse of `gather_columns`. Rows may repeat, if their values do.
-    #[inline]
+    #[cfg_attr(optimised, inline(always))]
     fn scatter_columns(vectors: [Self; 4], columns: [&mut [f32]; 4], at: Self::Ints) {
-        let rows = at.spill();
-        for (column, vector) in columns.into_iter().zip(vectors) {
-            let values = vector.spill();
-            (0..Self::WIDTH).for_each(|lane| column[rows[lane] as usize] = values[lane]);
-        }
+        let (len, rows) = (columns[0].len(), at.spill());
+        unrolled::<4>(inlined!(|field| {
+            let (column, values) = (&mut columns[field][..len], vectors[field].spill());
+            each_lane::<Self>(inlined!(|lane| column[rows[lane] as usize] = values[lane]));
+        }));
     }
 
     /// Lane `i` of the two vectors is `table[at[i]]`.
-    #[inline]
+    #[cfg_attr(optimised, inline(always))]
     fn gather_pairs(table: &[[f32; 2]], at: impl Indices<Self::Ints>) -> [Self; 2] {
-        let mut columns = [[0.0; MAX_WIDTH]; 2];
-        for (lane, row) in at.vector().spill().into_iter().enumerate().take(Self::WIDTH) {
-            [columns[0][lane], columns[1][lane]] = table[row as usize];
-        }
-        [Self::load(&columns[0]), Self::load(&columns[1])]
+        Self::long(inlined!(|| {
+            let rows = at.rows::<Self>();
+            vectors(inlined!(|field| Self::from_fn(inlined!(|lane| table[rows[lane] as usize][field]))))
+        }))
     }
 
     /// Lane `i` of the four vectors is `table[at[i]]`.
-    #[inline]
+    #[cfg_attr(optimised, inline(always))]
     fn gather_quads(table: &[Quad], at: impl Indices<Self::Ints>) -> [Self; 4] {
-        let at = at.vector().spill();
-        Self::from_quads(inlined!(|lane| &table[at[lane] as usize]))
+        Self::long(inlined!(|| {
+            let rows = at.rows::<Self>();
+            Self::from_quads(inlined!(|lane| &table[rows[lane] as usize]))
+        }))
     }
 
     /// Whether bit `positions[i]` of `bitmap` is set.
     #[inline(always)]
     fn look_up(bitmap: &[u32], positions: impl Indices<Self::Ints>) -> Self::Mask {
-        Self::ints_lt((positions >> 5).gather(bitmap).bit_to_top(positions.vector()), Self::Ints::splat(0))
+        let positions = positions.rows::<Self>();
+        let at_top = Self::from_fn(inlined!(|lane| {
+            f32::from_bits(bitmap[positions[lane] as usize / 32] << (!positions[lane] % 32))
+        }));
+        Self::ints_lt(at_top.to_bits(), Self::Ints::splat(0))
     }
+}
+
+/// Runs `work`, which has a loop, with a `flag` that is usually set. For that case the [preferred](Lanes::PREFERRED)
+/// lanes get a copy with no branch on it. The compiler makes one by itself only of a short loop.
+#[inline(always)]
+pub(crate) fn unswitched<L: Lanes, R>(flag: bool, work: impl FnOnce(bool) -> R) -> R {
+    if const { L::PREFERRED && cfg!(optimised) } { if flag { work(true) } else { work(false) } } else { work(flag) }
+}
+
+/// [`unrolled`] for the lanes of `L`.
+#[inline(always)]
+pub(crate) fn each_lane<L: Lanes>(mut body: impl FnMut(usize)) {
+    macro_rules! each {
+        ($($lane:literal)*) => { $(if const { $lane < L::WIDTH } { body($lane) })* };
+    }
+    each!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15);
 }
 
 /// `core::array::from_fn`, but certain to be inlined.
@@ -298,6 +356,14 @@ pub(crate) fn vectors<L: Lanes, const N: usize>(vector: impl Fn(usize) -> L) -> 
     let mut vectors = [L::zero(); N];
     unrolled::<N>(inlined!(|at| vectors[at] = vector(at)));
     vectors
+}
+
+/// The same for columns.
+#[inline(always)]
+pub(crate) fn columns<'a, T, const N: usize>(column: impl Fn(usize) -> &'a [T]) -> [&'a [T]; N] {
+    let mut columns = [column(0); N];
+    unrolled::<N>(inlined!(|at| columns[at] = column(at)));
+    columns
 }
 
 /// Calls `body` with each number below `N`. The compiler would keep a long body in a loop, and its vectors in memory.

@@ -6,7 +6,7 @@ use super::{Indices, Ints, Lanes, Quad};
 
 impl Lanes for f32 {
     const WIDTH: usize = 1;
-    const PREFERRED: bool = false;
+    const PREFERRED: bool = !cfg!(wide_has_simd);
     type Mask = bool;
     type Ints = Wrapping<u32>;
     type Narrow = Self;
@@ -137,11 +137,6 @@ impl Ints for Wrapping<u32> {
     #[inline(always)]
     fn gather_from(table: &[u32], at: impl Indices<Self>) -> Self {
         Self(table[at.vector().0 as usize])
-    }
-
-    #[inline(always)]
-    fn bit_to_top(self, positions: Self) -> Self {
-        Self(self.0 << (!positions.0 % 32))
     }
 
     #[inline(always)]

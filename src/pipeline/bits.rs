@@ -10,20 +10,12 @@ pub enum Bits<'a> {
 }
 
 impl<'a> Bits<'a> {
-    /// Writes the 64 rows from `64 * at` on.
+    /// Writes the 64 rows from `64 * at` on, or as many as there are.
     #[inline(always)]
     pub(crate) fn put(&mut self, at: usize, word: u64) {
         match self {
             Self::Words(words) => words[at] = word,
-            Self::Flags(flags) => spread(word, &mut flags[at * 64..][..64]),
-        }
-    }
-
-    /// The same for as many rows as there are.
-    pub(crate) fn put_last(&mut self, at: usize, word: u64) {
-        match self {
-            Self::Words(words) => words[at] = word,
-            Self::Flags(flags) => spread(word, &mut flags[at * 64..]),
+            Self::Flags(flags) => spread(&[word], &mut flags[at * 64..]),
         }
     }
 
@@ -37,9 +29,18 @@ impl<'a> Bits<'a> {
     }
 }
 
-/// Writes the low bits of `word` as flags, eight at a time.
+/// Writes the bits of some `words` as flags, for as far as both go.
+pub(crate) fn spread(words: &[u64], flags: &mut [bool]) {
+    let (whole, rest) = flags.as_chunks_mut::<64>();
+    whole.iter_mut().zip(words).for_each(|(flags, &word)| spread_word(word, flags));
+    if let Some(&word) = words.get(whole.len()) {
+        spread_word(word, rest);
+    }
+}
+
+/// The same for at most 64 flags, eight at a time.
 #[inline(always)]
-fn spread(word: u64, flags: &mut [bool]) {
+fn spread_word(mut word: u64, flags: &mut [bool]) {
     static FLAGS_OF_BYTE: [[bool; 8]; 256] = {
         let mut table = [[false; 8]; 256];
         let mut at = 0;
@@ -49,7 +50,13 @@ fn spread(word: u64, flags: &mut [bool]) {
         }
         table
     };
-    for (flags, byte) in flags.chunks_mut(8).zip(word.to_le_bytes()) {
-        flags.copy_from_slice(&FLAGS_OF_BYTE[usize::from(byte)][..flags.len()]);
+    let (eights, rest) = flags.as_chunks_mut();
+    for eight in eights {
+        *eight = FLAGS_OF_BYTE[word as u8 as usize];
+        word >>= 8;
+    }
+    for flag in rest {
+        *flag = word & 1 == 1;
+        word >>= 1;
     }
 }

@@ -15,6 +15,7 @@ pub(crate) mod work;
 use core::ops::Range;
 
 pub use bits::Bits;
+pub(crate) use bits::spread;
 pub(crate) use boxes::{Boxes, RowSet};
 pub(crate) use log::Log;
 pub(crate) use order::{Keyed, put_in_order};

@@ -71,7 +71,8 @@ pub(crate) fn put_in_order<R: Keyed>(out: &mut Vec<R>, start: usize) {
         return;
     }
     let len = out.len() - start;
-    if len > MAX_COMPARISON_SORT && len <= out.capacity() - out.len() {
+    let has_several_circles = || out[start..].iter().any(|record| record.circle() != out[start].circle());
+    if len > MAX_COMPARISON_SORT && has_several_circles() && len <= out.capacity() - out.len() {
         out.extend_from_within(start..);
         let (records, copy) = out[start..].split_at_mut(len);
         counting_sort(copy, records);

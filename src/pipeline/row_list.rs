@@ -14,8 +14,11 @@ pub(crate) struct RowList<'a> {
 impl<'a> RowList<'a> {
     /// The most rows that wait for one pass.
     pub const BACKLOG: usize = 7 * MAX_WIDTH;
+    /// The same for the quick pass of a step. It has most of the rows, and so much code that it pushes the cull's out
+    /// of the processor's caches.
+    pub const QUICK_BACKLOG: usize = 31 * MAX_WIDTH;
     /// Those of three passes may be waiting when a strip is added, and then the rows that fill no vector.
-    pub(super) const CAPACITY: usize = 3 * Self::BACKLOG + STRIP + MAX_WIDTH;
+    pub(super) const CAPACITY: usize = 2 * Self::BACKLOG + Self::QUICK_BACKLOG + STRIP + MAX_WIDTH;
 
     /// The space comes from the [`Scratch`](super::Scratch).
     #[inline]
@@ -66,6 +69,18 @@ impl<'a> RowList<'a> {
             }
             self.len = list.len;
         }));
+    }
+
+    /// Adds some ascending `rows`, each in its place.
+    pub fn merge(&mut self, rows: &[u32]) {
+        let mut earlier = self.len;
+        self.len += rows.len();
+        for (before, &row) in rows.iter().enumerate().rev() {
+            let index = self.rows[..earlier].partition_point(|&other| other < row);
+            self.rows.copy_within(index..earlier, index + before + 1);
+            self.rows[index + before] = row;
+            earlier = index;
+        }
     }
 
     /// Follows the rows with a vector of copies of the last.

@@ -10,7 +10,7 @@ use crate::lanes::{Indices, Ints, Lanes};
 use crate::pipeline::{Candidates, Group};
 
 /// An order among a row's pairs, as an integer.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub(crate) struct Rank<I>(I);
 
 const TOP_BIT: u32 = 1 << 31;
@@ -29,6 +29,15 @@ impl<I: Ints> Rank<I> {
     pub fn by_time<L: Lanes<Ints = I>>(time: L, found: L::Mask, last_resort: L::Mask) -> Self {
         let time = time.to_bits();
         Self(L::select_ints(found, L::select_ints(last_resort, time | I::splat(TOP_BIT), time), I::splat(u32::MAX)))
+    }
+}
+
+impl Rank<Wrapping<u32>> {
+    /// That of the one lane, if it has any.
+    #[inline]
+    pub fn found(self) -> Option<Rank<u32>> {
+        let Self(Wrapping(rank)) = self;
+        (rank < u32::MAX).then_some(Rank(rank))
     }
 }
 

@@ -73,14 +73,9 @@ impl Casts {
 
     /// The path of one cast, for at most `duration`.
     pub fn path(&self, slot: usize, duration: f32) -> Option<Path> {
-        let Cast { disc, velocity, elapsed, skin, .. } = self.get(slot);
+        let cast = self.get(slot);
         let [.., half_y] = &self.boxes;
-        (disc.valid() && !half_y[slot].is_nan()).then(|| Path {
-            start: disc.center.into(),
-            velocity: velocity.into(),
-            radius: skin.outer_radius(disc.radius),
-            duration: duration.min(self.end - elapsed),
-        })
+        Path::of_cast(&cast, duration.min(self.end - cast.elapsed)).filter(|_| !half_y[slot].is_nan())
     }
 
     /// Keeps the candidates whose visible bounds meet the box around their cast.
@@ -97,6 +92,13 @@ pub(crate) trait HitKey: Copy {
 
     /// For how long a cast has to be followed to beat a rank.
     fn time_to_beat(rank: Rank<u32>) -> f32;
+
+    /// The same for the `best` rank so far, or to tie with it.
+    #[inline]
+    fn time_to_search(best: Option<Rank<u32>>) -> f32 {
+        // Times that underflow all tie, so the path must still reach every collider that has such a time.
+        best.map_or(f32::INFINITY, Self::time_to_beat) + f32::MIN_POSITIVE
+    }
 }
 
 /// A block of casts, and for each the collider that a [`HitKey`] has put first so far.
@@ -154,7 +156,6 @@ impl<K: HitKey, L: Lanes> Collector for BestHitCollector<'_, K, L> {
     }
 
     fn path(&self, slot: usize) -> Option<Path> {
-        // Times that underflow all tie, so the path must still reach every collider that has such a time.
-        self.casts.path(slot, self.best.rank(slot).map_or(f32::INFINITY, K::time_to_beat) + f32::MIN_POSITIVE)
+        self.casts.path(slot, K::time_to_search(self.best.rank(slot)))
     }
 }

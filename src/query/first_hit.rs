@@ -9,7 +9,7 @@ use core::ops::Range;
 use super::sweepers::{Sweepers, sweep};
 use super::walk::walk;
 use super::{CASTS, ClosestHitQuery, HitKey, Query, Rank};
-use crate::geometry::{Cast, Obstacle};
+use crate::geometry::{Cast, Hit, Obstacle};
 use crate::index::{Cull, Scene};
 use crate::lanes::{Indices, Ints, Kernel, Lanes, inlined};
 use crate::pipeline::work::{self, Work};
@@ -124,16 +124,20 @@ pub(super) fn record_sweeps<L: Lanes>(
 }
 
 /// The earliest impact comes first, but a graze only if there is no other.
+#[inline(always)]
+pub(super) fn rank_in_sweep<L: Lanes>(hit: &Hit<L>) -> Rank<L::Ints> {
+    Rank::by_time(hit.time, hit.found, !hit.speed.positive())
+}
+
 #[derive(Clone, Copy)]
-struct Earliest {
+pub(super) struct Earliest {
     dt: f32,
 }
 
 impl HitKey for Earliest {
     #[inline(always)]
     fn rank<L: Lanes>(self, _: Group<'_, L::Ints>, cast: &Cast<L>, obstacle: &Obstacle<L>) -> Rank<L::Ints> {
-        let hit = sweep(cast, obstacle, self.dt);
-        Rank::by_time(hit.time, hit.found, !hit.speed.positive())
+        rank_in_sweep(&sweep(cast, obstacle, self.dt))
     }
 
     fn time_to_beat(rank: Rank<u32>) -> f32 {

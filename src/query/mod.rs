@@ -2,7 +2,7 @@
 //!
 //! Against a level, each has the index propose pairs to a small [`Collector`](crate::index::Collector) of its own,
 //! which runs a formula on them and keeps what it wants. A row-by-row target needs no search, and is answered in
-//! [`hit_bits`] and [`row_by_row`].
+//! [`hit_bits`] and [`row_by_row`]. A call with only a few circles takes them [`one_by_one`].
 
 mod all_hits;
 mod best;
@@ -10,6 +10,7 @@ mod casts;
 mod first_hit;
 mod hit_bits;
 mod nearest;
+mod one_by_one;
 mod overlaps;
 mod records;
 mod row_by_row;
@@ -28,8 +29,10 @@ pub(crate) use all_hits::AllHits;
 pub(crate) use best::Rank;
 pub(crate) use casts::{CASTS, Casts, ClosestHitQuery, HitKey};
 pub(crate) use first_hit::FirstHits;
+pub(crate) use hit_bits::{PlainOverlaps, PlainTarget};
 pub(crate) use nearest::Nearest;
-pub(crate) use overlaps::{Overlaps, PlainOverlaps, PlainTarget};
+pub(crate) use one_by_one::OneByOne;
+pub(crate) use overlaps::Overlaps;
 pub use row_by_row::RectRows;
 pub(crate) use row_by_row::{Pairing, RowQuestion, RowRecords};
 pub(crate) use seams::join_seams;

@@ -48,6 +48,23 @@ pub(super) fn is_within_gap<L: Lanes>(circle: Disc<L>, gap: L, max_gap: f32) -> 
     gap.le(L::splat(max_gap)) & circle.valid()
 }
 
+#[inline(always)]
+pub(super) fn rank_by_gap<L: Lanes>(circle: Disc<L>, gap: L, max_gap: f32, is_visible: L::Mask) -> Rank<L::Ints> {
+    Rank::by(gap, is_within_gap(circle, gap, max_gap) & is_visible)
+}
+
+/// What must be searched for the colliders within a `gap` of a circle.
+#[inline]
+pub(super) fn path_within_gap(circle: Disc<f32>, gap: f32) -> Option<Path> {
+    /// Beyond this distance its square overflows, and it is then measured along one axis of the collider's own frame.
+    const LONGEST_EXACT: f32 = 1e18;
+    // The gap has a rounding error in proportion to the radius. With an infinite radius the sum is NaN, which is taken
+    // as infinity.
+    let distance = (circle.radius * (1.0 + 4.0 * f32::EPSILON) + gap).smaller(f32::INFINITY).larger(0.0);
+    let radius = if distance < LONGEST_EXACT { distance } else { distance * 2.0 };
+    circle.valid().then_some(Path::at_rest(circle.center, radius))
+}
+
 struct SmallestGaps<'a, L> {
     block: CircleBlock<'a>,
     colliders: StoreView<'a>,
@@ -63,23 +80,13 @@ impl<L: Lanes> Collector for SmallestGaps<'_, L> {
             candidates.for_each::<L>(inlined!(|group, _| {
                 let disc = block.discs::<L>(group.rows);
                 let gap = -colliders.obstacles(group.items).proximity(disc).depth;
-                let counts = is_within_gap(disc, gap, max_gap) & colliders.visible::<L>(group.items);
-                self.nearest.offer::<L>(group, Rank::by(gap, counts));
+                self.nearest.offer::<L>(group, rank_by_gap(disc, gap, max_gap, colliders.visible::<L>(group.items)));
             }));
         }));
         candidates.len = 0;
     }
 
     fn path(&self, row: usize) -> Option<Path> {
-        /// Beyond this distance its square overflows, and it is then measured along one axis of the collider's own
-        /// frame.
-        const LONGEST_EXACT: f32 = 1e18;
-        let disc = self.block.disc(row);
-        let gap = self.nearest.rank(row).map_or(self.max_gap, Rank::value);
-        // The gap has a rounding error in proportion to the radius. With an infinite radius the sum is NaN, which is
-        // taken as infinity.
-        let distance = (disc.radius * (1.0 + 4.0 * f32::EPSILON) + gap).smaller(f32::INFINITY).larger(0.0);
-        let radius = if distance < LONGEST_EXACT { distance } else { distance * 2.0 };
-        disc.valid().then_some(Path { start: disc.center.into(), velocity: [0.0; 2], radius, duration: 0.0 })
+        path_within_gap(self.block.disc(row), self.nearest.rank(row).map_or(self.max_gap, Rank::value))
     }
 }

@@ -2,44 +2,14 @@
 
 use alloc::vec::Vec;
 use core::marker::PhantomData;
-use core::ops::Range;
 
+use super::Query;
 use super::records::{CircleBlock, CircleBlocks, PairIds, push_contacts};
-use super::{Pairing, Query, hit_bits};
-use crate::geometry::{OrientedBox, Proximity};
+use crate::geometry::{Disc, OrientedBox, Proximity};
 use crate::index::{Collector, Features, Path, Search, StoreView};
 use crate::lanes::{Indices, Ints, Kernel, Lanes, inlined};
 use crate::pipeline::{BLOCK, Bits, Candidates, Keyed, put_in_order, runs};
-use crate::{CircleSlices, Collider, Contact, Error, Pair, memory};
-
-/// A target that needs no search.
-#[derive(Clone, Copy)]
-pub(crate) enum PlainTarget<'a> {
-    Rows(Pairing<'a>),
-    One(&'a Collider),
-}
-
-/// Writes a bit for each of some `rows`.
-pub(crate) struct PlainOverlaps<'a> {
-    pub circles: &'a CircleSlices<'a>,
-    pub target: PlainTarget<'a>,
-    pub rows: Range<usize>,
-    pub out: Bits<'a>,
-}
-
-impl Kernel for PlainOverlaps<'_> {
-    type Output = ();
-
-    #[inline]
-    fn run<L: Lanes>(self) {
-        let Self { circles, target, rows, out } = self;
-        match target {
-            PlainTarget::Rows(Pairing::RowByRow(rects)) => hit_bits::row_by_row::<L>(circles, &rects, rows, out),
-            PlainTarget::Rows(Pairing::EveryRow(rects)) => hit_bits::one_circle::<L>(circles, &rects, rows, out),
-            PlainTarget::One(collider) => hit_bits::one_collider::<L>(circles, collider, rows, out),
-        }
-    }
-}
+use crate::{Contact, Error, Pair, memory};
 
 /// Writes what touches in a level: to [`Bits`], or to a list of [`Touching`] records.
 pub(crate) struct Overlaps<'a, Out>(pub Query<'a>, pub Out);
@@ -108,11 +78,14 @@ impl<L: Lanes> Collector for OverlapTest<'_, L> {
     }
 
     fn path(&self, row: usize) -> Option<Path> {
-        let disc = self.block.disc(row);
-        // The test that decides whether a circle can touch anything is whether it touches the whole plane.
-        let open = disc.touches(&OrientedBox::PLANE) && !self.output.is_row_finished(row);
-        open.then_some(Path { start: disc.center.into(), velocity: [0.0; 2], radius: disc.radius, duration: 0.0 })
+        path_of_overlap(self.block.disc(row)).filter(|_| !self.output.is_row_finished(row))
     }
+}
+
+/// `None` for a circle that can touch nothing. The test that decides that is whether it touches the whole plane.
+#[inline]
+pub(super) fn path_of_overlap(circle: Disc<f32>) -> Option<Path> {
+    circle.touches(&OrientedBox::PLANE).then_some(Path::at_rest(circle.center, circle.radius))
 }
 
 /// Whether each circle touches anything.
@@ -137,7 +110,7 @@ impl Output for AnyHit<'_> {
         let mut out = self.out.split_off(BLOCK);
         for (at, touched) in self.touched.chunks_exact(64).take(rows.div_ceil(64)).enumerate() {
             let word = touched.as_chunks().0.iter().rev().fold(0, |word, bytes| word << 8 | packed(bytes));
-            if at < rows / 64 { out.put(at, word) } else { out.put_last(at, word) }
+            out.put(at, word);
         }
         self.touched.fill(0);
     }

@@ -6,7 +6,7 @@ use core::ops::Range;
 use super::nearest::is_within_gap;
 use super::records::{PairIds, push_contacts};
 use crate::geometry::{Cast, CastPair, Disc, Obstacle, OrientedBox, Proximity, Vec2};
-use crate::lanes::{Ints, Kernel, Lanes, inlined, splats};
+use crate::lanes::{Ints, Kernel, Lanes, columns, inlined, splats};
 use crate::pipeline::Log;
 use crate::{CircleSlices, Contact, Error, Impact};
 
@@ -23,33 +23,41 @@ impl RectRows<'_> {
         let (Self::Aligned([first, ..]) | Self::Rotated([first, ..])) = self;
         first.len()
     }
+
+    #[inline(always)]
+    pub(super) fn slice(self, rows: Range<usize>) -> Self {
+        match self {
+            Self::Aligned(all) => Self::Aligned(columns(inlined!(|column| &all[column][rows.clone()]))),
+            Self::Rotated(all) => Self::Rotated(columns(inlined!(|column| &all[column][rows.clone()]))),
+        }
+    }
 }
 
 /// Which circle meets which row.
 #[derive(Clone, Copy)]
-pub(crate) enum Pairing<'a> {
-    /// Circle *i* meets rectangle *i*.
-    RowByRow(RectRows<'a>),
-    /// The only circle meets every rectangle.
-    EveryRow(RectRows<'a>),
+pub(crate) struct Pairing<'a> {
+    pub rects: RectRows<'a>,
+    /// Whether the only circle meets every rectangle. Else circle *i* meets rectangle *i*.
+    pub repeats: bool,
 }
 
 impl Pairing<'_> {
     /// The circles' values for the rows from `at` on.
     #[inline(always)]
     fn load<L: Lanes>(&self, [x, y]: [&[f32]; 2], at: usize) -> Vec2<L> {
-        let [x, y] = if let Self::RowByRow(_) = self { L::load_columns([x, y], at) } else { splats([x[0], y[0]]) };
+        let [x, y] = if self.repeats { splats([x[0], y[0]]) } else { L::load_columns([x, y], at) };
         Vec2::new(x, y)
     }
 
     /// The circles and the rectangles of the rows from `at` on, and the ids of both.
     #[inline(always)]
     fn pairs<L: Lanes>(&self, circles: &CircleSlices<'_>, at: usize) -> (Disc<L>, Obstacle<L>, PairIds<L::Ints>) {
-        let (rects, radius, circle_ids) = match *self {
-            Self::RowByRow(rects) => (rects, circles.radii.load(at), L::Ints::ramp(at)),
-            Self::EveryRow(rects) => (rects, L::splat(circles.radii.get(0)), L::Ints::splat(0)),
+        let (radius, circle_ids) = if self.repeats {
+            (L::splat(circles.radii.get(0)), L::Ints::splat(0))
+        } else {
+            (circles.radii.load(at), L::Ints::ramp(at))
         };
-        let core = match rects {
+        let core = match self.rects {
             RectRows::Aligned(columns) => OrientedBox::aligned(L::load_columns(columns, at)),
             RectRows::Rotated(columns) => OrientedBox::rotated(L::load_columns(columns, at)),
         };

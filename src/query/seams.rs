@@ -23,8 +23,7 @@ pub(crate) fn join_seams(circles: &CircleSlices<'_>, scene: &Scene<'_>, contacts
     let mut kept = start;
     while let Some(&Contact { circle, .. }) = contacts.get(next) {
         let own = next..next + contacts[next..].iter().take_while(|contact| contact.circle == circle).count();
-        let row = circle as usize;
-        let disc = Disc::new(circles.x[row], circles.y[row], circles.radii.get(row));
+        let disc = circles.disc(circle as usize);
         let first = kept;
         let is_fixed = |contact: &Contact| solid.includes(&scene.colliders.obstacle(contact.rect));
         let fixed = contacts[own.clone()].iter().filter(|contact| is_fixed(contact));

@@ -1,8 +1,7 @@
 //! One circle, and its tests against one rectangle.
 
 use super::{AnyRect, Contact, Impact, is_finite_and_not_negative};
-use crate::geometry::{Cast, CastPair, Disc, Hit, Obstacle, Proximity};
-use crate::lanes::Lanes;
+use crate::geometry::{Cast, CastPair, Disc, Obstacle};
 
 /// A solid circle. Radius 0 is a point. One with a NaN or infinite centre, or a NaN or negative radius, hits nothing.
 ///
@@ -53,10 +52,7 @@ impl Circle {
     /// Where and how deeply the two overlap, if they do. Both ids of the record are 0.
     #[inline]
     pub fn contact(&self, rect: &impl AnyRect) -> Option<Contact> {
-        self.intersects(rect).then(|| {
-            let Proximity { normal, point, depth, .. } = obstacle(rect).proximity(self.disc());
-            Contact { circle: 0, rect: 0, normal: normal.into(), point: point.into(), depth: depth.larger(0.0) }
-        })
+        self.intersects(rect).then(|| Contact::of_overlap(0, 0, obstacle(rect).proximity(self.disc())))
     }
 
     /// The gap between the two, or minus the depth of their overlap. NaN if either shape is invalid.
@@ -72,9 +68,8 @@ impl Circle {
     pub fn sweep(&self, velocity: [f32; 2], dt: f32, rect: &impl AnyRect) -> Option<Impact> {
         let cast = Cast::bare(self.disc(), velocity.into()).checked();
         let obstacle = obstacle(rect);
-        let Hit { found, normal, point, time, speed, .. } = CastPair::in_sweep(&cast, &obstacle, dt).sweep();
-        let impact = Impact { circle: 0, rect: 0, normal: normal.into(), point: point.into(), time, speed };
-        (found && is_finite_and_not_negative(dt)).then_some(impact)
+        let hit = CastPair::in_sweep(&cast, &obstacle, dt).sweep();
+        (hit.found && is_finite_and_not_negative(dt)).then(|| Impact::new(0, 0, &hit))
     }
 
     #[inline]

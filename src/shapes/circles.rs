@@ -5,6 +5,7 @@ use core::ops::Range;
 use super::Circle;
 use super::shape_columns::{ShapeColumns, vec_like};
 use crate::Error;
+use crate::geometry::Disc;
 use crate::lanes::{Indices, Lanes};
 
 /// Circles, stored as the columns `x`, `y` and `radius`.
@@ -38,7 +39,7 @@ fn from_fields([x, y, radius]: [f32; 3]) -> Circle {
 
 impl Circles {
     /// The columns `[x, y, radius]`.
-    #[inline]
+    #[inline(always)]
     pub fn columns(&self) -> [&[f32]; 3] {
         self.0.columns()
     }
@@ -50,7 +51,7 @@ impl Circles {
     }
 
     /// A view of all rows.
-    #[inline]
+    #[inline(always)]
     pub fn as_slices(&self) -> CircleSlices<'_> {
         let [x, y, radius] = self.columns();
         CircleSlices { x, y, radii: Radii::Each(radius) }
@@ -65,7 +66,7 @@ pub(crate) enum Radii<'a> {
 }
 
 impl Radii<'_> {
-    #[inline]
+    #[inline(always)]
     pub fn slice(self, rows: Range<usize>) -> Self {
         match self {
             Self::Each(radii) => Self::Each(&radii[rows]),
@@ -168,7 +169,12 @@ impl<'a> CircleSlices<'a> {
         (0..all.len()).step_by(rows).map(move |first| all.slice(first..first.saturating_add(rows).min(all.len())))
     }
 
-    #[inline]
+    #[inline(always)]
+    pub(crate) fn disc(&self, row: usize) -> Disc<f32> {
+        Disc::new(self.x[row], self.y[row], self.radii.get(row))
+    }
+
+    #[inline(always)]
     pub(crate) fn slice(self, rows: Range<usize>) -> Self {
         Self { x: &self.x[rows.clone()], y: &self.y[rows.clone()], radii: self.radii.slice(rows) }
     }

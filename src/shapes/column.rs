@@ -1,9 +1,11 @@
-//! A growable column of floats that starts on a line of the cache, so that no vector load straddles two lines.
+//! Growable columns of floats, all of one length. Each starts on a line of the cache, so that no vector load straddles
+//! two lines.
 
 use alloc::vec::Vec;
-use core::ops::{Deref, DerefMut};
 
-use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut};
+use bytemuck::{Pod, Zeroable, cast_slice_mut};
+
+use crate::lanes::{columns, inlined};
 
 const FLOATS_PER_LINE: usize = 16;
 
@@ -12,55 +14,61 @@ const FLOATS_PER_LINE: usize = 16;
 struct Line([f32; FLOATS_PER_LINE]);
 
 #[derive(Clone)]
-pub(super) struct AlignedColumn {
-    /// At least enough for `len`. What is past that has no meaning.
-    lines: Vec<Line>,
+pub(super) struct AlignedColumns<const N: usize> {
+    /// Each has at least enough for `len`. What is past that has no meaning.
+    lines: [Vec<Line>; N],
     len: usize,
 }
 
-impl AlignedColumn {
+impl<const N: usize> AlignedColumns<N> {
     pub const fn new() -> Self {
-        Self { lines: Vec::new(), len: 0 }
+        Self { lines: [const { Vec::new() }; N], len: 0 }
+    }
+
+    #[inline(always)]
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    /// A bounds check for each column would take a call of eight rows a tenth longer.
+    #[inline(always)]
+    #[allow(unsafe_code)]
+    pub fn get(&self) -> [&[f32]; N] {
+        // SAFETY: a line is nothing but floats. Only `extend` raises the length, once every column has the lines for it,
+        // and no line is ever removed.
+        columns(inlined!(|column| unsafe { core::slice::from_raw_parts(self.lines[column].as_ptr().cast(), self.len) }))
+    }
+
+    #[inline]
+    pub fn get_mut(&mut self) -> [&mut [f32]; N] {
+        self.lines.each_mut().map(|lines| &mut cast_slice_mut(lines)[..self.len])
     }
 
     pub fn reserve(&mut self, more: usize) {
-        let lines = self.len.saturating_add(more).div_ceil(FLOATS_PER_LINE);
-        self.lines.reserve(lines.saturating_sub(self.lines.len()));
+        let needed = self.len.saturating_add(more).div_ceil(FLOATS_PER_LINE);
+        self.lines.iter_mut().for_each(|lines| lines.reserve(needed.saturating_sub(lines.len())));
     }
 
     pub fn truncate(&mut self, len: usize) {
         self.len = self.len.min(len);
     }
 
+    /// Appends so many `rows`, which are the first of the `values` of each column.
     #[inline]
-    pub fn extend_from_slice(&mut self, values: &[f32]) {
-        let (start, end) = (self.len, self.len + values.len());
-        if end > self.lines.len() * FLOATS_PER_LINE {
-            self.lines.resize(end.div_ceil(FLOATS_PER_LINE), Line::zeroed());
+    pub fn extend<const ROWS: usize>(&mut self, values: &[[f32; ROWS]; N], rows: usize) {
+        let end = self.len + rows;
+        for (lines, values) in self.lines.iter_mut().zip(values) {
+            if end > lines.len() * FLOATS_PER_LINE {
+                lines.resize(end.div_ceil(FLOATS_PER_LINE), Line::zeroed());
+            }
+            cast_slice_mut(lines)[self.len..end].copy_from_slice(&values[..rows]);
         }
         self.len = end;
-        self[start..].copy_from_slice(values);
     }
 }
 
-impl Deref for AlignedColumn {
-    type Target = [f32];
-
-    #[inline]
-    fn deref(&self) -> &[f32] {
-        &cast_slice(&self.lines)[..self.len]
-    }
-}
-
-impl DerefMut for AlignedColumn {
-    #[inline]
-    fn deref_mut(&mut self) -> &mut [f32] {
-        &mut cast_slice_mut(&mut self.lines)[..self.len]
-    }
-}
-
-impl PartialEq for AlignedColumn {
+impl<const N: usize> PartialEq for AlignedColumns<N> {
     fn eq(&self, other: &Self) -> bool {
-        **self == **other
+        self.get() == other.get()
     }
 }

@@ -2,6 +2,9 @@
 
 use bytemuck::{Pod, Zeroable};
 
+use crate::geometry::{Hit, Proximity};
+use crate::lanes::Lanes;
+
 /// The most rows that one batch call takes, so that every id fits a `u32`.
 pub const MAX_ROWS: usize = u32::MAX as usize;
 
@@ -65,4 +68,24 @@ pub struct Impulse {
     /// The change of the particle's velocity, friction included. Times the particle's mass, its negative is the push
     /// on the collider.
     pub impulse: [f32; 2],
+}
+
+impl Contact {
+    #[inline]
+    pub(crate) fn new(circle: u32, rect: u32, Proximity { normal, point, depth, .. }: Proximity<f32>) -> Self {
+        Self { circle, rect, normal: normal.into(), point: point.into(), depth }
+    }
+
+    /// For two shapes that touch. The depth is measured in another way, which may round it below zero.
+    #[inline]
+    pub(crate) fn of_overlap(circle: u32, rect: u32, proximity: Proximity<f32>) -> Self {
+        Self::new(circle, rect, Proximity { depth: proximity.depth.larger(0.0), ..proximity })
+    }
+}
+
+impl Impact {
+    #[inline]
+    pub(crate) fn new(circle: u32, rect: u32, &Hit { normal, point, time, speed, .. }: &Hit<f32>) -> Self {
+        Self { circle, rect, normal: normal.into(), point: point.into(), time, speed }
+    }
 }

@@ -24,7 +24,7 @@ vec_like!(Rects of Rect, Rect::edges, Rect::from_edges);
 
 impl Rects {
     /// The columns `[min_x, min_y, max_x, max_y]`.
-    #[inline]
+    #[inline(always)]
     pub fn columns(&self) -> [&[f32]; 4] {
         self.0.columns()
     }
@@ -38,7 +38,7 @@ vec_like!(RotatedRects of RotatedRect, RotatedRect::fields, RotatedRect::from_fi
 
 impl RotatedRects {
     /// The columns `[center_x, center_y, half_x, half_y, cos, sin]`.
-    #[inline]
+    #[inline(always)]
     pub fn columns(&self) -> [&[f32]; 6] {
         self.0.columns()
     }

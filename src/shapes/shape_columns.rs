@@ -1,47 +1,45 @@
 //! The storage and the `Vec`-like methods that the three column buffers share.
 
-use core::array;
-
 use super::HitMask;
-use super::column::AlignedColumn;
+use super::column::AlignedColumns;
 
 /// `N` columns of equal length.
 #[derive(Clone, PartialEq)]
-pub(super) struct ShapeColumns<const N: usize>([AlignedColumn; N]);
+pub(super) struct ShapeColumns<const N: usize>(AlignedColumns<N>);
 
 impl<const N: usize> ShapeColumns<N> {
     pub const fn new() -> Self {
-        Self([const { AlignedColumn::new() }; N])
+        Self(AlignedColumns::new())
     }
 
     #[inline]
     pub fn len(&self) -> usize {
-        self.0[0].len()
+        self.0.len()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn columns(&self) -> [&[f32]; N] {
-        self.0.each_ref().map(|column| &**column)
+        self.0.get()
     }
 
     #[inline]
     pub fn columns_mut(&mut self) -> [&mut [f32]; N] {
-        self.0.each_mut().map(|column| &mut **column)
+        self.0.get_mut()
     }
 
     #[inline]
     pub fn get(&self, row: usize) -> [f32; N] {
-        array::from_fn(|column| self.0[column][row])
+        self.columns().map(|column| column[row])
     }
 
     #[inline]
     pub fn set(&mut self, row: usize, fields: [f32; N]) {
-        self.0.iter_mut().zip(fields).for_each(|(column, field)| column[row] = field);
+        self.columns_mut().into_iter().zip(fields).for_each(|(column, field)| column[row] = field);
     }
 
     #[inline]
     pub fn push(&mut self, fields: [f32; N]) {
-        self.0.iter_mut().zip(fields).for_each(|(column, field)| column.extend_from_slice(&[field]));
+        self.0.extend(&fields.map(|field| [field]), 1);
     }
 
     #[inline]
@@ -54,18 +52,16 @@ impl<const N: usize> ShapeColumns<N> {
     }
 
     pub fn reserve(&mut self, rows: usize) {
-        self.0.iter_mut().for_each(|column| column.reserve(rows));
+        self.0.reserve(rows);
     }
 
     pub fn truncate(&mut self, rows: usize) {
-        self.0.iter_mut().for_each(|column| column.truncate(rows));
+        self.0.truncate(rows);
     }
 
     pub fn remove_hits(&mut self, hits: &HitMask) {
-        for column in &mut self.0 {
-            let kept = hits.close_up(column);
-            column.truncate(kept);
-        }
+        let kept = self.columns_mut().map(|column| hits.close_up(column));
+        self.truncate(kept[0]);
     }
 
     /// Transposes a block at a time on the stack, which spares a capacity check a field.
@@ -81,7 +77,7 @@ impl<const N: usize> ShapeColumns<N> {
                 block.iter_mut().zip(fields).for_each(|(column, field)| column[index] = field);
                 filled = index + 1;
             }
-            self.0.iter_mut().zip(&block).for_each(|(column, block)| column.extend_from_slice(&block[..filled]));
+            self.0.extend(&block, filled);
         }
     }
 }

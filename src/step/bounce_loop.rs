@@ -27,7 +27,7 @@ const THOROUGH_CONTACTS: usize = CONTACTS_ON_ONE_SKIN - 1;
 
 /// The chain from a row to its neighbours is too long for the processor to start on the next vector meanwhile. So the
 /// quick pass takes this many through each lookup together.
-const VECTORS: usize = 4;
+const VECTORS: usize = 8;
 
 /// Runs the quick pass on the pending rows from the position `from` on.
 #[inline(never)]

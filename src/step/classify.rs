@@ -6,23 +6,19 @@ use bytemuck::{Pod, Zeroable};
 
 use super::flight::Flight;
 use super::particles::{Motion, State};
-use super::still_list::StillList;
 use super::strip::Strip;
-use super::{OwnValues, Settings};
+use super::{OwnValues, Rules, Settings};
 use crate::geometry::Vec2;
 use crate::index::Cull;
-use crate::lanes::{Lanes, inlined};
+use crate::lanes::{Lanes, inlined, unswitched, vector_at};
 use crate::pipeline::RowSet;
-
-/// A strip of awake particles seldom has more vectors with one that has just come to rest.
-const FEW_STILL_VECTORS: usize = 3;
 
 /// A bit for each lane of a vector that is near something.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct LaneSets {
     /// Those that have no velocity, and may rest.
-    still: u16,
+    pub still: u16,
     pub survivors: u16,
 }
 
@@ -47,8 +43,8 @@ impl LaneSets {
     }
 }
 
-/// Divides the particles at some `indices` of a strip, which fill whole vectors, into the free, the `still` and the
-/// survivors.
+/// Divides the particles at some `indices` of a strip, which fill whole vectors, into the free, the still and the
+/// survivors. Returns how many vectors had a still particle.
 #[inline(always)]
 pub(super) fn classify<L: Lanes>(
     strip: &mut Strip<'_>,
@@ -56,8 +52,7 @@ pub(super) fn classify<L: Lanes>(
     given: &Given<'_>,
     cull: &mut Cull<'_>,
     lanes: &mut [LaneSets],
-    still: &mut StillList<'_>,
-) {
+) -> usize {
     let first = indices.start;
     let part = &mut strip.part(indices);
     let still_vectors = match given.own.acceleration {
@@ -72,10 +67,7 @@ pub(super) fn classify<L: Lanes>(
     if let (Some(last), 1..) = (lanes.last_mut(), given.padding) {
         last.keep(L::first_lanes(L::WIDTH - given.padding));
     }
-    if still_vectors > 0 {
-        let sets = lanes.iter().map(|lanes| lanes.still.into());
-        still.extend::<L>(first, &part.steps(given.settings), sets, still_vectors <= FEW_STILL_VECTORS);
-    }
+    still_vectors
 }
 
 /// Moves the particles that the `cull` has found clear, and marks the others in `lanes`. Their `strip` starts at the
@@ -92,33 +84,44 @@ fn move_free<L: Lanes, const OWN: bool>(
 ) -> usize {
     L::enter(inlined!(move || {
         let settings = *given.settings;
-        let len = strip.steps(&settings).len() / L::WIDTH * L::WIDTH;
+        let len = strip.steps(&settings).len();
         let mut strip = strip.part(0..len);
         let [ax, ay] = if OWN { [&ax[..len], &ay[..len]] } else { [ax, ay] };
         let mut still_vectors = 0;
-        let lanes = &mut lanes[..len / L::WIDTH];
         let mut verdicts = cull.verdicts(first..first + len);
-        for (vector, lanes) in lanes.iter_mut().enumerate() {
-            let at = vector * L::WIDTH;
-            if let Some(upcoming) = &given.upcoming {
-                upcoming.iter().for_each(|values| L::prefetch(values.wrapping_add(at)));
-            }
-            let mut rules = settings.shared_rules();
-            if OWN {
-                let indices = at..at + L::WIDTH;
-                rules = rules.accelerated(Vec2::new(L::load(&ax[indices.clone()]), L::load(&ay[indices])));
-            }
-            let (disc, velocity) = strip.steps(&settings).start::<L>(at);
-            let flight = Flight::unchecked(State { disc, velocity }, &rules);
-            let position = flight.unchecked_end(rules.dt);
-            let verdict = verdicts.take::<L>(at);
-            let is_free = verdict.is_clear & flight.stays_finite(position);
-            strip.store(at, Motion { position, velocity: flight.end_velocity }, is_free, &rules);
-            let may_rest = !(is_free | verdict.is_near_mover);
-            let still = if rules.falls { L::bits(may_rest & rules.may_be_held(flight.start_velocity)) } else { 0 };
-            *lanes = LaneSets { still: still as u16, survivors: (L::bits(!is_free) ^ still) as u16 };
-            still_vectors += usize::from(still != 0);
-        }
+        unswitched::<L, _>(
+            !OWN && {
+                let rules = settings.shared_rules::<f32>();
+                rules.falls && rules.rests()
+            },
+            inlined!(|settles| {
+                for (vector, lanes) in lanes[..len / L::WIDTH].iter_mut().enumerate() {
+                    let at = vector * L::WIDTH;
+                    if let Some(upcoming) = &given.upcoming {
+                        upcoming.iter().for_each(|values| L::prefetch(values.wrapping_add(at)));
+                    }
+                    let mut rules = settings.shared_rules();
+                    if settles {
+                        rules = Rules { falls: true, stops: false, ..rules };
+                    }
+                    if OWN {
+                        let (ax, ay) = (vector_at::<L, _>(ax, at), vector_at::<L, _>(ay, at));
+                        rules = rules.accelerated(Vec2::new(L::load(ax), L::load(ay)));
+                    }
+                    let (disc, velocity) = strip.steps(&settings).start::<L>(at);
+                    let flight = Flight::unchecked(State { disc, velocity }, &rules);
+                    let position = flight.unchecked_end(rules.dt);
+                    let verdict = verdicts.take::<L>(at);
+                    let is_free = verdict.is_clear & flight.stays_finite(position);
+                    strip.store(at, Motion { position, velocity: flight.end_velocity }, is_free, &rules);
+                    let may_rest = !(is_free | verdict.is_near_mover);
+                    let still =
+                        if rules.falls { L::bits(may_rest & rules.may_be_held(flight.start_velocity)) } else { 0 };
+                    *lanes = LaneSets { still: still as u16, survivors: (L::bits(!is_free) ^ still) as u16 };
+                    still_vectors += usize::from(still != 0);
+                }
+            }),
+        );
         still_vectors
     }))
 }

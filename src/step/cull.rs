@@ -1,18 +1,21 @@
-//! The first pass, which takes the particles a strip at a time. It moves those that meet nothing, leaves those that
-//! rest as they are, and lists the *survivors*.
+//! The first pass, which takes the particles a strip at a time. It moves those that meet nothing, sets aside those that
+//! may rest, and lists the *survivors*.
 
 use core::ops::Range;
 
 use super::classify::{Given, LaneSets, classify};
 use super::context::Context;
 use super::packed::Packed;
-use super::rest::find_restless;
+use super::rest::test_for_rest;
 use super::screen::screen;
 use super::still_list::{StillList, StillValues};
 use super::strip::{Staging, Strip, StripRows};
 use crate::index::{Cull, Scene};
 use crate::lanes::{Ints, Lanes, inlined};
-use crate::pipeline::{RowSet, Scratch};
+use crate::pipeline::{RowSet, STRIP, Scratch};
+
+/// A strip of awake particles seldom has more vectors with one that has just come to rest.
+const FEW_STILL_VECTORS: usize = 3;
 
 /// The memory of the pass, which is cleared once for a call.
 pub(super) struct FirstPass<'a> {
@@ -52,6 +55,21 @@ impl<'a> FirstPass<'a> {
             chords: Staging::new(),
         }
     }
+
+    /// How many particles wait for the test for rest.
+    #[inline(always)]
+    pub fn still(&self) -> usize {
+        self.still.len()
+    }
+
+    /// Makes survivors of those of them that do not rest.
+    #[inline(always)]
+    pub fn test_for_rest<L: Lanes>(&mut self, context: &mut Context<'_, '_, '_>) {
+        let Context { scene, settings, pending, reports, .. } = context;
+        if self.still.len() > 0 {
+            test_for_rest::<L>(scene, settings, &mut self.still, &mut self.still_values, reports, pending);
+        }
+    }
 }
 
 /// Takes one strip through the pass.
@@ -87,26 +105,27 @@ pub(super) fn cull<L: Lanes>(
     let len = strip.x.len();
     let vectors = len / L::WIDTH;
     let remainder = vectors * L::WIDTH..len;
+    let [mut still_vectors, mut still_singles] = [0; 2];
     if vectors == 0 {
         search::<f32>(cull, scene, strip, given, chords);
     } else {
         search::<L>(cull, scene, strip, given, chords);
-        classify::<L>(strip, 0..remainder.start, given, cull, &mut lanes[..vectors], still);
+        still_vectors = classify::<L>(strip, 0..remainder.start, given, cull, &mut lanes[..vectors]);
     }
+    let (of_vectors, singles) = lanes[..vectors + remainder.len()].split_at_mut(vectors);
     if !remainder.is_empty() {
         // These move one at a time, and then make up a last vector.
-        let singles = &mut lanes[vectors..][..remainder.len()];
-        classify::<f32>(strip, remainder.clone(), given, cull, singles, still);
+        still_singles = classify::<f32>(strip, remainder.clone(), given, cull, singles);
         singles[0].survivors = singles.iter().rfold(0, |set, single| set << 1 | single.survivors);
     }
-    if still.len() > 0 {
-        still.pad::<L>();
-        if given.own.any() {
-            still_values.gather::<L>(still, given.own, len);
-        }
-        let restless = &mut |index: usize| lanes[index / L::WIDTH].survivors |= 1 << (index % L::WIDTH);
-        find_restless::<L>(scene, settings, still, still_values, &rows, reports, restless);
-        still.clear();
+    if still.len() + still_vectors * L::WIDTH + still_singles > STRIP {
+        test_for_rest::<L>(scene, settings, still, still_values, reports, pending);
+    }
+    if still_vectors > 0 {
+        still.extend::<L>(&rows, 0, &strip.steps(settings), of_vectors, still_vectors <= FEW_STILL_VECTORS);
+    }
+    if still_singles > 0 {
+        still.extend::<f32>(&rows, remainder.start, &strip.steps(settings), singles, false);
     }
     let survivors = lanes[..len.div_ceil(L::WIDTH)].iter().map(|lanes| u32::from(lanes.survivors));
     match rows {

@@ -24,6 +24,18 @@ struct Backlog {
     quick: usize,
 }
 
+/// How many rows may go on waiting for the quick pass, and for each later one.
+#[derive(Clone, Copy)]
+struct Allowance {
+    quick: usize,
+    later: usize,
+}
+
+impl Allowance {
+    const FULL: Self = Self { quick: RowList::QUICK_BACKLOG, later: RowList::BACKLOG };
+    const NONE: Self = Self { quick: 0, later: 0 };
+}
+
 /// Steps all the particles of a run. If they are `out_of_cache`, the cull fetches each strip ahead: the passes take
 /// turns at the columns, so the processor does not do that by itself.
 pub(super) fn step_run<L: Lanes>(
@@ -44,7 +56,7 @@ pub(super) fn step_run<L: Lanes>(
     for rows in runs(first..len, STRIP) {
         backlog.add::<L>(context, first_pass, Source::InPlace { rows, awake: None, fetch_ahead: out_of_cache });
     }
-    backlog.work_off::<L>(context, 0);
+    backlog.work_off::<L>(context, first_pass, Allowance::NONE);
 }
 
 /// The same for the particles that do not sleep. Where those are few, they are packed into strips of their own.
@@ -72,7 +84,7 @@ fn step_awake<L: Lanes>(context: &mut Context<'_, '_, '_>, first_pass: &mut Firs
         }
     }
     backlog.add_packed::<L>(context, first_pass, packed);
-    backlog.work_off::<L>(context, 0);
+    backlog.work_off::<L>(context, first_pass, Allowance::NONE);
     if let Context { sleep: Some(sleep), particles, settings, reports, .. } = context {
         sleep.settle::<L::Rare>(particles, settings, reports);
     }
@@ -86,8 +98,8 @@ impl Backlog {
             rows.clone().for_each(|row| context.pending.push_lanes(1, <f32 as Lanes>::Ints::ramp(row)));
             return last_pass::<L::Rare>(context);
         }
-        if context.pending.len() > RowList::BACKLOG {
-            self.work_off::<L>(context, RowList::BACKLOG);
+        if context.pending.len() - self.quick + first_pass.still() > Allowance::FULL.quick {
+            self.work_off::<L>(context, first_pass, Allowance::FULL);
         }
         cull::<L>(context, first_pass, source);
     }
@@ -109,8 +121,17 @@ impl Backlog {
 
     /// Runs each pass for which more than `allowed` rows wait.
     #[inline]
-    fn work_off<L: Lanes>(&mut self, context: &mut Context<'_, '_, '_>, allowed: usize) {
-        if context.pending.len() - self.quick > allowed {
+    fn work_off<L: Lanes>(
+        &mut self,
+        context: &mut Context<'_, '_, '_>,
+        first_pass: &mut FirstPass<'_>,
+        allowed: Allowance,
+    ) {
+        // The still particles count as waiting for the quick pass. Those that do not rest go among its rows.
+        if context.pending.len() - self.quick + first_pass.still() > allowed.quick {
+            first_pass.test_for_rest::<L>(context);
+        }
+        if context.pending.len() - self.quick > allowed.quick {
             work::count(Work::Survivor, context.pending.len() - self.quick);
             // The test for rest may have listed the impulses of later rows.
             context.reports.impulses.start_late();
@@ -119,7 +140,7 @@ impl Backlog {
             self.quick = context.pending.len();
         }
         // A pass can have too many rows only if the one before has just run, so no other rows follow its own.
-        if self.quick - self.thorough > allowed {
+        if self.quick - self.thorough > allowed.later {
             work::count(Work::Thorough, self.quick - self.thorough);
             context.reports.start_late();
             bounce_loop::thorough::<L::Rare>(context, self.thorough);
@@ -127,7 +148,7 @@ impl Backlog {
             self.quick = context.pending.len();
             self.thorough = self.quick;
         }
-        if self.thorough > allowed {
+        if self.thorough > allowed.later {
             last_pass::<L::Rare>(context);
             *self = Self::default();
         }

@@ -7,26 +7,41 @@ use super::flight::Flight;
 use super::particles::State;
 use super::reports::Reports;
 use super::still_list::{StillList, StillValues};
-use super::strip::StripRows;
 use super::{Rules, Settings};
 use crate::geometry::{Cast, CastPair, Hit, Obstacle, OrientedBox, Vec2};
 use crate::index::{Ahead, Features, FirstBounds, Name, Neighbours, Scene, Shortlist, StoreView};
-use crate::lanes::{Ints, Lanes, inlined, set_bits};
-use crate::pipeline::{Stage, runs};
+use crate::lanes::{Ints, Lanes, inlined};
+use crate::pipeline::{RowList, RowSet, Stage, runs};
 
 /// How many vectors go through each stage together, so that their lookups overlap.
 const VECTORS: usize = 4;
 
-/// Calls `restless` with the index of each `still` particle of a `strip` that does not rest.
+/// Empties the list of `still` particles, and adds those that do not rest to the `pending` rows.
 #[inline(never)]
-pub(super) fn find_restless<L: Lanes>(
+pub(super) fn test_for_rest<L: Lanes>(
+    scene: &Scene<'_>,
+    settings: &Settings<'_>,
+    still: &mut StillList<'_>,
+    values: &mut StillValues,
+    reports: &mut Reports<'_>,
+    pending: &mut RowList<'_>,
+) {
+    still.pad::<L>();
+    values.gather::<L>(still, &settings.own);
+    let mut restless = RowSet::default();
+    find_restless::<L>(scene, settings, still, values, reports, &mut restless);
+    if restless.is_empty() { still.clear() } else { pending.merge(still.take(&restless)) }
+}
+
+/// Adds the position of each `still` particle that does not rest to the `restless`.
+#[inline(always)]
+fn find_restless<L: Lanes>(
     scene: &Scene<'_>,
     settings: &Settings<'_>,
     still: &StillList<'_>,
     values: &StillValues,
-    strip: &StripRows<'_>,
     reports: &mut Reports<'_>,
-    restless: &mut dyn FnMut(usize),
+    restless: &mut RowSet,
 ) {
     let fixed_only = scene.away_from_movers();
     let scene = fixed_only.as_ref().unwrap_or(scene);
@@ -89,11 +104,11 @@ pub(super) fn find_restless<L: Lanes>(
                         reports.record_impulses(
                             &scene.colliders,
                             present & L::bits(resting),
-                            strip.at(still.indices::<L>(at)),
+                            still.rows::<L>(at),
                             &support,
                         );
                     }
-                    set_bits(present & !L::bits(resting)).for_each(|lane| restless(still.index(at + lane)));
+                    restless.insert_lanes(at, present & !L::bits(resting));
                 }
             }
         }),

@@ -1,15 +1,18 @@
-//! The particles of a strip that have no velocity, packed together for the [test for rest](super::rest).
+//! The particles that have no velocity, packed together for the [test for rest](super::rest). The few of one strip wait
+//! for those of the next, so that the test runs on full vectors.
 
-use super::strip::Staging;
+use super::classify::LaneSets;
+use super::strip::{Staging, StripRows};
 use super::{OwnValues, Rules};
 use crate::geometry::{Disc, Vec2};
 use crate::index::Steps;
 use crate::lanes::{Ints, Lanes, Listed, inlined, unrolled, vectors};
-use crate::pipeline::Scratch;
+use crate::pipeline::{RowSet, Scratch};
 
+/// At most as many as a strip has.
 pub(super) struct StillList<'a> {
-    /// In the strip.
-    indices: &'a mut [u32],
+    /// Ascending.
+    rows: &'a mut [u32],
     /// The bits of `[x, y, radius]`.
     discs: [&'a mut [u32]; 3],
     len: usize,
@@ -18,7 +21,7 @@ pub(super) struct StillList<'a> {
 impl<'a> StillList<'a> {
     #[inline(always)]
     pub fn new(scratch: &mut Scratch<'a>) -> Self {
-        Self { indices: scratch.column(), discs: [scratch.column(), scratch.column(), scratch.column()], len: 0 }
+        Self { rows: scratch.column(), discs: [scratch.column(), scratch.column(), scratch.column()], len: 0 }
     }
 
     #[inline(always)]
@@ -31,27 +34,29 @@ impl<'a> StillList<'a> {
         self.len = 0;
     }
 
-    /// Adds one of the `sets` of lanes from each vector of some `steps`, which start at the index `first`. It pays to
-    /// skip the empty sets only if the others `are_few`, as the processor cannot guess which they are.
+    /// Adds the still lanes of each vector of a `strip`, from the index `first` of its `steps` on. It pays to skip the
+    /// empty `sets` only if the others `are_few`, as the processor cannot guess which they are.
     pub fn extend<L: Lanes>(
         &mut self,
+        strip: &StripRows<'_>,
         first: usize,
         steps: &Steps<'_>,
-        sets: impl Iterator<Item = u32>,
+        sets: &[LaneSets],
         are_few: bool,
     ) {
         L::enter(inlined!(move || {
-            let steps = *steps;
+            let (steps, strip) = (*steps, *strip);
             // Columns that are known to be equally long share one bounds check.
-            let indices = &mut *self.indices;
-            let [x, y, radii] = self.discs.each_mut().map(|column| &mut column[..indices.len()]);
+            let (rows, [x, y, radii]) = (&mut *self.rows, &mut self.discs);
+            let (x, y, radii) = (&mut x[..rows.len()], &mut y[..rows.len()], &mut radii[..rows.len()]);
             let mut len = self.len;
-            for (at, lanes) in steps.vectors::<L>().zip(sets) {
+            for (vector, sets) in sets.iter().enumerate() {
+                let (at, lanes) = (first + vector * L::WIDTH, u32::from(sets.still));
                 if are_few && lanes == 0 {
                     continue;
                 }
                 let (Disc { center, radius }, _) = steps.start::<L>(at);
-                L::Ints::ramp(first + at).compress_store(lanes, &mut indices[len..]);
+                strip.vector::<L>(at).compress_store(lanes, &mut rows[len..]);
                 center.x.to_bits().compress_store(lanes, &mut x[len..]);
                 center.y.to_bits().compress_store(lanes, &mut y[len..]);
                 radius.to_bits().compress_store(lanes, &mut radii[len..]);
@@ -68,22 +73,28 @@ impl<'a> StillList<'a> {
         Disc::new(x, y, radius)
     }
 
-    /// Fills the last vector with the first index of the strip, so that all its lanes can be gathered.
+    /// Fills the last vector with row 0, so that all its lanes can be gathered.
     #[inline(always)]
     pub fn pad<L: Lanes>(&mut self) {
-        self.indices[self.len..][..L::WIDTH].fill(0);
+        self.rows[self.len..][..L::WIDTH].fill(0);
     }
 
-    /// The indices in the strip of the vector from the position `at` on, in a [padded](Self::pad) list.
+    /// The rows of the vector from the position `at` on, in a [padded](Self::pad) list.
     #[inline(always)]
-    pub fn indices<L: Lanes>(&self, at: usize) -> L::Ints {
-        L::Ints::load(&self.indices[at..])
+    pub fn rows<L: Lanes>(&self, at: usize) -> L::Ints {
+        L::Ints::load(&self.rows[at..])
     }
 
-    /// The index in the strip of the particle at the position `at`.
-    #[inline(always)]
-    pub fn index(&self, at: usize) -> usize {
-        self.indices[at] as usize
+    /// Empties the list, and returns the rows at some `positions`.
+    #[inline]
+    pub fn take(&mut self, positions: &RowSet) -> &[u32] {
+        self.len = 0;
+        let mut kept = 0;
+        for at in positions.iter() {
+            self.rows[kept] = self.rows[at];
+            kept += 1;
+        }
+        &self.rows[..kept]
     }
 }
 
@@ -96,13 +107,16 @@ impl StillValues {
         Self(Staging::new())
     }
 
-    /// Fetches those of a padded `list` from the `own` values of its strip, which has `len` particles.
-    pub fn gather<L: Lanes>(&mut self, list: &StillList<'_>, own: &OwnValues<'_>, len: usize) {
-        let [_, friction, ax, ay] = own.or_zeros(len);
+    /// Fetches those of a padded `list` from the `own` values of the run.
+    pub fn gather<L: Lanes>(&mut self, list: &StillList<'_>, own: &OwnValues<'_>) {
+        let [_, friction, ax, ay] = own.columns();
+        // A column that is not given is read from another, and then not used.
+        let Some(given) = friction.or(ax) else { return };
+        let (friction, ax, ay) = (friction.unwrap_or(given), ax.unwrap_or(given), ay.unwrap_or(given));
         let packed = self.0.whole();
         L::enter(inlined!(|| {
             for at in (0..list.len).step_by(L::WIDTH) {
-                let values = L::gather_columns([friction, ax, ay], Listed::new(&list.indices[at..]));
+                let values = L::gather_columns([friction, ax, ay], Listed::new(&list.rows[at..]));
                 unrolled::<3>(inlined!(|column| values[column].store(&mut packed[column][at..])));
             }
         }));

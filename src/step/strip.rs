@@ -5,7 +5,7 @@ use core::ops::Range;
 use super::particles::{Columns, Motion, Motions};
 use super::{Rules, Settings};
 use crate::index::Steps;
-use crate::lanes::{Indices, Ints, Lanes, MAX_WIDTH, inlined};
+use crate::lanes::{Ints, Lanes, MAX_WIDTH, inlined, vector_at_mut};
 use crate::pipeline::STRIP;
 use crate::shapes::Radii;
 
@@ -19,6 +19,7 @@ pub(super) struct Strip<'a> {
 }
 
 /// The rows that a strip has, in ascending order.
+#[derive(Clone, Copy)]
 pub(super) enum StripRows<'a> {
     From(usize),
     Listed(&'a [u32]),
@@ -34,12 +35,12 @@ pub(super) struct Staging<const COLUMNS: usize>(Option<Aligned<COLUMNS>>);
 struct Aligned<const COLUMNS: usize>([StripColumn; COLUMNS]);
 
 impl StripRows<'_> {
-    /// The rows at some `indices`.
+    /// Those of the vector from the index `at` on.
     #[inline(always)]
-    pub fn at<I: Ints>(&self, indices: I) -> I {
+    pub fn vector<L: Lanes>(&self, at: usize) -> L::Ints {
         match self {
-            Self::From(first) => indices + I::splat(*first as u32),
-            Self::Listed(rows) => indices.gather(rows),
+            Self::From(first) => L::Ints::ramp(first + at),
+            Self::Listed(rows) => L::Ints::load(&rows[at..]),
         }
     }
 }
@@ -117,12 +118,11 @@ impl<'a> Strip<'a> {
     /// Writes some `lanes` of the vector from `at` on. A velocity that gravity cannot have changed is not written.
     #[inline(always)]
     pub fn store<L: Lanes>(&mut self, at: usize, motion: Motion<L>, lanes: L::Mask, rules: &Rules<L>) {
-        let indices = at..at + L::WIDTH;
-        motion.position.x.store_where(lanes, &mut self.x[indices.clone()]);
-        motion.position.y.store_where(lanes, &mut self.y[indices.clone()]);
+        motion.position.x.store_where(lanes, vector_at_mut::<L, _>(self.x, at));
+        motion.position.y.store_where(lanes, vector_at_mut::<L, _>(self.y, at));
         if rules.falls {
-            motion.velocity.x.store_where(lanes, &mut self.vx[indices.clone()]);
-            motion.velocity.y.store_where(lanes, &mut self.vy[indices]);
+            motion.velocity.x.store_where(lanes, vector_at_mut::<L, _>(self.vx, at));
+            motion.velocity.y.store_where(lanes, vector_at_mut::<L, _>(self.vy, at));
         }
     }
 }

@@ -129,6 +129,8 @@ impl Kernel for Bake<'_> {
     fn run<L: Lanes>(self) {
         if const { L::Rare::WIDTH == 1 } {
             self.in_lanes::<L::Rare, SIDE>()
+        } else if const { L::Rare::WIDTH == 4 } {
+            self.in_lanes::<L::Rare, { SIDE / 4 }>()
         } else {
             self.in_lanes::<L::Rare, { SIDE / 8 }>()
         }

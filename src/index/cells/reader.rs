@@ -33,8 +33,8 @@ pub(in crate::index) struct Probe<L: Lanes> {
     /// The position of that cell.
     pub position: L::Ints,
     pub reaches: L::Ints,
-    /// Where the box is too large for any cell, or too far out.
-    pub is_out_of_range: L::Mask,
+    /// False where the box is too large for any cell, or too far out.
+    pub is_in_range: L::Mask,
 }
 
 /// The window of a cell a lane, and the colliders in it.
@@ -57,8 +57,9 @@ impl CellTable {
 impl Reader<'_> {
     #[inline(always)]
     pub fn probe<L: Lanes>(self, step: &MovingDisc<L>) -> Probe<L> {
-        let (middle, reaches, is_in_range) = self.ticks.reaches(step);
-        Probe { position: self.position(&middle), reaches, is_out_of_range: !is_in_range }
+        let (middle, reaches, is_in_range) =
+            self.ticks.reaches(step, if let Some(block) = self.block { Some(block.ticks) } else { None });
+        Probe { position: self.position(&middle), reaches, is_in_range }
     }
 
     /// The index of the cell of a point.
@@ -86,6 +87,12 @@ impl Reader<'_> {
     #[inline(always)]
     pub fn is_block(self) -> bool {
         self.block.is_some()
+    }
+
+    /// The same reader, given whether it [is a block](Self::is_block) in a form that the compiler knows.
+    #[inline(always)]
+    pub fn as_block_if(self, is_block: bool) -> Self {
+        Self { block: if is_block { self.block } else { None }, ..self }
     }
 
     /// The index of the cell at a position, in a table that is no block.

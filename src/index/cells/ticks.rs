@@ -8,9 +8,9 @@ use core::num::Wrapping;
 
 use super::CellPages;
 use crate::geometry::{Aabb, Vec2};
-use crate::index::margins::{PATH_SLACK, ROUNDER, ROUNDER_RANGE, rounded_bits};
+use crate::index::margins::{PATH_SLACK, rounded_bits};
 use crate::index::search::MovingDisc;
-use crate::lanes::{Ints, Lanes};
+use crate::lanes::{Ints, Lanes, ROUNDER, ROUNDER_RANGE};
 
 const TICK_BITS: usize = 5;
 const TICKS: u32 = 1 << TICK_BITS;
@@ -18,6 +18,8 @@ const TICKS_PER_CELL: f32 = TICKS as f32;
 /// The reach of a side that lies in the middle of its cell.
 const MIDDLE: f32 = TICKS_PER_CELL / 2.0;
 const MAX_REACH: u32 = 127;
+/// In ticks, more than the width of any box that is within the range.
+const SPAN: f32 = 2.0 * MAX_REACH as f32;
 
 /// How many cells from its middle a side of a box can be.
 pub(super) const FURTHEST_SIDE: f32 = MAX_REACH as f32 / TICKS_PER_CELL - 0.5;
@@ -58,6 +60,17 @@ pub(super) struct Located<L: Lanes> {
 pub(super) struct TickRange {
     first: [u32; 2],
     more: [u32; 2],
+}
+
+impl TickRange {
+    /// The largest coordinate of any of its ticks.
+    #[inline(always)]
+    fn magnitude(self) -> f32 {
+        let along = |first: u32, more: u32| {
+            first.cast_signed().unsigned_abs().max(first.wrapping_add(more).cast_signed().unsigned_abs())
+        };
+        along(self.first[0], self.more[0]).max(along(self.first[1], self.more[1])) as f32
+    }
 }
 
 /// The bytes `[min_x, min_y, max_x, max_y]`, each of them [`MAX_REACH`] less the reach of that side.
@@ -121,15 +134,22 @@ impl Ticks {
     }
 
     /// The middle of the box around a step, the reaches of that box there, and where those are within the range.
+    ///
+    /// The margin grows with the distance from the origin. Given the `block` that has all the cells, it is the same for
+    /// every step. One that starts further out gets the reaches of any box, and meets nothing whichever they are.
     #[inline(always)]
-    pub fn reaches<L: Lanes>(self, step: &MovingDisc<L>) -> (Located<L>, L::Ints, L::Mask) {
+    pub fn reaches<L: Lanes>(self, step: &MovingDisc<L>, block: Option<TickRange>) -> (Located<L>, L::Ints, L::Mask) {
         // The chains of dependent operations are what this costs, so everything is taken into ticks at the start.
         let per_unit = L::splat(self.per_unit);
         let start = step.circle.center * per_unit;
         let halfway = step.velocity * L::splat(step.duration * 0.5 * self.per_unit);
+        let from_origin = if let Some(block) = block { L::splat(block.magnitude() + SPAN) } else { start.max_norm() };
         // Half a tick more makes each edge round outward.
-        let margin = (step.circle.radius * per_unit + L::splat(0.5 + SLACK + step.error * self.per_unit))
-            + start.max_norm().times(PATH_SLACK);
+        let mut slack = L::splat(0.5 + SLACK + step.error * self.per_unit) + from_origin.times(PATH_SLACK);
+        if let Some(furthest) = L::MAX_ROUNDED {
+            slack = L::select(from_origin.le(L::splat(furthest - SPAN)), slack, L::splat(f32::INFINITY));
+        }
+        let margin = step.circle.radius * per_unit + slack;
         let (center, half) = (start + halfway, halfway.abs() + Vec2::both(margin));
         let (min, middle, max) = (Located::at(center - half), Located::at(center), Located::at(center + half));
         // The sums wrap around, which does no harm where every reach fits its byte.

@@ -39,6 +39,12 @@ impl Lattice {
         [self.line(point.x), self.line(point.y)]
     }
 
+    /// The column and the row of a subcell's cell.
+    #[inline(always)]
+    pub fn cell<I: Ints>([column, row]: [I; 2]) -> [I; 2] {
+        [column >> 2, row >> 2]
+    }
+
     /// The index of a subcell's bit among the 16 of its cell.
     #[inline(always)]
     pub fn bit_in_cell<I: Ints>([column, row]: [I; 2]) -> I {

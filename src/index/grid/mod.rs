@@ -189,6 +189,12 @@ impl Grid {
         Span(self.cells(subcells).gather(&self.lists.spans))
     }
 
+    /// The list of one subcell's cell. `None` if that is crowded.
+    #[inline(always)]
+    pub fn list(&self, subcell: Wrapping<u32>) -> Option<&[u32]> {
+        self.lists.get(self.cells(subcell).0 as usize)
+    }
+
     /// Calls `visit` with the first collider in the list of each subcell, then with the second, and so on, and with the
     /// lanes that have one. Only some `lanes` count. Returns where the list was short enough to be visited.
     #[inline(always)]
@@ -268,8 +274,9 @@ impl Locator<'_> {
     /// The number of a point's subcell.
     #[inline(always)]
     pub fn subcell<L: Lanes>(self, point: Vec2<L>) -> L::Ints {
-        let subcell @ [column, row] = self.lattice.subcell(point);
-        self.first_subcell(column >> 2, row >> 2) | Lattice::bit_in_cell(subcell)
+        let subcell = self.lattice.subcell(point);
+        let [column, row] = Lattice::cell(subcell);
+        self.first_subcell(column, row) | Lattice::bit_in_cell(subcell)
     }
 
     /// The number after the last subcell's, which is never marked and has no cell.

@@ -12,7 +12,7 @@ use super::scene::{BroadPhaseView, Unbaked};
 use super::{Scene, Steps};
 use crate::geometry::{Aabb, Vec2};
 use crate::index::cells::{CellTable, MAX_OVERSIZED, PackedBox};
-use crate::lanes::{Ints, Lanes, Listed, inlined};
+use crate::lanes::{Ints, Lanes, Listed, inlined, unswitched, vector_at, vector_at_mut};
 use crate::memory::ShortList;
 use crate::pipeline::Scratch;
 
@@ -49,8 +49,9 @@ impl Verdicts<'_> {
     /// For the circles from `at` on.
     #[inline(always)]
     pub fn take<L: Lanes>(&mut self, at: usize) -> Verdict<L> {
-        let (doubts, zero) = (L::Ints::load(&self.0[at..]), L::Ints::splat(0));
-        zero.store(&mut self.0[at..]);
+        let slots = vector_at_mut::<L, _>(self.0, at);
+        let (doubts, zero) = (L::Ints::load(slots), L::Ints::splat(0));
+        zero.store(slots);
         Verdict { is_clear: L::is_zero(doubts), is_near_mover: L::ints_lt(doubts, zero) }
     }
 }
@@ -91,7 +92,7 @@ impl<'a> Cull<'a> {
     /// For some of the `circles`.
     #[inline(always)]
     pub fn verdicts(&mut self, circles: Range<usize>) -> Verdicts<'_> {
-        Verdicts(&mut self.doubts[circles])
+        Verdicts(&mut self.doubts[circles.start..][..circles.len()])
     }
 
     fn against_table<L: Lanes>(&mut self, table: &CellTable, bounds: &Aabb, steps: &Steps<'_>) {
@@ -100,30 +101,36 @@ impl<'a> Cull<'a> {
             let steps = *steps;
             let len = steps.len();
             let (cells, reaches, doubts) = (&mut self.first[..len], &mut self.second[..len], &mut self.doubts[..len]);
-            for at in steps.vectors::<L>() {
-                let step = steps.load::<L>(at);
-                let mut probe = reader.probe(&step);
-                if L::any(probe.is_out_of_range) {
-                    // Games park their spare particles far outside the level.
-                    let (center, half) = step.swept_box();
-                    let is_outside = misses(&around(center, half), *bounds);
-                    let verdict = L::select_ints(is_outside, L::Ints::splat(0), L::Ints::splat(PackedBox::TOO_LARGE));
-                    probe.reaches = L::select_ints(probe.is_out_of_range, verdict, probe.reaches);
-                }
-                probe.position.store(&mut cells[at..]);
-                probe.reaches.store(&mut reaches[at..]);
-            }
+            unswitched::<L, _>(
+                reader.is_block(),
+                inlined!(|is_block| {
+                    for at in steps.vectors::<L>() {
+                        let step = steps.load::<L>(at);
+                        let mut probe = reader.as_block_if(is_block).probe(&step);
+                        if L::bits(probe.is_in_range) != L::first_lanes(L::WIDTH) {
+                            // Games park their spare particles far outside the level.
+                            let (center, half) = step.swept_box();
+                            let is_outside = misses(&around(center, half), *bounds);
+                            let verdict =
+                                L::select_ints(is_outside, L::Ints::splat(0), L::Ints::splat(PackedBox::TOO_LARGE));
+                            probe.reaches = L::select_ints(probe.is_in_range, probe.reaches, verdict);
+                        }
+                        probe.position.store(vector_at_mut::<L, _>(cells, at));
+                        probe.reaches.store(vector_at_mut::<L, _>(reaches, at));
+                    }
+                }),
+            );
             if !reader.is_block() {
                 for cell in cells.iter_mut() {
                     *cell = reader.through_directory(Wrapping(*cell)).0;
                 }
             }
             for at in steps.vectors::<L>() {
-                let [best, other] = reader.empty_boxes::<L>(Listed::new(&cells[at..]));
-                let reaches = L::Ints::load(&reaches[at..]);
+                let [best, other] = reader.empty_boxes::<L>(Listed::new(vector_at::<L, _>(cells, at)));
+                let reaches = L::Ints::load(vector_at::<L, _>(reaches, at));
                 let is_in_other = L::is_zero(PackedBox::overhangs(other, reaches));
                 let overhangs = L::select_ints(is_in_other, L::Ints::splat(0), PackedBox::overhangs(best, reaches));
-                add_doubts(&mut doubts[at..], overhangs >> 1);
+                add_doubts(vector_at_mut::<L, _>(doubts, at), overhangs >> 1);
             }
         }));
     }
@@ -136,8 +143,8 @@ impl<'a> Cull<'a> {
             for at in steps.vectors::<L>() {
                 let (center, half) = steps.load::<L>(at).swept_box();
                 let lines = map.lines(&around(center, half));
-                lines[0].store(&mut lower[at..]);
-                lines[1].store(&mut upper[at..]);
+                lines[0].store(vector_at_mut::<L, _>(lower, at));
+                lines[1].store(vector_at_mut::<L, _>(upper, at));
             }
             for ((doubts, &lower), &upper) in self.doubts.iter_mut().zip(&*lower).zip(&*upper) {
                 *doubts |= if map.between(lower, upper) == 0 { 0 } else { NEAR_MOVER };

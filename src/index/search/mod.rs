@@ -11,6 +11,7 @@ mod nearest;
 mod neighbours;
 mod occupancy_bitmap;
 mod scene;
+mod single;
 mod stages;
 mod steps;
 mod wake_map;
@@ -19,7 +20,7 @@ use core::num::Wrapping;
 
 use super::layer::MAX_LOOSE;
 use super::tree::Wanted;
-use crate::geometry::Aabb;
+use crate::geometry::{Aabb, Cast, Vec2};
 use crate::lanes::{Ints, Lanes, inlined};
 use crate::memory::ShortList;
 use crate::pipeline::work::{self, Work};
@@ -31,6 +32,7 @@ pub(crate) use cull::Cull;
 pub(crate) use neighbours::{Ahead, FirstBounds, Neighbours, Shortlist};
 pub use scene::Level;
 pub(crate) use scene::Scene;
+pub(crate) use single::{Order, Then};
 pub(super) use steps::MovingDisc;
 pub(crate) use steps::Steps;
 pub(crate) use wake_map::WakeMap;
@@ -42,6 +44,20 @@ pub(crate) struct Path {
     pub velocity: [f32; 2],
     pub radius: f32,
     pub duration: f32,
+}
+
+impl Path {
+    #[inline]
+    pub fn at_rest(start: Vec2<f32>, radius: f32) -> Self {
+        Self { start: start.into(), velocity: [0.0; 2], radius, duration: 0.0 }
+    }
+
+    /// `None` for a cast that takes no part.
+    #[inline]
+    pub fn of_cast(&Cast { disc, velocity, skin, .. }: &Cast<f32>, duration: f32) -> Option<Self> {
+        let radius = skin.outer_radius(disc.radius);
+        disc.valid().then_some(Self { start: disc.center.into(), velocity: velocity.into(), radius, duration })
+    }
 }
 
 /// What a query makes of the candidates.

@@ -6,9 +6,21 @@ use super::Scene;
 use super::scene::BroadPhaseView;
 use crate::geometry::{Aabb, Vec2};
 use crate::index::Features;
-use crate::index::grid::Grid;
-use crate::lanes::{Lanes, Quad, inlined};
+use crate::index::grid::{Grid, Lattice};
+use crate::index::margins::padded_half;
+use crate::lanes::{Ints, Lanes, Quad, inlined};
 use crate::pipeline::Candidates;
+
+/// A box that covers more cells than this along an axis is cheaper to answer from the tree.
+pub(super) const WIDEST_SQUARE: u32 = 4;
+
+/// The subcells whose lists have all that a box a lane may meet.
+pub(super) struct Square<L: Lanes> {
+    pub first: [L::Ints; 2],
+    pub last: [L::Ints; 2],
+    /// Where it is finite, and within [`WIDEST_SQUARE`].
+    pub is_small: L::Mask,
+}
 
 impl Scene<'_> {
     /// Keeps the candidates that are visible and whose bounds meet the `extents` of their row. A collider that is
@@ -55,8 +67,8 @@ impl Scene<'_> {
 }
 
 #[inline]
-fn list_at(grid: &Grid, point: Vec2<f32>) -> Option<&[u32]> {
-    grid.lists.get(grid.cells(grid.locator().subcell(point)).0 as usize)
+pub(super) fn list_at(grid: &Grid, point: Vec2<f32>) -> Option<&[u32]> {
+    grid.list(grid.locator().subcell(point))
 }
 
 impl BroadPhaseView<'_> {
@@ -78,6 +90,18 @@ impl BroadPhaseView<'_> {
     #[inline(always)]
     pub fn is_past_reach<L: Lanes>(&self, grid: &Grid, size: L) -> L::Mask {
         size.gt(L::splat(self.reach(grid)))
+    }
+
+    /// The colliders are grown by the reach already, so the box is shrunk by it.
+    #[inline(always)]
+    pub fn square<L: Lanes>(&self, grid: &Grid, center: Vec2<L>, half: Vec2<L>) -> Square<L> {
+        let excess = (padded_half(half) - Vec2::both(L::splat(self.reach(grid)))).larger(Vec2::zero());
+        let (low, high) = (center - excess, center + excess);
+        let (first, last) = (grid.layout.lattice.subcell(low), grid.layout.lattice.subcell(high));
+        let ([left, bottom], [right, top]) = (Lattice::cell(first), Lattice::cell(last));
+        let widest = L::Ints::splat(WIDEST_SQUARE);
+        let is_narrow = L::ints_lt(right, left + widest) & L::ints_lt(top, bottom + widest);
+        Square { first, last, is_small: low.finite() & high.finite() & is_narrow }
     }
 
     /// The part of a grid's reach that is left for the boxes, once the extra margin is taken from it.

@@ -4,8 +4,8 @@
 //! within some bounds is in a cell that they have marked, however the cells round.
 
 use crate::geometry::{Aabb, Vec2};
-use crate::index::margins::{ROUNDER_RANGE, rounded_bits};
-use crate::lanes::{Indices, Ints, Lanes};
+use crate::index::margins::rounded_bits;
+use crate::lanes::{Indices, Ints, Lanes, ROUNDER_RANGE};
 
 /// The cells along each side. A row is four words.
 pub(super) const SIDE: usize = 128;

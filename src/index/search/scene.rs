@@ -26,7 +26,7 @@ static NO_LINKS: Links = Links::new();
 #[derive(Clone, Copy, Debug)]
 pub enum Level<'a> {
     /// A single collider, which has the id 0.
-    One(Collider),
+    One(&'a Collider),
     Index {
         index: &'a RectIndex,
         layers: Option<u32>,
@@ -114,7 +114,7 @@ impl<'a> Scene<'a> {
         let (mut few, mut many);
         let scene = match *level {
             Level::One(collider) => {
-                record = Record::new(&collider);
+                record = Record::new(collider);
                 few = [BroadPhaseView::default(); 2];
                 Scene::of_one(&record, dt, &mut few[0])
             }

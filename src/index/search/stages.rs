@@ -10,10 +10,10 @@
 //! A circle somewhat past the reach takes a square of cells in place of the first stage. Any other is left for the
 //! tree.
 
+use super::nearby::{Square, WIDEST_SQUARE};
 use super::{BroadPhaseView, Collector, Search};
 use crate::geometry::{Aabb, Vec2};
 use crate::index::grid::{Grid, Lattice, READ_AHEAD, Span};
-use crate::index::margins::padded_half;
 use crate::lanes::{Indices, Ints, Lanes, MAX_WIDTH, inlined, set_bits};
 use crate::pipeline::{BLOCK, Boxes, Candidates, RowSet};
 
@@ -21,9 +21,6 @@ use crate::pipeline::{BLOCK, Boxes, Candidates, RowSet};
 const SHORT_LIST: usize = 4;
 /// How many cells have their short lists copied together.
 const CELLS_AT_ONCE: usize = 8;
-
-/// A box that covers more cells than this along an axis is cheaper to answer from the tree.
-const WIDEST_SQUARE: u32 = 4;
 
 /// Marks a list whose items are the numbers of subcells.
 pub(super) enum Subcell {}
@@ -104,21 +101,16 @@ impl Stages<'_> {
     }
 
     /// Lists the cells that some `lanes` of boxes cover. The high 16 bits of each listed row say which subcells of the
-    /// cell the box covers. The colliders are grown by the reach already, so each box is shrunk by it. A box that is
-    /// still wider than [`WIDEST_SQUARE`] goes to the tree.
+    /// cell the box covers. A box that is wider than [`WIDEST_SQUARE`] goes to the tree.
     #[inline(always)]
     fn list_cells_around<L: Lanes>(&mut self, rows: L::Ints, lanes: u32, (center, half): (Vec2<L>, Vec2<L>)) {
         const { assert!(WIDEST_SQUARE.pow(2) as usize * L::WIDTH <= BLOCK) };
         let grid = self.grid;
         let one = L::Ints::splat(1);
         let whole = L::Ints::splat(u32::MAX);
-        let excess = (padded_half(half) - Vec2::both(L::splat(self.view.reach(grid)))).larger(Vec2::zero());
-        let (low, high) = (center - excess, center + excess);
-        let (first, last) = (grid.layout.lattice.subcell(low), grid.layout.lattice.subcell(high));
-        let ([left, bottom], [right, top]) = ([first[0] >> 2, first[1] >> 2], [last[0] >> 2, last[1] >> 2]);
-        let widest = L::Ints::splat(WIDEST_SQUARE);
-        let small =
-            L::bits(low.finite() & high.finite() & L::ints_lt(right, left + widest) & L::ints_lt(top, bottom + widest));
+        let Square { first, last, is_small } = self.view.square(grid, center, half);
+        let ([left, bottom], [right, top]) = (Lattice::cell(first), Lattice::cell(last));
+        let small = L::bits(is_small);
         set_bits(lanes & !small).for_each(|lane| self.for_tree.insert_lanes(rows.spill()[lane] as usize, 1));
 
         if self.lists.subcells.spare() < WIDEST_SQUARE.pow(2) as usize * L::WIDTH {

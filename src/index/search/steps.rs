@@ -1,8 +1,10 @@
 //! A strip of circles that move in a straight line, as the cull reads them.
 
+use core::marker::PhantomData;
+
 use crate::geometry::{Disc, Vec2};
 use crate::index::margins::{PATH_SLACK, padded_half};
-use crate::lanes::Lanes;
+use crate::lanes::{Lanes, inlined, vector_at, vectors};
 use crate::pipeline::STRIP;
 use crate::shapes::Radii;
 
@@ -27,6 +29,27 @@ pub(in crate::index) struct MovingDisc<L> {
     pub error: f32,
 }
 
+/// See [`Steps::vectors`]. A chain of adaptors would stay a call in a build that is optimised for size.
+pub(crate) struct VectorStarts<L> {
+    next: usize,
+    len: usize,
+    lanes: PhantomData<L>,
+}
+
+impl<L: Lanes> Iterator for VectorStarts<L> {
+    type Item = usize;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<usize> {
+        if self.len < L::WIDTH || self.next >= self.len {
+            return None;
+        }
+        let at = self.next.min(self.len - L::WIDTH);
+        self.next += L::WIDTH;
+        Some(at)
+    }
+}
+
 impl Steps<'_> {
     /// The length, with the fact about it that spares the loops their bounds checks.
     #[inline(always)]
@@ -37,19 +60,20 @@ impl Steps<'_> {
     /// Where each vector starts. The last overlaps the one before, if the circles do not fill it. There is none if they
     /// are too few for one.
     #[inline(always)]
-    pub fn vectors<L: Lanes>(&self) -> impl Iterator<Item = usize> + use<L> {
-        let last = self.len().saturating_sub(L::WIDTH);
-        let vectors = if self.len() < L::WIDTH { 0 } else { self.len().div_ceil(L::WIDTH) };
-        (0..vectors).map(move |vector| last.min(vector * L::WIDTH))
+    pub fn vectors<L: Lanes>(&self) -> VectorStarts<L> {
+        VectorStarts { next: 0, len: self.len(), lanes: PhantomData }
     }
 
     /// The circles from `at` on, and their velocities at the start.
     #[inline(always)]
     pub fn start<L: Lanes>(&self, at: usize) -> (Disc<L>, Vec2<L>) {
-        let ([x, y, vx, vy], len, rows) = (self.columns, self.len(), at..at + L::WIDTH);
-        let center = Vec2::new(L::load(&x[..len][rows.clone()]), L::load(&y[..len][rows.clone()]));
-        let velocity = Vec2::new(L::load(&vx[..len][rows.clone()]), L::load(&vy[..len][rows.clone()]));
-        (Disc { center, radius: self.radii.slice(0..len).slice(rows).load(0) }, velocity)
+        let ([x, y, vx, vy], len) = (self.columns, self.len());
+        // Some column is read in any case, as a bounds check under a branch would stay in the caller's loop.
+        let radii = if let Radii::Each(radii) = self.radii { radii } else { x };
+        let [x, y, vx, vy, radius] =
+            vectors(inlined!(|column| L::load(vector_at::<L, _>(&[x, y, vx, vy, radii][column][..len], at))));
+        let radius = if let Radii::Uniform(radius) = self.radii { L::splat(radius) } else { radius };
+        (Disc::new(x, y, radius), Vec2::new(vx, vy))
     }
 
     /// The velocity is that along the chord but for rounding, and takes half of the work.

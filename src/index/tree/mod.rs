@@ -5,6 +5,7 @@
 //! edited as a B-tree is, so all leaves stay at one depth and that depth is logarithmic.
 
 mod build;
+mod descend;
 mod edit;
 mod nearest;
 mod walk;
@@ -17,6 +18,7 @@ use crate::lanes::{Lanes, set_bits};
 use crate::pipeline::work::{self, Work};
 
 pub(super) use build::Draft;
+pub(super) use descend::Descent;
 pub(super) use walk::Wanted;
 
 const FANOUT: usize = 8;

@@ -1,6 +1,6 @@
 //! A good guess at each circle's nearest collider, which leaves little of the tree for the exact walk.
 
-use super::{FANOUT, Tree};
+use super::{FANOUT, Node, Tree};
 use crate::geometry::{OrientedBox, Vec2};
 use crate::lanes::{Ints, Lanes, inlined};
 use crate::pipeline::work::{self, Work};
@@ -20,24 +20,31 @@ impl Tree {
                 work::count(Work::Node, guesses.len);
                 for (guess, &row) in guesses.items.iter_mut().zip(&guesses.rows[..guesses.len]) {
                     let node = &self.nodes[*guess as usize];
-                    let center = Vec2::<L>::splat([x[row as usize], y[row as usize]]);
-                    // A child's key is its squared distance, with its slot in the low bits. A vacant slot has the
-                    // largest key of all.
-                    let mut keys = [0; FANOUT];
-                    for at in (0..FANOUT).step_by(L::WIDTH) {
-                        let bounds = OrientedBox::aligned(node.bounds::<L>(at).edges());
-                        let gap = center - bounds.clamp(center);
-                        // The bounds of the ancestors of a long wall may contain every centre, so the distance to their
-                        // middle counts too.
-                        let off_middle = center - (bounds.min + bounds.max) * L::splat(0.5);
-                        let squared = (gap.dot(gap) + off_middle.dot(off_middle).times(MIDDLE_WEIGHT))
-                            .smaller(L::splat(f32::MAX));
-                        let key = L::select(bounds.min.le(bounds.max), squared, L::splat(f32::INFINITY)).to_bits();
-                        (key & L::Ints::splat(!(FANOUT as u32 - 1)) | L::Ints::ramp(at)).store(&mut keys[at..]);
-                    }
+                    let keys = node.keys::<L>([x[row as usize], y[row as usize]]);
                     *guess = node.children[keys.into_iter().fold(u32::MAX, u32::min) as usize % FANOUT];
                 }
             }
         }));
+    }
+}
+
+impl Node {
+    /// For each child, its squared distance from a point, with its slot in the low bits. A vacant slot has the largest
+    /// key of all.
+    #[inline(always)]
+    pub(super) fn keys<L: Lanes>(&self, point: [f32; 2]) -> [u32; FANOUT] {
+        let point = Vec2::<L>::splat(point);
+        let mut keys = [0; FANOUT];
+        for at in (0..FANOUT).step_by(L::WIDTH) {
+            let bounds = OrientedBox::aligned(self.bounds::<L>(at).edges());
+            let gap = point - bounds.clamp(point);
+            // The bounds of the ancestors of a long wall may contain every point, so the distance to their middle
+            // counts too.
+            let off_middle = point - (bounds.min + bounds.max) * L::splat(0.5);
+            let squared = (gap.dot(gap) + off_middle.dot(off_middle).times(MIDDLE_WEIGHT)).smaller(L::splat(f32::MAX));
+            let key = L::select(bounds.min.le(bounds.max), squared, L::splat(f32::INFINITY)).to_bits();
+            (key & L::Ints::splat(!(FANOUT as u32 - 1)) | L::Ints::ramp(at)).store(&mut keys[at..]);
+        }
+        keys
     }
 }

@@ -121,7 +121,7 @@ impl Tree {
 
 /// A path, prepared for testing against boxes.
 #[derive(Clone, Copy)]
-struct Walker {
+pub(super) struct Walker {
     row: u32,
     gathered: u32,
     start: [f32; 2],
@@ -135,20 +135,20 @@ struct Walker {
 
 impl Walker {
     /// Meets nothing.
-    const FINISHED: Self =
+    pub const FINISHED: Self =
         Self { row: 0, gathered: 0, start: [f32::NAN; 2], back: [0.0; 2], forth: [0.0; 2], radius: 0.0, across: None };
 
     #[inline]
-    fn new(row: usize, Path { start, velocity, radius, duration }: Path) -> Self {
-        let travel = velocity.map(|speed| speed * duration);
+    pub fn new(row: usize, Path { start, velocity, radius, duration }: Path) -> Self {
         let velocity = Vec2::from(velocity);
-        let length = Vec2::from(travel).max_norm();
+        let travel = velocity * duration;
+        let length = travel.max_norm();
         Self {
             row: row as u32,
             gathered: 0,
             start,
-            back: travel.map(|displacement| (-displacement).larger(0.0)),
-            forth: travel.map(|displacement| displacement.larger(0.0)),
+            back: (-travel).larger(Vec2::zero()).into(),
+            forth: travel.larger(Vec2::zero()).into(),
             radius: padded(radius, radius + length),
             across: (length > 0.0).then(|| velocity.over(velocity.max_norm()).perp().into()),
         }
@@ -157,7 +157,7 @@ impl Walker {
     /// Which of the children from `at` on the path may meet. This is a separating axis test on x, y and the axis across
     /// the path.
     #[inline(always)]
-    fn meets<L: Lanes>(&self, node: &Node, at: usize, drift: L) -> L::Mask {
+    pub fn meets<L: Lanes>(&self, node: &Node, at: usize, drift: L) -> L::Mask {
         let Aabb { min, max } = node.bounds::<L>(at);
         let start = Vec2::splat(self.start);
         let (low, high) = (min - start, max - start);

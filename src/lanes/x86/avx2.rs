@@ -7,7 +7,7 @@ use bytemuck::{cast, cast_slice};
 
 use super::rows::{CheckedRows, in_memory};
 use crate::lanes::ints::MEMBERS_OF_EIGHT;
-use crate::lanes::{Indices, Ints, Kernel, Lanes, Quad, inlined, vectors};
+use crate::lanes::{Indices, Ints, Kernel, Lanes, Quad, first_vector, first_vector_mut, inlined, vectors};
 
 /// Proof that the processor has AVX2 and the bit-counting instructions that come with it.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -20,7 +20,7 @@ impl Avx2 {
         (has!("avx2") && has!("bmi1") && has!("bmi2") && has!("popcnt")).then_some(Self(()))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn run<K: Kernel>(self, kernel: K) -> K::Output {
         kernel.run::<F32x8>()
     }
@@ -44,7 +44,7 @@ impl Neg for F32x8 {
 
     #[inline(always)]
     fn neg(self) -> Self {
-        Self(in_registers!(_mm256_xor_ps(self.0, _mm256_set1_ps(-0.0))))
+        Self(in_registers!(_mm256_xor_ps(self.0, Self::splat(-0.0).0)))
     }
 }
 
@@ -53,7 +53,7 @@ impl Not for F32x8 {
 
     #[inline(always)]
     fn not(self) -> Self {
-        Self(in_registers!(_mm256_xor_ps(self.0, cast([u32::MAX; 8]))))
+        Self(in_registers!(_mm256_xor_ps(self.0, cast(U32x8::splat(u32::MAX).0))))
     }
 }
 
@@ -118,9 +118,10 @@ impl Lanes for F32x8 {
 
     shared_lanes!("avx2,bmi1,bmi2,popcnt");
 
+    // The standard library's `set1` is a loop, which a build that is optimised for size keeps.
     #[inline(always)]
     fn splat(value: f32) -> Self {
-        Self(in_registers!(_mm256_set1_ps(value)))
+        Self(in_registers!(_mm256_broadcastss_ps(_mm_set_ss(value))))
     }
 
     #[inline(always)]
@@ -183,11 +184,7 @@ impl Lanes for F32x8 {
 
     #[inline(always)]
     fn abs(self) -> Self {
-        // Unlike a bit mask, this is dropped by the compiler where the result is only squared.
-        Self::short(inlined!(|| {
-            let [a, b, c, d, e, f, g, h]: [f32; 8] = cast(self.0);
-            Self(in_registers!(_mm256_setr_ps(a.abs(), b.abs(), c.abs(), d.abs(), e.abs(), f.abs(), g.abs(), h.abs())))
-        }))
+        self & Self::splat(f32::from_bits(u32::MAX >> 1))
     }
 
     #[inline(always)]
@@ -256,20 +253,28 @@ unsafe impl bytemuck::Zeroable for U32x8 {}
 // SAFETY: as above.
 unsafe impl bytemuck::Pod for U32x8 {}
 
+impl U32x8 {
+    /// Shifts each lane so that its bit number `positions % 32` becomes the top one.
+    #[inline(always)]
+    fn bit_to_top(self, positions: Self) -> Self {
+        Self(in_registers!(_mm256_sllv_epi32(self.0, _mm256_andnot_si256(positions.0, Self::splat(31).0))))
+    }
+}
+
 impl Ints for U32x8 {
     #[inline(always)]
     fn splat(value: u32) -> Self {
-        Self(in_registers!(_mm256_set1_epi32(value.cast_signed())))
+        Self(in_registers!(_mm256_broadcastd_epi32(_mm_cvtsi32_si128(value.cast_signed()))))
     }
 
     #[inline(always)]
     fn load(values: &[u32]) -> Self {
-        Self(cast(values[..8].as_chunks::<8>().0[0]))
+        Self(cast(*first_vector::<_, 8>(values)))
     }
 
     #[inline(always)]
     fn store(self, values: &mut [u32]) {
-        values[..8].as_chunks_mut::<8>().0[0] = cast(self.0);
+        *first_vector_mut::<_, 8>(values) = cast(self.0);
     }
 
     #[inline(always)]
@@ -280,11 +285,6 @@ impl Ints for U32x8 {
     #[inline(always)]
     fn gather_from(table: &[u32], at: impl Indices<Self>) -> Self {
         F32x8::gather_columns([cast_slice(table)], at)[0].to_bits()
-    }
-
-    #[inline(always)]
-    fn bit_to_top(self, positions: Self) -> Self {
-        Self(in_registers!(_mm256_sllv_epi32(self.0, _mm256_andnot_si256(positions.0, _mm256_set1_epi32(31)))))
     }
 
     #[inline(always)]

@@ -26,7 +26,7 @@ impl Avx512 {
         self.0
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn run<K: Kernel>(self, kernel: K) -> K::Output {
         kernel.run::<F32x16>()
     }
@@ -49,7 +49,7 @@ impl Neg for F32x16 {
 
     #[inline(always)]
     fn neg(self) -> Self {
-        Self(in_registers!(_mm512_xor_ps(self.0, _mm512_set1_ps(-0.0))))
+        Self(in_registers!(_mm512_xor_ps(self.0, Self::splat(-0.0).0)))
     }
 }
 
@@ -93,9 +93,10 @@ impl Lanes for F32x16 {
 
     shared_lanes!("avx512f,avx512dq,avx512bw,avx512vl,avx2,bmi1,bmi2,popcnt");
 
+    // The standard library's `set1` is a loop, which a build that is optimised for size keeps.
     #[inline(always)]
     fn splat(value: f32) -> Self {
-        Self(in_registers!(_mm512_set1_ps(value)))
+        Self(in_registers!(_mm512_broadcastss_ps(_mm_set_ss(value))))
     }
 
     #[inline(always)]
@@ -221,10 +222,18 @@ unsafe impl bytemuck::Zeroable for U32x16 {}
 // SAFETY: as above.
 unsafe impl bytemuck::Pod for U32x16 {}
 
+impl U32x16 {
+    /// Shifts each lane so that its bit number `positions % 32` becomes the top one.
+    #[inline(always)]
+    fn bit_to_top(self, positions: Self) -> Self {
+        Self(in_registers!(_mm512_sllv_epi32(self.0, _mm512_andnot_si512(positions.0, Self::splat(31).0))))
+    }
+}
+
 impl Ints for U32x16 {
     #[inline(always)]
     fn splat(value: u32) -> Self {
-        Self(in_registers!(_mm512_set1_epi32(value.cast_signed())))
+        Self(in_registers!(_mm512_broadcastd_epi32(_mm_cvtsi32_si128(value.cast_signed()))))
     }
 
     #[inline(always)]
@@ -245,11 +254,6 @@ impl Ints for U32x16 {
     #[inline(always)]
     fn gather_from(table: &[u32], at: impl Indices<Self>) -> Self {
         F32x16::gather_columns([cast_slice(table)], at)[0].to_bits()
-    }
-
-    #[inline(always)]
-    fn bit_to_top(self, positions: Self) -> Self {
-        Self(in_registers!(_mm512_sllv_epi32(self.0, _mm512_andnot_si512(positions.0, _mm512_set1_epi32(31)))))
     }
 
     #[inline(always)]

@@ -76,7 +76,7 @@ macro_rules! shared_lanes {
         }
 
         #[inline(always)]
-        fn short<R>(work: impl FnOnce() -> R) -> R {
+        fn hinted<R>(work: impl FnOnce() -> R) -> R {
             #[target_feature(enable = $features)]
             #[inline]
             fn to_be_inlined<R>(work: impl FnOnce() -> R) -> R {
@@ -94,12 +94,17 @@ macro_rules! shared_lanes {
 
         #[inline(always)]
         fn load(values: &[f32]) -> Self {
-            Self(cast(values[..Self::WIDTH].as_chunks::<{ Self::WIDTH }>().0[0]))
+            Self(cast(*crate::lanes::first_vector::<_, { Self::WIDTH }>(values)))
         }
 
         #[inline(always)]
         fn store(self, values: &mut [f32]) {
-            values[..Self::WIDTH].as_chunks_mut::<{ Self::WIDTH }>().0[0] = cast(self.0);
+            *crate::lanes::first_vector_mut::<_, { Self::WIDTH }>(values) = cast(self.0);
+        }
+
+        #[inline(always)]
+        fn look_up(bitmap: &[u32], positions: impl Indices<Self::Ints>) -> Self::Mask {
+            Self::ints_lt((positions >> 5).gather(bitmap).bit_to_top(positions.vector()), Self::Ints::splat(0))
         }
 
         // The gather instruction is slower than a load a lane on AMD's processors, and on many of Intel's.
@@ -180,7 +185,7 @@ macro_rules! shared_lanes {
 
 /// # Safety
 /// The rows must be in the column.
-#[inline]
+#[inline(always)]
 unsafe fn four_values(column: &[f32], [a, b, c, d]: [usize; 4]) -> crate::lanes::Quad {
     // SAFETY: the caller has checked the rows.
     let value = |row: usize| unsafe { *column.get_unchecked(row) };
@@ -189,7 +194,7 @@ unsafe fn four_values(column: &[f32], [a, b, c, d]: [usize; 4]) -> crate::lanes:
 
 /// # Safety
 /// The rows must be in the table.
-#[inline]
+#[inline(always)]
 unsafe fn two_pairs(table: &[[f32; 2]], first: usize, second: usize) -> crate::lanes::Quad {
     // SAFETY: the caller has checked the rows.
     let pair = |row: usize| bytemuck::cast(unsafe { *table.get_unchecked(row) });
@@ -198,7 +203,7 @@ unsafe fn two_pairs(table: &[[f32; 2]], first: usize, second: usize) -> crate::l
 
 /// # Safety
 /// The rows must be in the column.
-#[inline]
+#[inline(always)]
 unsafe fn put_four(column: &mut [f32], rows: [usize; 4], values: &[u32]) {
     for (row, value) in rows.into_iter().zip(&values[..4]) {
         // SAFETY: the caller has checked the rows.

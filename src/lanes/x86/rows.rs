@@ -49,7 +49,7 @@ impl<'a, I: Ints + bytemuck::Pod> CheckedRows<'a, I> {
         [a, b, c, d]
     }
 
-    #[inline]
+    #[inline(always)]
     fn pair(&self, pair: usize) -> [usize; 2] {
         match self {
             Self::InVector(rows) => {
@@ -66,7 +66,7 @@ impl<'a, I: Ints + bytemuck::Pod> CheckedRows<'a, I> {
 }
 
 impl RowsInList<'_> {
-    #[inline]
+    #[inline(always)]
     pub fn get(self, lane: usize) -> usize {
         from_memory(&self.numbers[lane]) >> self.shift
     }
@@ -79,7 +79,7 @@ fn are_within<L: Lanes>(rows: L::Ints, last: u32) -> bool {
     !L::any(L::ints_lt(L::Ints::splat(last ^ top), rows + L::Ints::splat(top)))
 }
 
-#[inline]
+#[inline(always)]
 fn last_row(len: usize) -> u32 {
     u32::try_from((len as u64).wrapping_sub(1)).expect("a table with no rows, or too many")
 }
