@@ -92,6 +92,37 @@ fn unaligned_slices_and_a_uniform_radius() {
 }
 
 #[test]
+fn every_length_at_every_alignment() {
+    fn check(circles: CircleSlices<'_>, target: &impl Target, shape: impl Fn(usize) -> Shape, label: &str) {
+        let expected = Vec::from_iter((0..circles.len()).map(|row| circles.get(row).unwrap().intersects(&shape(row))));
+        for backend in Backend::available() {
+            // Stale hits must not survive.
+            let (mut mask, mut flags) = (HitMask::from_iter([true; 140]), vec![true; expected.len()]);
+            backend.intersect(&circles, target, &mut mask).unwrap();
+            backend.intersect(&circles, target, &mut flags[..]).unwrap();
+            assert!(flags == expected && mask == expected.iter().copied().collect(), "{label}, {backend:?}");
+        }
+    }
+    let random = &mut Random::new(21);
+    let Swarm { x, y, radius, .. } = random.hostile_swarm(150);
+    for len in 0..=130 {
+        let aligned: Rects = (0..len).map(|_| random.hostile_rect()).collect();
+        let rotated: RotatedRects = (0..len).map(|_| random.hostile_rotated()).collect();
+        let one = random.shape(2.0);
+        // Sixteen floats fill a line of the cache, and the widest vector.
+        for skip in 0..16 {
+            let (x, y, radius) = (&x[skip..][..len], &y[skip * 3 % 16..][..len], &radius[15 - skip..][..len]);
+            let label = &format!("{len} rows from {skip} on");
+            for circles in [CircleSlices::new(x, y, radius).unwrap(), CircleSlices::uniform(x, y, 0.75).unwrap()] {
+                check(circles, &aligned, |row| aligned.get(row).unwrap().into(), label);
+                check(circles, &rotated, |row| rotated.get(row).unwrap().into(), label);
+                check(circles, &Collider::new(one), |_| one, label);
+            }
+        }
+    }
+}
+
+#[test]
 fn hostile_levels() {
     let random = &mut Random::new(6);
     for round in 0..400 {

@@ -47,9 +47,8 @@ enum Instructions {
 }
 
 impl Instructions {
-    /// What every target has, the slower first.
-    const ALWAYS: [Self; 2] =
-        if cfg!(wide_has_simd) { [Self::Scalar, Self::Portable] } else { [Self::Portable, Self::Scalar] };
+    /// Vectors lose where `wide` has only arrays, and in an unoptimised build, which makes a call of each operation.
+    const VECTORS_WIN: bool = cfg!(all(wide_has_simd, optimised));
 
     /// AVX2 and AVX-512, where the processor has them.
     fn at_run_time() -> [Option<Self>; 2] {
@@ -68,7 +67,8 @@ impl Backend {
         Self { instructions, parallel: false }
     }
 
-    /// The fastest backend that this processor supports, on the calling thread.
+    /// The fastest backend that this processor supports, on the calling thread. If this crate is built with no
+    /// optimisation, that is the scalar path.
     #[inline]
     pub fn detect() -> Self {
         // Even asking what the standard library has cached takes a small call a fifth of its time.
@@ -78,15 +78,21 @@ impl Backend {
         #[cfg(x86_lanes)]
         return *FASTEST;
         #[cfg(not(x86_lanes))]
-        return Self::on_one_thread(Instructions::ALWAYS[1]);
+        return Self::on_one_thread(if Instructions::VECTORS_WIN {
+            Instructions::Portable
+        } else {
+            Instructions::Scalar
+        });
     }
 
     /// Every backend that this processor supports, slowest first, on the calling thread.
     pub fn available() -> impl Iterator<Item = Self> + Clone {
-        Instructions::ALWAYS
-            .into_iter()
-            .chain(Instructions::at_run_time().into_iter().flatten())
-            .map(Self::on_one_thread)
+        let [avx2, avx512] = Instructions::at_run_time();
+        let mut all = [Some(Instructions::Scalar), Some(Instructions::Portable), avx2, avx512];
+        if !Instructions::VECTORS_WIN {
+            all.rotate_left(1);
+        }
+        all.into_iter().flatten().map(Self::on_one_thread)
     }
 
     /// The instruction set: `scalar`, `avx2`, `avx512`, or a name that starts with `wide`, such as `wide-neon`.

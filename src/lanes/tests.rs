@@ -7,7 +7,7 @@ use alloc::boxed::Box;
 use core::array;
 use std::panic::catch_unwind;
 
-use super::{Backend, Indices, Ints, Kernel, Lanes, Listed, MAX_WIDTH, Quad};
+use super::{Backend, Indices, Ints, Kernel, Lanes, Listed, MAX_WIDTH, Quad, vector_at, vector_at_mut};
 
 /// The numbers of rows that the tables have.
 const LENGTHS: [u32; 3] = [1, 5, 37];
@@ -122,19 +122,39 @@ impl Kernel for Width {
     }
 }
 
+/// The lanes of a backend, or the four that only some targets use.
+#[derive(Clone, Copy, Debug)]
+enum Tested {
+    Of(Backend),
+    Four,
+}
+
+impl Tested {
+    fn all() -> impl Iterator<Item = Self> {
+        Backend::available().map(Self::Of).chain([Self::Four])
+    }
+
+    fn dispatch<K: Kernel>(self, kernel: K) -> K::Output {
+        match self {
+            Self::Of(backend) => backend.dispatch(kernel),
+            Self::Four => kernel.run::<wide::f32x4>(),
+        }
+    }
+}
+
 /// Calls `check` with every access that has one of the `odd_rows` of a length in one lane, and a valid row in the
 /// others.
-fn each_access(odd_rows: fn(u32) -> [u32; 2], check: impl Fn(Backend, Access)) {
+fn each_access(odd_rows: fn(u32) -> [u32; 2], check: impl Fn(Tested, Access)) {
     // Read at run time, so that the same binary can run again under valgrind.
     if let Ok(expected) = std::env::var("CIRCLE_RECT_EXPECTED_BACKEND") {
         assert_eq!(Backend::detect().name(), expected);
     }
-    for backend in Backend::available() {
+    for lanes in Tested::all() {
         for (operation, len) in operations().flat_map(|operation| LENGTHS.map(|len| (operation, len))) {
-            for (lane, row) in (0..backend.dispatch(Width)).flat_map(|lane| odd_rows(len).map(|row| (lane, row))) {
+            for (lane, row) in (0..lanes.dispatch(Width)).flat_map(|lane| odd_rows(len).map(|row| (lane, row))) {
                 let mut rows = array::from_fn(|lane| lane as u32 % len);
                 rows[lane] = row;
-                check(backend, Access { operation, len, rows });
+                check(lanes, Access { operation, len, rows });
             }
         }
     }
@@ -142,14 +162,14 @@ fn each_access(odd_rows: fn(u32) -> [u32; 2], check: impl Fn(Backend, Access)) {
 
 #[test]
 fn gathers_and_scatters_reach_the_first_and_the_last_row() {
-    each_access(|len| [0, len - 1], |backend, access| assert!(backend.dispatch(access), "{backend:?}: {access:?}"));
+    each_access(|len| [0, len - 1], |lanes, access| assert!(lanes.dispatch(access), "{lanes:?}: {access:?}"));
 }
 
 #[test]
 fn gathers_and_scatters_panic_past_the_end() {
     each_access(
         |len| [len, u32::MAX],
-        |backend, access| assert!(catch_unwind(|| backend.dispatch(access)).is_err(), "{backend:?}: {access:?}"),
+        |lanes, access| assert!(catch_unwind(|| lanes.dispatch(access)).is_err(), "{lanes:?}: {access:?}"),
     );
 }
 
@@ -168,11 +188,39 @@ impl Kernel for Expand {
 
 #[test]
 fn an_expanding_store_fills_any_set_of_places_in_order() {
-    for backend in Backend::available() {
-        for places in 0..1_u32 << backend.dispatch(Width) {
+    for lanes in Tested::all() {
+        for places in 0..1_u32 << lanes.dispatch(Width) {
             let rank = |place: usize| (places & ((2 << place) - 1)).count_ones() as f32;
             let is_right = |(place, &value)| value == if places >> place & 1 == 1 { rank(place) } else { -1.0 };
-            assert!(backend.dispatch(Expand(places)).iter().enumerate().all(is_right), "{backend:?}: {places:#b}");
+            assert!(lanes.dispatch(Expand(places)).iter().enumerate().all(is_right), "{lanes:?}: {places:#b}");
         }
+    }
+}
+
+/// Takes a vector from a block of exactly `len` values, both to read and to write. The output is its first row.
+#[derive(Clone, Copy)]
+struct VectorAt {
+    len: usize,
+    at: usize,
+}
+
+impl Kernel for VectorAt {
+    type Output = usize;
+
+    fn run<L: Lanes>(self) -> usize {
+        let mut rows: Box<[usize]> = (0..self.len).collect();
+        vector_at_mut::<L, _>(&mut rows, self.at).iter_mut().for_each(|row| *row += 100);
+        vector_at::<L, _>(&rows, self.at).iter().min().unwrap() - 100
+    }
+}
+
+#[test]
+fn a_vector_of_a_slice_never_passes_its_end() {
+    for lanes in Tested::all() {
+        let width = lanes.dispatch(Width);
+        for (at, first) in [(0, 0), (2, 2), (3, 3), (4, 3), (usize::MAX, 3)] {
+            assert_eq!(lanes.dispatch(VectorAt { len: width + 3, at }), first, "{lanes:?}");
+        }
+        assert!(catch_unwind(|| lanes.dispatch(VectorAt { len: width - 1, at: 0 })).is_err(), "{lanes:?}");
     }
 }

@@ -7,7 +7,7 @@ use super::common::scenes::{DT, Kind, Scene};
 use super::common::swarm::{Spark, Swarm};
 use super::common::{edges, ground, index, plus};
 use crate::pipeline::work::{self, Work};
-use crate::{Collider, Response};
+use crate::{Collider, Particle, Response};
 
 /// In each phase of a scene, the share of the particles for which a step does each of some kinds of work.
 fn shares<const N: usize>(scene: &Scene, kinds: [Work; N]) -> [[f32; 4]; N] {
@@ -123,6 +123,29 @@ fn few_searches_for_the_nearest_collider_reach_the_tree() {
         work::measure(|| crate::batch_nearest(&swarm.circles(), max_gap, &level, &mut Vec::new()).unwrap())[Work::Node]
     });
     assert!(nodes[0] < swarm.len() * 3 / 2 && nodes[1] == 0, "{nodes:?}");
+}
+
+#[test]
+fn a_single_circle_looks_at_little_of_a_large_level() {
+    let Scene { colliders, swarm, .. } = Scene::new(Kind::Scatter, 5000, 500, 348);
+    let level = index(colliders);
+    let each = |query: &dyn Fn(Spark)| {
+        let counts = work::measure(|| swarm.sparks().for_each(query));
+        [Work::Candidate, Work::Node].map(|kind| counts[kind] as f32 / swarm.len() as f32)
+    };
+    let sweep = |spark: Spark, dt| {
+        let [vx, vy] = spark.velocity;
+        crate::batch_sweep(&spark.circle(), [&[vx], &[vy]], dt, &level, &mut Vec::new()).unwrap();
+    };
+    let found = [
+        each(&|spark| crate::batch_pairs(&spark.circle(), &level, &mut Vec::new()).unwrap()),
+        each(&|spark| sweep(spark, DT)),
+        each(&|spark| sweep(spark, 100.0)),
+        each(&|spark| crate::batch_nearest(&spark.circle(), f32::INFINITY, &level, &mut Vec::new()).unwrap()),
+    ];
+    // Candidates and nodes, for each circle.
+    let bounds = [[0.2, 0.0], [0.2, 0.0], [2.0, 12.0], [3.0, 12.0]];
+    assert!(found.as_flattened().iter().zip(bounds.as_flattened()).all(|(found, bound)| found <= bound), "{found:?}");
 }
 
 #[test]
