@@ -9,6 +9,8 @@ const COLUMNS: usize = 8;
 /// Clearing lists for a whole strip would take a small call longer than its work. So it takes columns of one line of
 /// the cache, or of three, if those will do.
 const LINE: usize = 16;
+/// The length of a column for a whole strip.
+const FULL: usize = STRIP + MAX_WIDTH;
 
 /// Zeroed columns, each with a word for every row of a strip and then for one more vector.
 pub(crate) struct Scratch<'a>(core::slice::ChunksExactMut<'a, u32>);
@@ -29,8 +31,10 @@ impl<'a> Scratch<'a> {
         if rows <= 3 * LINE - L::WIDTH {
             return Words::<{ 3 * LINE }, { 3 * LINE }>::zeroed().lend(work);
         }
-        type ForStrips = Words<{ STRIP + MAX_WIDTH }, { RowList::CAPACITY + MAX_WIDTH }>;
-        memory::on_stack(ForStrips::zeroed, |words| words.lend(work))
+        if rows <= STRIP {
+            return memory::on_stack(Words::<FULL, FULL>::zeroed, |words| words.lend(work));
+        }
+        memory::on_stack(Words::<FULL, { RowList::CAPACITY + MAX_WIDTH }>::zeroed, |words| words.lend(work))
     }
 
     #[inline(always)]
