@@ -132,9 +132,11 @@ fn hostile_levels() {
         let level = RectIndex::with_reach(level.iter().map(|(_, collider)| collider), reach).unwrap();
         let (expected, mut reference) = (Expected::new(&swarm, dt, |_| level.iter()), swarm.clone());
         let impacts = reference.step_on(Backend::SCALAR, dt, &level, response);
+        let few = Swarm::from_iter(swarm.sparks().take(3));
         for backend in Backend::available() {
             let (mut moved, label) = (swarm.clone(), format!("round {round}, {backend:?}"));
             expected.check(backend, &swarm, &level, &label);
+            Expected::new(&few, dt, |_| level.iter()).check(backend, &few, &level, &label);
             let found = moved.step_on(backend, dt, &level, response);
             assert_same_step(&swarm, (&moved, &found), (&reference, &impacts), &label);
         }

@@ -59,8 +59,8 @@ pub(crate) trait Lanes:
     /// At most eight lanes on the same processor, for work that comes in eights.
     type Narrow: Lanes;
     /// The lanes for the long passes that few circles reach. Every further copy of those adds seconds to a build, so
-    /// there is none for sixteen lanes, nor for vectors that are not [preferred](Self::PREFERRED). Where eight lanes are
-    /// two registers these are four, whose code is half as long.
+    /// there is none for sixteen lanes, nor for vectors that are not [preferred](Self::PREFERRED). Where eight lanes
+    /// are two registers these are four, whose code is half as long.
     type Rare: Lanes;
 
     /// Runs `work` in a function that is compiled for these lanes. `work`, and all that it calls with vectors, must be

@@ -34,8 +34,8 @@ impl<const N: usize> AlignedColumns<N> {
     #[inline(always)]
     #[allow(unsafe_code)]
     pub fn get(&self) -> [&[f32]; N] {
-        // SAFETY: a line is nothing but floats. Only `extend` raises the length, once every column has the lines for it,
-        // and no line is ever removed.
+        // SAFETY: a line is nothing but floats. Only `extend` raises the length, once every column has the lines for
+        // it, and no line is ever removed.
         columns(inlined!(|column| unsafe { core::slice::from_raw_parts(self.lines[column].as_ptr().cast(), self.len) }))
     }
 

@@ -57,8 +57,9 @@ impl CellTable {
 impl Reader<'_> {
     #[inline(always)]
     pub fn probe<L: Lanes>(self, step: &MovingDisc<L>) -> Probe<L> {
-        let (middle, reaches, is_in_range) =
-            self.ticks.reaches(step, if let Some(block) = self.block { Some(block.ticks) } else { None });
+        #[allow(clippy::manual_map, reason = "`map` stays a call in a build that is optimised for size")]
+        let block = if let Some(block) = self.block { Some(block.ticks) } else { None };
+        let (middle, reaches, is_in_range) = self.ticks.reaches(step, block);
         Probe { position: self.position(&middle), reaches, is_in_range }
     }
 

@@ -31,7 +31,9 @@ macro_rules! shared_lanes {
 
         #[inline(always)]
         fn abs(self) -> Self {
-            Self::abs(self)
+            // The compiler drops an absolute value that is only squared. On x86 it sees one in these shifts, which
+            // become a mask, but not in the mask that `wide` uses.
+            if cfg!(target_feature = "sse2") { cast(Lanes::to_bits(self) << 1 >> 1) } else { Self::abs(self) }
         }
 
         #[inline(always)]
