@@ -20,7 +20,7 @@ use std::fs;
 use std::path::Path;
 
 use circle_rect::Backend;
-use jobs::{frames, levels, queries, rows, sleep};
+use jobs::{frames, levels, queries, rows, single, sleep};
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("Nanoseconds a circle, with the {} backend.\n", Backend::detect().name());
@@ -40,6 +40,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         queries::first_impacts(),
         queries::rays(),
         queries::nearest(),
+        single::one_circle_a_call(),
         levels::horde(),
         levels::builds(),
         rows::row_by_row(),

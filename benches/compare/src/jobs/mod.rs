@@ -4,6 +4,7 @@ pub mod frames;
 pub mod levels;
 pub mod queries;
 pub mod rows;
+pub mod single;
 pub mod sleep;
 
 use circle_rect::Impact;

@@ -51,7 +51,7 @@ pub fn pairs() -> Table {
         ("10,000 small and vast boxes", scene(Kind::TwoScales, 10_000), false),
         ("1,000 boxes, circles as large", with_radius(4.5), false),
         ("1,000 boxes, circles 8 times as large", with_radius(36.0), false),
-        ("1,000 boxes, one circle a call", Scene::new(Kind::Scatter, 1000, 1, 1), true),
+        ("1,000 boxes, one circle over and over", Scene::new(Kind::Scatter, 1000, 1, 1), true),
     ] {
         let (level, index, swarm) = (&Level::new(&scene.colliders), index(&scene.colliders), &scene.swarm);
         let cell_sizes = if suits_a_grid { &CELL_SIZES[..] } else { &[] };

@@ -20,7 +20,7 @@ pub fn row_by_row() -> Table {
         "read limit",
         "gain",
     ]);
-    for len in [8, 64, 1 << 14, 1 << 22] {
+    for len in [8, 16, 64, 1 << 14, 1 << 22] {
         let (circles, rects) = plain::rows(len);
         let bounding = |(circle, rect): (Circle, Rect)| {
             (
