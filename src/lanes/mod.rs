@@ -22,8 +22,7 @@ pub use backend::Backend;
 pub(crate) use backend::Kernel;
 pub(crate) use indices::{Indices, Listed};
 pub(crate) use ints::{Ints, set_bits};
-use slices::{first_vector, first_vector_mut};
-pub(crate) use slices::{vector_at, vector_at_mut};
+pub(crate) use slices::{first_vector, first_vector_mut, vector_at, vector_at_mut};
 
 /// The most lanes that any backend has.
 pub(crate) const MAX_WIDTH: usize = 16;

@@ -4,13 +4,13 @@ use super::Lanes;
 
 /// The first `WIDTH` values. A range would be checked by a call in a build that is optimised for size.
 #[inline(always)]
-pub(super) fn first_vector<T, const WIDTH: usize>(values: &[T]) -> &[T; WIDTH] {
+pub(crate) fn first_vector<T, const WIDTH: usize>(values: &[T]) -> &[T; WIDTH] {
     let Some(vector) = values.first_chunk() else { too_few_values() };
     vector
 }
 
 #[inline(always)]
-pub(super) fn first_vector_mut<T, const WIDTH: usize>(values: &mut [T]) -> &mut [T; WIDTH] {
+pub(crate) fn first_vector_mut<T, const WIDTH: usize>(values: &mut [T]) -> &mut [T; WIDTH] {
     let Some(vector) = values.first_chunk_mut() else { too_few_values() };
     vector
 }

@@ -3,7 +3,7 @@
 use core::marker::PhantomData;
 
 use super::BLOCK;
-use crate::lanes::{Indices, Ints, Lanes, Listed, MAX_WIDTH};
+use crate::lanes::{Indices, Ints, Lanes, Listed, MAX_WIDTH, first_vector, first_vector_mut};
 
 /// Up to a block of pairs: a row of the block, and a number of the kind that `Item` names.
 ///
@@ -66,16 +66,16 @@ impl<Item> PairList<Item> {
     #[inline(always)]
     pub fn put_lanes<I: Ints>(&mut self, at: usize, keep: u32, rows: I, items: I) -> usize {
         assert!(at <= BLOCK, "a full list");
-        rows.compress_store(keep, &mut self.rows[at..]);
-        items.compress_store(keep, &mut self.items[at..]);
+        rows.compress_store(keep, tail_mut(&mut self.rows, at));
+        items.compress_store(keep, tail_mut(&mut self.items, at));
         at + keep.count_ones() as usize
     }
 
     /// Pairs `row` with each of the first `N` items, in the slots from `at` on. The caller counts them.
     #[inline(always)]
     pub fn put_list<const N: usize>(&mut self, at: usize, row: u32, items: &[u32]) {
-        self.rows[at..at + N].fill(row);
-        self.items[at..at + N].copy_from_slice(&items[..N]);
+        *first_vector_mut(tail_mut(&mut self.rows, at)) = [row; N];
+        *first_vector_mut(tail_mut(&mut self.items, at)) = *first_vector::<_, N>(items);
     }
 
     /// Replaces the contents with the first `rows` rows. `items` gives those of the vector that starts at a row.
@@ -83,8 +83,8 @@ impl<Item> PairList<Item> {
     pub fn fill<L: Lanes>(&mut self, rows: usize, mut items: impl FnMut(usize) -> L::Ints) {
         assert!(rows <= BLOCK, "more rows than a block has");
         for at in (0..rows.div_ceil(L::WIDTH)).map(|vector| vector * L::WIDTH) {
-            L::Ints::ramp(at).store(&mut self.rows[at..]);
-            items(at).store(&mut self.items[at..]);
+            L::Ints::ramp(at).store(tail_mut(&mut self.rows, at));
+            items(at).store(tail_mut(&mut self.items, at));
         }
         self.len = rows;
     }
@@ -115,7 +115,7 @@ impl<Item> PairList<Item> {
     pub fn replace_items<L: Lanes>(&mut self, replacement: impl Fn(Listed<'_, L::Ints>) -> L::Ints) {
         for vector in 0..self.pad::<L>() {
             let Group { at, items, .. } = self.group::<L>(vector);
-            replacement(items).store(&mut self.items[at..]);
+            replacement(items).store(tail_mut(&mut self.items, at));
         }
     }
 
@@ -140,8 +140,8 @@ impl<Item> PairList<Item> {
         let len = self.len;
         assert!(len <= BLOCK, "a list past its capacity");
         if let Some(last) = len.checked_sub(1) {
-            L::Ints::splat(self.rows[last]).store(&mut self.rows[len..]);
-            L::Ints::splat(self.items[last]).store(&mut self.items[len..]);
+            L::Ints::splat(self.rows[last]).store(tail_mut(&mut self.rows, len));
+            L::Ints::splat(self.items[last]).store(tail_mut(&mut self.items, len));
         }
         len.div_ceil(L::WIDTH)
     }
@@ -149,6 +149,17 @@ impl<Item> PairList<Item> {
     #[inline(always)]
     fn group<L: Lanes>(&self, vector: usize) -> Group<'_, L::Ints> {
         let at = vector * L::WIDTH;
-        Group { at, rows: Listed::new(&self.rows[at..]), items: Listed::new(&self.items[at..]) }
+        Group { at, rows: Listed::new(tail(&self.rows, at)), items: Listed::new(tail(&self.items, at)) }
     }
+}
+
+/// A column from `at` on. Indexing the array itself takes another call in a build that is optimised for size.
+#[inline(always)]
+fn tail(column: &[u32], at: usize) -> &[u32] {
+    &column[at..]
+}
+
+#[inline(always)]
+fn tail_mut(column: &mut [u32], at: usize) -> &mut [u32] {
+    &mut column[at..]
 }
