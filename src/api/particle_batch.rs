@@ -71,8 +71,8 @@ batch!(impl[P: Particle] for Vec<P>, if P is Send, |structs, step| each_run_of_s
 batch!(impl[P: Particle, const N: usize] for [P; N], if P is Send, |structs, step| each_run_of_structs(structs, step));
 
 /// Structs are copied to columns on the stack and back, this many at a time. A long run lets the slow passes fill their
-/// vectors.
-const LONG_RUN: usize = 1024;
+/// vectors, but a longer one than this would not fit the stack of a small thread.
+const LONG_RUN: usize = 768;
 /// A call with at most this many structs uses short columns, which spares it from clearing the long ones.
 const SHORT_RUN: usize = 64;
 
