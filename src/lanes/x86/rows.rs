@@ -2,6 +2,7 @@
 //!
 //! Left to itself, the compiler extracts each row from the register, which is three times the work of any method here.
 
+use core::arch::x86_64::__m256i;
 use core::mem::MaybeUninit;
 
 use crate::lanes::{Indices, Ints, Lanes, inlined};
@@ -84,14 +85,17 @@ fn last_row(len: usize) -> u32 {
     u32::try_from((len as u64).wrapping_sub(1)).expect("a table with no rows, or too many")
 }
 
-/// Spills a vector with one store.
+/// Spills a vector, eight lanes to a store. Ice Lake cannot hand the upper half of a wider store to the load of one
+/// lane, which then waits until the store has reached the cache.
 #[inline(always)]
 pub(super) fn in_memory<V: bytemuck::Pod>(vector: V, buffer: &mut MaybeUninit<V>) -> &[u32] {
-    // SAFETY: a reference is valid to write, and that write initialises it.
-    bytemuck::cast_slice(core::slice::from_ref(unsafe {
-        core::ptr::write_volatile(buffer.as_mut_ptr(), vector);
-        buffer.assume_init_ref()
-    }))
+    let eights: &[__m256i] = bytemuck::cast_slice(core::slice::from_ref(&vector));
+    for (at, &eight) in eights.iter().enumerate() {
+        // SAFETY: the cast has shown that a `V` is aligned for these parts, and consists of exactly so many.
+        unsafe { buffer.as_mut_ptr().cast::<__m256i>().add(at).write_volatile(eight) };
+    }
+    // SAFETY: every part has been written.
+    bytemuck::cast_slice(core::slice::from_ref(unsafe { buffer.assume_init_ref() }))
 }
 
 /// Reads a lane from memory, even if the compiler knows a register that has it.
