@@ -36,7 +36,7 @@ fn find_chords<L: Lanes>(
 ) {
     let [restitution, friction, ax, ay] = own.or_zeros(steps.len());
     L::enter(inlined!(move || {
-        let (steps, shared) = (*steps, settings.shared_rules::<L>());
+        let (steps, shared) = (steps.trimmed(), settings.shared_rules::<L>());
         let len = steps.len();
         let (vx, vy) = (&mut vx[..len], &mut vy[..len]);
         let (restitution, friction, ax, ay) = (&restitution[..len], &friction[..len], &ax[..len], &ay[..len]);

@@ -45,7 +45,7 @@ impl<'a> StillList<'a> {
         are_few: bool,
     ) {
         L::enter(inlined!(move || {
-            let (steps, strip) = (*steps, *strip);
+            let (steps, strip) = (steps.trimmed(), *strip);
             // Columns that are known to be equally long share one bounds check.
             let (rows, [x, y, radii]) = (&mut *self.rows, &mut self.discs);
             let (x, y, radii) = (&mut x[..rows.len()], &mut y[..rows.len()], &mut radii[..rows.len()]);

@@ -98,7 +98,7 @@ impl<'a> Cull<'a> {
     fn against_table<L: Lanes>(&mut self, table: &CellTable, bounds: &Aabb, steps: &Steps<'_>) {
         L::enter(inlined!(move || {
             let reader = table.reader();
-            let steps = *steps;
+            let steps = steps.trimmed();
             let len = steps.len();
             let (cells, reaches, doubts) = (&mut self.first[..len], &mut self.second[..len], &mut self.doubts[..len]);
             unswitched::<L, _>(
@@ -137,7 +137,7 @@ impl<'a> Cull<'a> {
 
     fn against_map<L: Lanes>(&mut self, map: &MoverMap, steps: &Steps<'_>) {
         L::enter(inlined!(move || {
-            let steps = *steps;
+            let steps = steps.trimmed();
             let len = steps.len();
             let (lower, upper) = (&mut self.first[..len], &mut self.second[..len]);
             for at in steps.vectors::<L>() {
@@ -146,8 +146,14 @@ impl<'a> Cull<'a> {
                 lines[0].store(vector_at_mut::<L, _>(lower, at));
                 lines[1].store(vector_at_mut::<L, _>(upper, at));
             }
-            for ((doubts, &lower), &upper) in self.doubts.iter_mut().zip(&*lower).zip(&*upper) {
-                *doubts |= if map.between(lower, upper) == 0 { 0 } else { NEAR_MOVER };
+            for (lower, &upper) in lower.iter_mut().zip(&*upper) {
+                *lower = map.between(*lower, upper);
+            }
+            let (movers, doubts) = (lower, &mut self.doubts[..len]);
+            for at in steps.vectors::<L>() {
+                let is_clear = L::is_zero(L::Ints::load(vector_at::<L, _>(movers, at)));
+                let more = L::select_ints(is_clear, L::Ints::splat(0), L::Ints::splat(NEAR_MOVER));
+                add_doubts(vector_at_mut::<L, _>(doubts, at), more);
             }
         }));
     }
@@ -164,7 +170,7 @@ impl<'a> Cull<'a> {
         unbaked.loose.iter().for_each(|&id| swept_aabbs.push(scene.colliders.swept_aabb(id, view.dt)));
         let Unbaked { interior, needs_tree, .. } = *unbaked;
         L::enter(inlined!(move || {
-            let steps = *steps;
+            let steps = steps.trimmed();
             for at in steps.vectors::<L>() {
                 let (center, half) = steps.load::<L>(at).swept_box();
                 let path = around(center, half);

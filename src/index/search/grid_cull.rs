@@ -31,6 +31,7 @@ pub(super) fn against_grids<L: Lanes>(
 ) {
     let SweptBoxes { columns, extents } = &mut SweptBoxes { columns: [[0.0; _]; _], extents: [[0.0; 4]; _] };
     L::enter(inlined!(|| {
+        let steps = steps.trimmed();
         for at in steps.vectors::<L>() {
             let (center, half) = steps.load::<L>(at).swept_box();
             for (column, values) in columns.iter_mut().zip([center.x, center.y, half.x, half.y]) {

@@ -12,6 +12,8 @@ use crate::memory::ShortList;
 const BITS: usize = 32;
 /// How many steps each table takes across the bounds of the movers.
 const LINES: usize = 512;
+/// Two lines share a number. That along y has the top bits, so a shift alone gives an index that needs no check.
+const Y_SHIFT: usize = (u32::BITS - LINES.ilog2()) as usize;
 /// A call of fewer circles would not repay the making of a map.
 const MIN_ROWS: usize = 512;
 /// Lines that are further apart than so many reaches of the movers' grid tell less than that does.
@@ -82,14 +84,14 @@ impl MoverMap {
     /// another.
     #[inline(always)]
     pub fn lines<L: Lanes>(&self, Aabb { min, max }: &Aabb<L>) -> [L::Ints; 2] {
-        [self.line(0, min.x) | self.line(1, min.y) << 16, self.line(2, max.x) | self.line(3, max.y) << 16]
+        [self.line(0, min.x) | self.line(1, min.y) << Y_SHIFT, self.line(2, max.x) | self.line(3, max.y) << Y_SHIFT]
     }
 
     /// The bits of the movers that a box with these [`lines`](Self::lines) may meet.
     #[inline(always)]
     pub fn between(&self, lower: u32, upper: u32) -> u32 {
         let movers = |side: usize, line: u32| self.tables[side][line as usize % LINES];
-        movers(0, lower) & movers(1, lower >> 16) & movers(2, upper) & movers(3, upper >> 16)
+        movers(0, lower) & movers(1, lower >> Y_SHIFT) & movers(2, upper) & movers(3, upper >> Y_SHIFT)
     }
 
     /// The same for some `bounds`.

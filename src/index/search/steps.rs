@@ -4,7 +4,7 @@ use core::marker::PhantomData;
 
 use crate::geometry::{Disc, Vec2};
 use crate::index::margins::{PATH_SLACK, padded_half};
-use crate::lanes::{Lanes, inlined, vector_at, vectors};
+use crate::lanes::{Lanes, columns, inlined, vector_at, vectors};
 use crate::pipeline::STRIP;
 use crate::shapes::Radii;
 
@@ -55,6 +55,14 @@ impl Steps<'_> {
     #[inline(always)]
     pub fn len(&self) -> usize {
         self.columns[0].len().min(STRIP)
+    }
+
+    /// A copy for a loop to keep in registers, from which the compiler can see that the columns are equally long.
+    #[inline(always)]
+    pub fn trimmed(&self) -> Self {
+        let len = self.len();
+        let columns = columns(inlined!(|column| &self.columns[column][..len]));
+        Self { columns, radii: self.radii.slice(0..len), ..*self }
     }
 
     /// Where each vector starts. The last overlaps the one before, if the circles do not fill it. There is none if they
