@@ -134,13 +134,13 @@ impl Backend {
         cfg!(feature = "parallel") && self.parallel
     }
 
-    /// The same with no more lanes than a call of so many `rows` can use.
+    /// The same with no more lanes than a step of so many `rows` can use. Only a few of them reach its later passes.
     #[inline]
     pub(crate) fn for_rows(self, rows: usize) -> Self {
         let instructions = match self.instructions {
             _ if rows <= 1 => Instructions::Scalar,
             #[cfg(x86_lanes)]
-            Instructions::Avx512(proof) if rows <= 8 => Instructions::Avx2(proof.narrow()),
+            Instructions::Avx512(proof) if rows <= 32 => Instructions::Avx2(proof.narrow()),
             instructions => instructions,
         };
         Self { instructions, ..self }

@@ -16,8 +16,6 @@ use crate::pipeline::{RowSet, STRIP, Scratch};
 
 /// A strip of awake particles seldom has more vectors with one that has just come to rest.
 const FEW_STILL_VECTORS: usize = 3;
-/// So many still particles wait for no others, as their cells would leave the cache meanwhile.
-const ENOUGH_STILL: usize = STRIP / 2;
 
 /// The memory of the pass, which is cleared once for a call.
 pub(super) struct FirstPass<'a> {
@@ -136,9 +134,6 @@ pub(super) fn cull<L: Lanes>(
             let vectors = survivors.zip(rows.chunks_exact(L::WIDTH));
             pending.extend(vectors.map(inlined!(|(lanes, rows)| (lanes, L::Ints::load(rows)))));
         })),
-    }
-    if still.len() >= ENOUGH_STILL {
-        test_for_rest::<L>(scene, settings, still, still_values, reports, pending);
     }
     if let Source::InPlace { rows, .. } = source {
         Strip::put_back::<L>(particles, rows, staging);

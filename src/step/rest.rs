@@ -15,6 +15,8 @@ use crate::pipeline::{RowList, RowSet, Stage, runs};
 
 /// How many vectors go through each stage together, so that their lookups overlap.
 const VECTORS: usize = 4;
+/// With more rows than this, what the stages hand on pushes the cells out of the cache.
+const MAX_ROWS: usize = 32;
 
 /// Empties the list of `still` particles, and adds those that do not rest to the `pending` rows.
 #[inline(never)]
@@ -53,7 +55,7 @@ fn find_restless<L: Lanes>(
             let mut neighbours = Stage::<Neighbours<L>, VECTORS>::new();
             let mut bounds = Stage::<FirstBounds<L>, VECTORS>::new();
             let mut shortlists = Stage::<Shortlist<L>, VECTORS>::new();
-            for positions in runs(0..still.len(), VECTORS * L::WIDTH) {
+            for positions in runs(0..still.len(), MAX_ROWS.min(VECTORS * L::WIDTH)) {
                 let vectors = positions.len().div_ceil(L::WIDTH).min(VECTORS);
                 casts.run(
                     vectors,
