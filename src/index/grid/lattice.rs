@@ -4,6 +4,8 @@
 //! point is inside some bounds then its subcell is between those of their corners, because the same arithmetic maps all
 //! three. Points too far out are clamped.
 
+use core::num::Wrapping;
+
 use crate::geometry::Vec2;
 use crate::index::footprint::Footprint;
 use crate::index::margins::VAST;
@@ -71,7 +73,8 @@ impl Lattice {
         footprint: &Footprint,
         mut visit: impl FnMut(u32, u32, u16) -> Result<(), E>,
     ) -> Result<(), E> {
-        let [left, first, right, last] = footprint.bounds.edges().map(|edge| self.line(edge).0);
+        let [Wrapping(left), Wrapping(first)] = self.subcell(footprint.bounds.min);
+        let [Wrapping(right), Wrapping(last)] = self.subcell(footprint.bounds.max);
         let spans = footprint.spans();
         let height = |subcells: f64| subcells / f64::from(self.subcells_per_unit);
         // The first and the last line of subcells that count in a column or row of cells.
