@@ -8,7 +8,7 @@ use crate::common::scenes::{DT, Kind, Scene};
 use crate::common::{index, shifted};
 use crate::race::{entrant, fastest, race};
 use crate::rivals::packed::{NODE_SIZES, Packed};
-use crate::rivals::parry::{BUILDS, Body, Parry};
+use crate::rivals::parry::{BOX_WAYS, BUILDS, Body, Parry};
 use crate::rivals::rstar::RStar;
 use crate::rivals::{Level, assert_same_impacts, box2d, first_impacts};
 use crate::table::Table;
@@ -35,9 +35,8 @@ pub fn horde() -> Table {
                 batch_sweep(&swarm.circles(), swarm.velocity(), DT, &level, out).unwrap();
             }
         })];
-        entrants.extend(BUILDS.map(|build| {
-            let (mut tree, mut bodies) =
-                (Parry::new(&Level::new(colliders), build), Vec::from_iter(colliders.iter().map(Body::new)));
+        entrants.extend(Parry::for_box_queries(&Level::new(colliders)).map(|mut tree| {
+            let mut bodies = Vec::from_iter(colliders.iter().map(Body::new));
             entrant(move |out| {
                 for enemies in frames {
                     tree.follow(enemies, &mut bodies, DT);
@@ -47,7 +46,7 @@ pub fn horde() -> Table {
         }));
         let (times, answers) = race(swarm.len() * frames.len(), entrants);
         assert_same_impacts(name, DT, &answers);
-        table.add(name, &fastest(&times, [1, BUILDS.len()]), 1..);
+        table.add(name, &fastest(&times, [1, BOX_WAYS]), 1..);
     }
     table
 }

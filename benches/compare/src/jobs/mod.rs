@@ -23,16 +23,18 @@ fn tile_level() -> Scene {
 }
 
 /// How many ways parry2d and Box2D have among the [`casters`].
-const CASTERS: [usize; 2] = [4, 1];
+const CASTERS: [usize; 2] = [parry::BOX_WAYS + parry::BUILDS.len(), 1];
 
 /// The libraries' ways to find each particle's first impact in a frame.
 fn casters<'a>(level: &Level, swarm: &'a Swarm) -> Vec<Entrant<'a, Vec<Impact>>> {
     let mut entrants = Vec::new();
-    for build in parry::BUILDS {
-        let set_up = || (Parry::new(level, build), Vec::from_iter(level.colliders.iter().map(parry::Body::new)));
-        let (tree, bodies) = set_up();
+    let bodies = || Vec::from_iter(level.colliders.iter().map(parry::Body::new));
+    for tree in Parry::for_box_queries(level) {
+        let bodies = bodies();
         entrants.push(entrant(move |out| first_impacts(swarm, DT, out, |spark| tree.cast_in_box(&bodies, spark, DT))));
-        let (tree, bodies) = set_up();
+    }
+    for build in parry::BUILDS {
+        let (tree, bodies) = (Parry::new(level, build), bodies());
         entrants
             .push(entrant(move |out| first_impacts(swarm, DT, out, |spark| tree.cast_best_first(&bodies, spark, DT))));
     }

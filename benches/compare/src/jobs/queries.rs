@@ -9,7 +9,7 @@ use crate::common::swarm::Swarm;
 use crate::race::{Entrant, entrant, fastest, race};
 use crate::rivals::grid::{CELL_SIZES, Grid};
 use crate::rivals::packed::{NODE_SIZES, Packed, WidePacked};
-use crate::rivals::parry::{BUILDS, Parry};
+use crate::rivals::parry::{BOX_WAYS, BUILDS, Parry};
 use crate::rivals::rstar::RStar;
 use crate::rivals::tile_loop::TileMap;
 use crate::rivals::{self, BroadPhase, Level, assert_same_impacts, box2d};
@@ -57,13 +57,13 @@ pub fn pairs() -> Table {
         let cell_sizes = if suits_a_grid { &CELL_SIZES[..] } else { &[] };
         let mut entrants = vec![entrant(|out| batch_pairs(&swarm.circles(), &index, out).unwrap())];
         entrants.extend(cell_sizes.iter().map(|&size| with(Grid::new(level, size, MAX_RADIUS), level, swarm)));
-        entrants.extend(BUILDS.map(|build| with(Parry::new(level, build), level, swarm)));
+        entrants.extend(Parry::for_box_queries(level).map(|tree| with(tree, level, swarm)));
         entrants.extend([with(box2d::Tree::new(level), level, swarm), with(RStar::new(level), level, swarm)]);
         entrants.extend(NODE_SIZES.map(|size| with(Packed::new(level, size), level, swarm)));
         let (times, mut answers) = race(swarm.len(), entrants);
         answers[1..].iter_mut().for_each(|pairs| pairs.sort_unstable());
         assert!(answers.iter().all(|pairs| *pairs == answers[0]), "{name}: the pairs differ");
-        table.add(name, &fastest(&times, [1, cell_sizes.len(), BUILDS.len(), 1, 1, NODE_SIZES.len()]), 2..);
+        table.add(name, &fastest(&times, [1, cell_sizes.len(), BOX_WAYS, 1, 1, NODE_SIZES.len()]), 2..);
     }
     table
 }

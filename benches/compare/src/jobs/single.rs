@@ -7,7 +7,7 @@ use crate::common::index;
 use crate::common::scenes::{DT, Kind, Scene};
 use crate::common::swarm::{Spark, Swarm};
 use crate::race::{Entrant, entrant, fastest, race};
-use crate::rivals::parry::{BUILDS, Parry};
+use crate::rivals::parry::{BOX_WAYS, Parry};
 use crate::rivals::{Level, assert_same_impacts};
 use crate::table::Table;
 
@@ -52,12 +52,12 @@ fn overlaps(name: &str, Scene { colliders, swarm, .. }: &Scene) -> [f64; 3] {
             |circle, Contact { rect, .. }| Pair { circle, rect },
         ),
     ];
-    let trees = BUILDS.map(|build| Parry::new(level, build));
+    let trees = Parry::for_box_queries(level);
     entrants.extend(trees.map(|mut tree| entrant(move |out| level.pairs(&mut tree, swarm, out))));
     let (times, mut answers) = race(swarm.len(), entrants);
     answers[2..].iter_mut().for_each(|pairs| pairs.sort_unstable());
     assert!(answers.iter().all(|pairs| *pairs == answers[0]), "{name}: the pairs differ");
-    fastest(&times, [1, 1, BUILDS.len()])
+    fastest(&times, [1, 1, BOX_WAYS])
 }
 
 fn first_impacts(name: &str, Scene { colliders, swarm, .. }: &Scene) -> [f64; 2] {

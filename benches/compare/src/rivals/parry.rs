@@ -1,7 +1,7 @@
 //! parry2d's tree and its casts.
 
 use circle_rect::{Collider, Shape};
-use parry2d::bounding_volume::Aabb;
+use parry2d::bounding_volume::{Aabb, BoundingVolume};
 use parry2d::math::{Pose, Vector};
 use parry2d::partitioning::{Bvh, BvhBuildStrategy, BvhWorkspace};
 use parry2d::query::{PointQuery, Ray, RayCast, ShapeCastOptions, cast_shapes};
@@ -13,9 +13,22 @@ use crate::common::swarm::Spark;
 /// Its docs advise `Ploc` for scenes that stand still.
 pub const BUILDS: [BvhBuildStrategy; 2] = [BvhBuildStrategy::Binned, BvhBuildStrategy::Ploc];
 
+/// Its ways to find the leaves that meet a box. Which is faster depends on what the compiler inlines. Its `traverse` is
+/// slower than either.
+#[derive(Clone, Copy)]
+enum BoxQuery {
+    IntersectAabb,
+    Leaves,
+}
+
+const BOX_QUERIES: [BoxQuery; 2] = [BoxQuery::IntersectAabb, BoxQuery::Leaves];
+/// How many trees [`Parry::for_box_queries`] gives.
+pub const BOX_WAYS: usize = BUILDS.len() * BOX_QUERIES.len();
+
 pub struct Parry {
     tree: Bvh,
     workspace: BvhWorkspace,
+    box_query: BoxQuery,
 }
 
 /// A collider as parry2d has it.
@@ -65,6 +78,20 @@ impl Parry {
         Self {
             tree: Bvh::from_iter(build, level.bounds.iter().copied().map(aabb).enumerate()),
             workspace: BvhWorkspace::default(),
+            box_query: BoxQuery::IntersectAabb,
+        }
+    }
+
+    /// A tree for each build and each way to query a box.
+    pub fn for_box_queries(level: &Level) -> impl Iterator<Item = Self> {
+        BUILDS.into_iter().flat_map(|build| BOX_QUERIES.map(|box_query| Self { box_query, ..Self::new(level, build) }))
+    }
+
+    #[inline(always)]
+    fn each_in_box(&self, bounds: Aabb, found: impl FnMut(u32)) {
+        match self.box_query {
+            BoxQuery::IntersectAabb => self.tree.intersect_aabb(&bounds).for_each(found),
+            BoxQuery::Leaves => self.tree.leaves(|node| node.aabb().intersects(&bounds)).for_each(found),
         }
     }
 
@@ -87,9 +114,15 @@ impl Parry {
     pub fn cast_in_box(&self, bodies: &[Body], spark: Spark, dt: f32) -> Option<(u32, f32)> {
         let (start, travel) = (Vector::from(spark.position), Vector::from(spark.velocity) * dt);
         let path = Aabb::new(start.min(start + travel) - spark.radius, start.max(start + travel) + spark.radius);
-        let hits =
-            self.tree.intersect_aabb(&path).filter_map(|id| Some((id, bodies[id as usize].cast(spark, dt, 1.0)?)));
-        hits.min_by(|a, b| a.1.total_cmp(&b.1))
+        let mut first = None;
+        self.each_in_box(path, |id| {
+            if let Some(time) = bodies[id as usize].cast(spark, dt, 1.0)
+                && first.is_none_or(|(_, earliest)| time < earliest)
+            {
+                first = Some((id, time));
+            }
+        });
+        first
     }
 
     /// Its own pruning cast, as it does it for a compound shape.
@@ -124,6 +157,6 @@ impl Parry {
 impl BroadPhase for Parry {
     #[inline]
     fn near(&mut self, circle: [f32; 3], found: impl FnMut(u32)) {
-        self.tree.intersect_aabb(&aabb(around(circle))).for_each(found);
+        self.each_in_box(aabb(around(circle)), found);
     }
 }
