@@ -229,7 +229,9 @@ impl Bake<'_> {
     ) {
         let (store, cell_size) = (self.source.store, self.table.cell_size());
         let is_box = !store.features(solid.first).has(Features::ROTATED | Features::ROUNDED);
-        let shape = if is_box { None } else { Some(Shape::new(&store.shape(solid.first), solid.bounds, cell_size)) };
+        // A box has no use for this. But the compiler multiplies by it ahead of the test, and the stray bits of a `None`
+        // are often subnormal floats, which are slow on Intel's processors.
+        let shape = Shape::new(&store.shape(solid.first), solid.bounds, cell_size);
         let bounds = Aabb::splat(Aabb { min: solid.bounds.min.over(cell_size), max: solid.bounds.max.over(cell_size) });
         let first = self.patch.first.middle();
         let (columns, near_rows) = self.lines_near(solid);
@@ -237,7 +239,7 @@ impl Bake<'_> {
             let x = L::splat(first.x) + L::from_ints(L::Ints::ramp(vector * L::WIDTH));
             for (row, cells) in near_rows.clone().zip(rows.iter_mut().skip(near_rows.start)) {
                 let middle = Vec2::new(x, L::splat(first.y + row as f32));
-                let outline = Outline::new(&bounds, shape.as_ref(), middle, cell_size);
+                let outline = Outline::new(&bounds, if is_box { None } else { Some(&shape) }, middle, cell_size);
                 visit(&mut cells[vector], row, vector * L::WIDTH, &outline);
             }
         }
