@@ -26,8 +26,9 @@ use crate::pipeline::{Stage, runs};
 const THOROUGH_CONTACTS: usize = CONTACTS_ON_ONE_SKIN - 1;
 
 /// The chain from a row to its neighbours is too long for the processor to start on the next vector meanwhile. So the
-/// quick pass takes this many through each lookup together.
-const VECTORS: usize = 8;
+/// quick pass takes this many through each lookup together. An unoptimised build would gain nothing by that, and has no
+/// stack to spare.
+const VECTORS: usize = if cfg!(optimised) { 8 } else { 1 };
 
 /// Runs the quick pass on the pending rows from the position `from` on.
 #[inline(never)]
@@ -166,7 +167,7 @@ struct Turn<L: Lanes> {
 
 impl<L: Lanes> Turn<L> {
     /// Bounces a flight off its `first` hit, as its contact `number`. `None` if no lane has a hit.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn take(
         narrow: Narrow<'_, L>,
         flight: &Flight<L>,

@@ -22,7 +22,7 @@ pub(super) struct Faces<'a, L: Lanes> {
 
 impl<'a, L: Lanes> Faces<'a, L> {
     /// Picks from the `neighbours` of a `cast`, and gathers the `obstacles` of those.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn new(
         narrow: Narrow<'a, L>,
         cast: &Cast<L>,
@@ -47,7 +47,7 @@ impl<'a, L: Lanes> Faces<'a, L> {
     }
 
     /// The first hit of the cast, as long as that stays in its window.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn first_hit(&self, cast: &Cast<L>) -> Outcome<L> {
         let rules = self.narrow.rules;
         let mut first = Candidate::miss();
@@ -64,7 +64,7 @@ impl<'a, L: Lanes> Faces<'a, L> {
     }
 
     /// Those of some `lanes` that have just bounced, and may meet something more.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn flies_on(&mut self, flight: &Flight<L>, lanes: L::Mask) -> L::Mask {
         let Narrow { scene, rules, .. } = self.narrow;
         let flying = lanes & flight.goes_on(scene.has_movers());

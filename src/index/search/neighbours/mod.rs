@@ -114,7 +114,7 @@ impl<L: Lanes> Neighbours<L> {
     }
 
     /// For each of the first `vectors`, finds what the casts can meet on their way `ahead`.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn find<'a, const VECTORS: usize>(
         all: &mut Stage<Self, VECTORS>,
         vectors: usize,
