@@ -365,6 +365,12 @@ pub(crate) fn columns<'a, T, const N: usize>(column: impl Fn(usize) -> &'a [T]) 
     columns
 }
 
+/// The first `len` rows of `all` the columns. Columns of one length share their bounds checks.
+#[inline(always)]
+pub(crate) fn trimmed<'a, const N: usize>(all: &[&'a [f32]; N], len: usize) -> [&'a [f32]; N] {
+    columns(inlined!(|column| &all[column][..len]))
+}
+
 /// Calls `body` with each number below `N`. The compiler would keep a long body in a loop, and its vectors in memory.
 /// And it takes long to unroll a short one in each of the many places that this is inlined into.
 #[inline(always)]

@@ -7,7 +7,7 @@ use core::ops::Range;
 
 use super::{Pairing, RectRows};
 use crate::geometry::{Disc, Frame, Obstacle, OrientedBox};
-use crate::lanes::{Kernel, Lanes, columns, inlined, splats, vectors};
+use crate::lanes::{Kernel, Lanes, columns, inlined, splats, trimmed, vectors};
 use crate::shapes::Radii;
 use crate::{Backend, CircleSlices, Collider, Shape};
 
@@ -146,12 +146,6 @@ impl CircleBits<'_> {
             Radii::Uniform(radius) => Operands { centers, radii: Repeated([radius]), rects }.write::<L, N>(len, out),
         }
     }
-}
-
-/// Columns of one length share their bounds checks.
-#[inline(always)]
-fn trimmed<'a, const N: usize>(all: &[&'a [f32]; N], len: usize) -> [&'a [f32]; N] {
-    columns(inlined!(|column| &all[column][..len]))
 }
 
 /// Centres, radii and rectangles.

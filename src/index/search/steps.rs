@@ -4,7 +4,7 @@ use core::marker::PhantomData;
 
 use crate::geometry::{Disc, Vec2};
 use crate::index::margins::{PATH_SLACK, padded_half};
-use crate::lanes::{Lanes, columns, inlined, vector_at, vectors};
+use crate::lanes::{Lanes, inlined, trimmed, vector_at, vectors};
 use crate::pipeline::STRIP;
 use crate::shapes::Radii;
 
@@ -61,8 +61,7 @@ impl Steps<'_> {
     #[inline(always)]
     pub fn trimmed(&self) -> Self {
         let len = self.len();
-        let columns = columns(inlined!(|column| &self.columns[column][..len]));
-        Self { columns, radii: self.radii.slice(0..len), ..*self }
+        Self { columns: trimmed(&self.columns, len), radii: self.radii.slice(0..len), ..*self }
     }
 
     /// Where each vector starts. The last overlaps the one before, if the circles do not fill it. There is none if they
