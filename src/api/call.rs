@@ -4,11 +4,10 @@ use alloc::vec::Vec;
 use core::ops::Range;
 
 use super::arguments::{AnyTarget, Slot};
-use super::schedule::{Schedule, replacing};
 use super::{CircleBatch, HitOutput, Target};
 use crate::index::{Level, Scene};
 use crate::lanes::set_bits;
-use crate::pipeline::{BLOCK, Bits, Keyed, runs, spread};
+use crate::pipeline::{BLOCK, Bits, Keyed, Schedule, replacing, runs, spread};
 use crate::query::{
     AllHits, FirstHits, Nearest, OneByOne, Overlaps, Pairing, PlainOverlaps, PlainTarget, Query, RowQuestion,
     RowRecords, join_seams,

@@ -1,4 +1,4 @@
-//! The verbs, their arguments and outputs, and threads.
+//! The verbs, with their arguments and outputs.
 //!
 //! [`call`] checks the arguments. From there on nothing is generic over the caller's types, so the loops are compiled
 //! once, in this crate.
@@ -7,11 +7,8 @@ mod arguments;
 mod call;
 mod outputs;
 mod particle_batch;
-mod schedule;
 mod step;
 mod step_call;
-#[cfg(feature = "parallel")]
-mod threads;
 mod verbs;
 
 pub use arguments::{CircleBatch, StepTarget, Target};

@@ -3,9 +3,9 @@
 use alloc::vec::Vec;
 
 use super::call::{check_level, check_motion, check_rows};
-use super::schedule::{Schedule, append};
 use super::{SendParticleBatch, Step};
 use crate::index::{Level, Scene};
+use crate::pipeline::{Schedule, append};
 use crate::step::{Conditions, EachRun, Lists, Settings, SleepRows, StepKernel};
 use crate::{Backend, Error, Impact, Impulse};
 

@@ -1,6 +1,6 @@
-//! What the loops share: blocks of rows, the lists between their stages, and putting records in order.
+//! What the loops share: blocks of rows, the lists between their stages, putting records in order, and threads.
 //!
-//! All of it lives on the stack or in the caller's output, so a call allocates nothing of its own.
+//! All of it lives on the stack or in the caller's output, so a call on one thread allocates nothing of its own.
 
 mod bits;
 mod boxes;
@@ -8,8 +8,11 @@ mod log;
 mod order;
 mod pair_list;
 mod row_list;
+mod schedule;
 mod scratch;
 mod stage;
+#[cfg(feature = "parallel")]
+mod threads;
 pub(crate) mod work;
 
 use core::ops::Range;
@@ -21,6 +24,7 @@ pub(crate) use log::Log;
 pub(crate) use order::{Keyed, put_in_order};
 pub(crate) use pair_list::{Candidates, Group, PairList};
 pub(crate) use row_list::{RowList, consecutive_from};
+pub(crate) use schedule::{Schedule, append, replacing};
 pub(crate) use scratch::Scratch;
 pub(crate) use stage::Stage;
 

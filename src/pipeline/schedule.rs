@@ -6,7 +6,7 @@ use crate::{Backend, Error, memory};
 
 /// How a call is cut into parts.
 #[derive(Clone, Copy)]
-pub(super) struct Schedule {
+pub(crate) struct Schedule {
     /// The rows of a part. A multiple of the block size, or all of them.
     pub part: usize,
     threaded: bool,
@@ -70,12 +70,12 @@ impl Schedule {
 }
 
 /// Moves some `records` to the end of `out`.
-pub(super) fn append<R>(out: &mut Vec<R>, records: &mut Vec<R>) -> Result<(), Error> {
+pub(crate) fn append<R>(out: &mut Vec<R>, records: &mut Vec<R>) -> Result<(), Error> {
     memory::reserve(out, records.len()).map(|()| out.append(records))
 }
 
 /// Replaces `out` with what `append` adds to it, or with nothing if that fails.
-pub(super) fn replacing<R>(
+pub(crate) fn replacing<R>(
     out: &mut Vec<R>,
     append: impl FnOnce(&mut Vec<R>) -> Result<(), Error>,
 ) -> Result<(), Error> {
