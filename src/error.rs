@@ -74,7 +74,8 @@ pub enum Error {
         /// The range, in words.
         expected: &'static str,
     },
-    /// An output, an index or a [`Sleep`](crate::Sleep) could not grow. Each call says what state that leaves.
+    /// An output, an index, a [`Sleep`](crate::Sleep) or a [`Crowd`](crate::Crowd) could not grow. Each call says what
+    /// state that leaves.
     OutOfMemory,
     /// A property of a [`Collider`](crate::Collider) is out of its range.
     #[non_exhaustive]
@@ -96,6 +97,14 @@ pub enum Error {
     },
     /// The `max_gap` of [`batch_nearest`](crate::batch_nearest) is NaN.
     NanMaxGap,
+    /// A [`Crowd`](crate::Crowd) has no substeps.
+    NoSubsteps,
+    /// Too many particles of a [`Crowd`](crate::Crowd) overlap each other, as thousands on one spot do.
+    #[non_exhaustive]
+    Overcrowded {
+        /// The most pairs that may touch in a batch of this size.
+        limit: usize,
+    },
 }
 
 impl Error {
@@ -139,7 +148,15 @@ impl fmt::Display for Error {
             }
             Self::MotionOverflow { id } => write!(f, "collider {id} would move out of the range of f32"),
             Self::NanMaxGap => f.write_str("`max_gap` must be a number or infinite, but is NaN"),
-            Self::OutOfMemory => f.write_str("out of memory: an output, an index or a `Sleep` could not grow"),
+            Self::NoSubsteps => f.write_str("a `Crowd` needs at least 1 substep, but has 0"),
+            Self::Overcrowded { limit } => write!(
+                f,
+                "more than {limit} pairs of a crowd's particles touch; spread out those that are born together, \
+                 or give a deep pile more substeps"
+            ),
+            Self::OutOfMemory => {
+                f.write_str("out of memory: an output, an index, a `Sleep` or a `Crowd` could not grow")
+            }
         }
     }
 }

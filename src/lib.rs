@@ -58,6 +58,7 @@ extern crate self as circle_rect;
 extern crate std;
 
 mod api;
+mod crowd;
 mod error;
 mod geometry;
 mod index;
@@ -74,8 +75,10 @@ mod tests;
 
 pub use api::{
     CircleBatch, HitOutput, ImpactOutput, ParticleBatch, SendParticleBatch, Step, StepTarget, Target, batch_contacts,
-    batch_intersect, batch_nearest, batch_pairs, batch_step, batch_sweep, batch_sweep_all,
+    batch_cross_pairs, batch_intersect, batch_nearest, batch_pairs, batch_self_pairs, batch_step, batch_sweep,
+    batch_sweep_all,
 };
+pub use crowd::{CirclePairs, Crowd};
 pub use error::Error;
 pub use index::{LayerView, MAX_RECTS, RectIndex, SeamlessView};
 pub use lanes::Backend;

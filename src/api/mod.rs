@@ -5,6 +5,7 @@
 
 mod arguments;
 mod call;
+mod circle_pairs;
 mod outputs;
 mod particle_batch;
 mod step;
@@ -12,6 +13,7 @@ mod step_call;
 mod verbs;
 
 pub use arguments::{CircleBatch, StepTarget, Target};
+pub use circle_pairs::{batch_cross_pairs, batch_self_pairs};
 pub use outputs::{HitOutput, ImpactOutput};
 pub use particle_batch::{ParticleBatch, SendParticleBatch};
 pub use step::Step;

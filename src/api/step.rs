@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 
 use super::{SendParticleBatch, StepTarget};
 use crate::step::{Lists, Settings};
-use crate::{Backend, Error, Impact, Impulse, Response, Sleep};
+use crate::{Backend, Crowd, Error, Impact, Impulse, Response, Sleep};
 
 /// The long form of [`batch_step`](crate::batch_step): one frame's step, with any of its options.
 ///
@@ -32,6 +32,7 @@ pub struct Step<'a> {
     pub(super) settings: Settings<'a>,
     pub(super) backend: Option<Backend>,
     pub(super) sleep: Option<&'a mut Sleep>,
+    pub(super) crowd: Option<&'a mut Crowd>,
     pub(super) lists: Lists<'a>,
 }
 
@@ -39,7 +40,7 @@ impl<'a> Step<'a> {
     /// A step of `dt` that lists nothing, on the calling thread.
     #[inline]
     pub fn new(dt: f32, response: Response) -> Self {
-        Self { settings: Settings::new(dt, response), backend: None, sleep: None, lists: Lists::default() }
+        Self { settings: Settings::new(dt, response), backend: None, sleep: None, crowd: None, lists: Lists::default() }
     }
 
     /// Runs on this backend, which may use threads, in place of [`Backend::detect`].
@@ -52,6 +53,15 @@ impl<'a> Step<'a> {
     #[inline]
     pub fn with_sleep(self, sleep: &'a mut Sleep) -> Self {
         Self { sleep: Some(sleep), ..self }
+    }
+
+    /// Keeps the particles of this call out of each other, so that they pile up and flow. See [`Crowd`].
+    ///
+    /// The step is taken in the crowd's substeps. Movers, impacts and impulses keep the times of the whole step, but a
+    /// resting contact has an impulse in each substep. A [`Sleep`] keeps its mask right, and skips no row.
+    #[inline]
+    pub fn with_crowd(self, crowd: &'a mut Crowd) -> Self {
+        Self { crowd: Some(crowd), ..self }
     }
 
     /// Gives each particle its own restitution, in `0..=1`, in place of the response's. A collider's own still wins.
@@ -113,8 +123,8 @@ impl<'a> Step<'a> {
         self
     }
 
-    /// Moves the particles in place, as [`batch_step`](crate::batch_step) does. It allocates only to grow the lists and
-    /// the [`Sleep`].
+    /// Moves the particles in place, as [`batch_step`](crate::batch_step) does. It allocates only to grow the lists,
+    /// the [`Sleep`] and the [`Crowd`].
     ///
     /// # Errors
     /// [`Error::RaggedColumns`] with the name of a column that is not as long as the batch, and those of
@@ -122,12 +132,20 @@ impl<'a> Step<'a> {
     ///
     /// [`Error::OutOfMemory`] if the `Sleep` cannot grow, also with nothing changed. If it is a list that cannot grow,
     /// every particle has made its whole step, and both lists are empty.
+    ///
+    /// With a crowd, [`Error::NoSubsteps`] or [`Error::Overcrowded`], with nothing changed. After [`Error::OutOfMemory`] no
+    /// particle has moved, and both lists are empty.
     #[inline]
     pub fn run(
         mut self,
         particles: &mut (impl SendParticleBatch + ?Sized),
         target: &impl StepTarget,
     ) -> Result<(), Error> {
-        self.in_parts(particles, &target.level(&mut None))
+        let slot = &mut None;
+        let level = &target.level(slot);
+        match self.crowd.take() {
+            Some(crowd) => self.in_crowd(crowd, particles.rows(), &mut |step| particles.each_run(step), level),
+            None => self.on_any_threads(particles, level),
+        }
     }
 }

@@ -10,7 +10,7 @@ use crate::lanes::{Lanes, inlined};
 /// The sine of the smallest angle to a surface that clearly is not rounding error in a path that runs along it.
 const MIN_ANGLE: f32 = 1.0 / 1024.0;
 /// Two lengths that differ by more than this have different squares, even where those are subnormal.
-pub(super) const UNDERFLOW: f32 = 1e-22;
+pub(crate) const UNDERFLOW: f32 = 1e-22;
 
 /// A cast and an obstacle a lane, seen from the obstacle.
 #[derive(Clone, Copy)]

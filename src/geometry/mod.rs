@@ -24,7 +24,7 @@ pub(crate) use aabb::Aabb;
 pub(crate) use approach::{Approach, TimeOfImpact, rounding_speed};
 pub(crate) use bounce::{Material, Side, Surface};
 pub(crate) use cast::{Cast, Hit};
-pub(crate) use cast_pair::CastPair;
+pub(crate) use cast_pair::{CastPair, UNDERFLOW};
 pub(crate) use obstacle::{Obstacle, Proximity};
 pub(crate) use oriented_box::{Frame, OrientedBox};
 pub(crate) use overlap::Disc;

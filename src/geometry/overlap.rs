@@ -38,6 +38,13 @@ impl<L: Lanes> Disc<L> {
         }))
     }
 
+    /// Whether two valid circles touch. That is the test of one, grown by the other's radius, against the other's centre.
+    #[inline(always)]
+    pub fn meets(self, other: Self) -> L::Mask {
+        let gap = self.center - other.center;
+        Self::spans(self.radius + other.radius, gap.dot(gap))
+    }
+
     /// Whether `radius` spans a distance, given its square. None spans one whose square is infinite.
     #[inline(always)]
     pub fn spans(radius: L, squared: L) -> L::Mask {

@@ -75,6 +75,12 @@ impl<L: Lanes> Vec2<L> {
         self.x.le(other.x) & self.y.le(other.y)
     }
 
+    /// Right only where its square neither overflows nor underflows.
+    #[inline(always)]
+    pub fn length(self) -> L {
+        self.dot(self).sqrt()
+    }
+
     /// The unit vector, and one over the length. Scaling first keeps the square in range.
     #[inline(always)]
     pub fn direction(self) -> (Self, L) {

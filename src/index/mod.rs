@@ -31,4 +31,4 @@ pub(crate) use search::{
 };
 #[cfg(feature = "serde")]
 pub(crate) use store::Residue;
-pub(crate) use store::{Features, Stamp, StoreView};
+pub(crate) use store::{Features, Poses, Stamp, StoreView};

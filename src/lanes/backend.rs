@@ -134,6 +134,20 @@ impl Backend {
         cfg!(feature = "parallel") && self.parallel
     }
 
+    /// How many lanes its vectors have.
+    pub(crate) fn width(self) -> usize {
+        struct Width;
+
+        impl Kernel for Width {
+            type Output = usize;
+
+            fn run<L: Lanes>(self) -> usize {
+                L::WIDTH
+            }
+        }
+        self.dispatch(Width)
+    }
+
     /// The same with no more lanes than a step of so many `rows` can use. Only a few of them reach its later passes.
     #[inline]
     pub(crate) fn for_rows(self, rows: usize) -> Self {

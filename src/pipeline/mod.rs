@@ -20,7 +20,7 @@ use core::ops::Range;
 pub use bits::Bits;
 pub(crate) use bits::spread;
 pub(crate) use boxes::{Boxes, RowSet};
-pub(crate) use log::Log;
+pub(crate) use log::{Log, Record};
 pub(crate) use order::{Keyed, put_in_order};
 pub(crate) use pair_list::{Candidates, Group, PairList};
 pub(crate) use row_list::{RowList, consecutive_from};

@@ -36,6 +36,21 @@ impl Schedule {
         parts.for_each(work);
     }
 
+    /// Does the `work` of every part, and joins the results onto a `first` one in any order.
+    pub fn map_reduce<T: Send, R: Copy + Send>(
+        self,
+        parts: impl Iterator<Item = T> + Send,
+        work: impl Fn(T) -> R + Sync,
+        first: R,
+        join: impl Fn(R, R) -> R + Sync,
+    ) -> R {
+        #[cfg(feature = "parallel")]
+        if self.threaded {
+            return super::threads::map_reduce(parts, work, first, join);
+        }
+        parts.map(work).fold(first, join)
+    }
+
     /// Replaces `out` with what `work` appends for each part, in order. Every part runs even if one fails, and then
     /// `out` is left empty.
     pub fn collect<T: Send, R: Copy + Send>(

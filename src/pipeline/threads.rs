@@ -17,6 +17,21 @@ pub(super) fn for_each<T: Send>(parts: impl Iterator<Item = T> + Send, work: imp
     });
 }
 
+pub(super) fn map_reduce<T: Send, R: Copy + Send>(
+    parts: impl Iterator<Item = T> + Send,
+    work: impl Fn(T) -> R + Sync,
+    first: R,
+    join: impl Fn(R, R) -> R + Sync,
+) -> R {
+    let joined = Mutex::new(first);
+    for_each(parts, |part| {
+        let result = work(part);
+        let mut joined = lock(&joined);
+        *joined = join(*joined, result);
+    });
+    *lock(&joined)
+}
+
 /// Each part writes to a small buffer that stays in cache. The thread that completes the next one in order has it
 /// emptied while the others go on working.
 pub(super) fn in_order<T: Send, B: Default + Send>(

@@ -14,6 +14,10 @@ pub(crate) enum Work {
     Candidate,
     /// A node of a tree that was looked at.
     Node,
+    /// A particle of a crowd whose neighbours were listed anew.
+    Relisted,
+    /// A place in such a list that was looked at.
+    Neighbour,
     /// A collider that was put into a new grid.
     Regridded,
     /// A collider that was put into a new cell table.

@@ -47,7 +47,7 @@ impl<'a> OwnValues<'a> {
     }
 
     #[inline]
-    pub(super) fn slice(&self, rows: Range<usize>) -> Self {
+    pub fn slice(&self, rows: Range<usize>) -> Self {
         let part = |column: &'a [f32]| &column[rows.clone()];
         Self {
             restitution: self.restitution.map(part),

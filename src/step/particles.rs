@@ -89,7 +89,7 @@ pub struct Columns<'a> {
 
 impl Columns<'_> {
     #[inline]
-    pub(super) fn len(&self) -> usize {
+    pub(crate) fn len(&self) -> usize {
         match &self.motions {
             Motions::Split([x, ..]) => x.len(),
             Motions::Interleaved([positions, _]) => positions.len(),

@@ -3,10 +3,11 @@
 use core::ops::Range;
 
 use super::OwnValues;
-use super::particles::RowVector;
+use super::flight::Flight;
+use super::particles::{RowVector, State};
 use super::rules::Rules;
 use crate::Response;
-use crate::geometry::Vec2;
+use crate::geometry::{Disc, Vec2};
 use crate::lanes::{Lanes, inlined};
 use crate::shapes::{is_finite_and_not_negative, is_restitution};
 
@@ -48,6 +49,24 @@ impl<'a> Settings<'a> {
     #[inline]
     pub(super) fn of_run(&self, rows: Range<usize>) -> Self {
         Self { own: self.own.slice(rows), ..*self }
+    }
+
+    /// The gravity of the vector of rows from the `first` on.
+    #[inline(always)]
+    pub fn gravity<L: Lanes>(&self, first: usize) -> Vec2<L> {
+        self.rules_from(first).gravity
+    }
+
+    /// Where the particles of that vector are valid, and the velocity with which they end the step if they meet nothing.
+    #[inline(always)]
+    pub fn free_flight<L: Lanes>(&self, first: usize, disc: Disc<L>, velocity: Vec2<L>) -> (L::Mask, Vec2<L>) {
+        let flight = Flight::start(State { disc, velocity }, &self.rules_from(first).all_falling());
+        (flight.is_valid(), flight.end_velocity)
+    }
+
+    #[inline(always)]
+    fn rules_from<L: Lanes>(&self, first: usize) -> Rules<L> {
+        if self.own.any() { self.own_rules(RowVector::starting_at(first)) } else { self.shared_rules() }
     }
 
     /// The rules of particles that have no values of their own.

@@ -219,12 +219,21 @@ impl<'a> Scene<'a> {
     /// The id and the swept AABB of each visible mover.
     #[inline]
     pub(super) fn movers(&self) -> impl Iterator<Item = (u32, Aabb)> + Clone {
+        self.mover_ids().map(|id| (id, self.colliders.swept_aabb(id, Some(self.dt))))
+    }
+
+    #[inline]
+    pub(in crate::index) fn mover_ids(&self) -> impl Iterator<Item = u32> + Clone {
         let ids = self.views.iter().filter(|view| view.dt.is_some()).flat_map(|view| {
             let single = if view.tree.is_none() { view.loose } else { &[] };
             view.tree.into_iter().flat_map(Tree::entries).map(|entry| entry.child).chain(single.iter().copied())
         });
         ids.filter(|&id| self.colliders.visible::<f32>(Wrapping(id)))
-            .map(|id| (id, self.colliders.swept_aabb(id, Some(self.dt))))
+    }
+
+    #[inline]
+    pub(in crate::index) fn with_colliders(&self, colliders: StoreView<'a>) -> Self {
+        Self { colliders, ..*self }
     }
 
     #[inline(always)]

@@ -19,7 +19,7 @@ impl Store {
         if Self::all_can_advance(around, self.motion(id).speed, Features::NONE, dt) {
             return true;
         }
-        let (before, after) = (self.record(id).quads, self.advanced(id, dt).quads);
+        let (before, after) = (self.record(id).quads, self.record(id).advanced(dt.into()).quads);
         let stays = |(before, after): (&f32, &f32)| after.is_finite() || after == before;
         let moved = [Field::Edges, Field::Frame, Field::Pivot].map(|field| field as usize);
         moved.iter().all(|&field| before[field].iter().zip(&after[field]).all(stays))
@@ -30,12 +30,12 @@ impl Store {
     pub fn advance(&mut self, id: u32, dt: f32) -> bool {
         let features = self.features(id);
         if features.has(Features::ROTATED | Features::HAS_PIVOT) {
-            self.write(id, &self.advanced(id, dt));
+            self.write(id, &self.record(id).advanced(dt.into()));
             return self.features(id) != features;
         }
         // Any other has only its edges to move, and its bounds with them.
         let exact = joined(self.quad(Field::Edges, id), self.quad(Field::Residue, id));
-        let (edges, residue) = split(shifted(exact, exact_displacement(self.motion(id).velocity, dt)));
+        let (edges, residue) = split(shifted(exact, exact_displacement(self.motion(id).velocity, dt.into())));
         let [rounding, ..] = self.quad(Field::Outline, id);
         self.columns[Field::Edges as usize][id as usize] = edges;
         self.columns[Field::Residue as usize][id as usize] = residue;
@@ -44,10 +44,12 @@ impl Store {
         }
         false
     }
+}
 
-    fn advanced(&self, id: u32, dt: f32) -> Record {
-        let mut collider = self.collider(id);
-        let before = self.residue(id);
+impl Record {
+    pub(super) fn advanced(&self, dt: f64) -> Self {
+        let mut collider = self.collider();
+        let before = self.residue();
         let mut after = Residue::default();
         let displacement = exact_displacement(collider.velocity, dt);
         let (rate, pivot) = collider.spin.unwrap_or_default();
@@ -61,7 +63,7 @@ impl Store {
         } else {
             let (rect, mut pose) = exact_pose(collider.shape, before.shape);
             if turns {
-                pose = rotated(pose, pivot, f64::from(rate) * f64::from(dt));
+                pose = rotated(pose, pivot, f64::from(rate) * dt);
             }
             let [x, y, cos, sin];
             ([x, y, cos, sin], after.shape) =
@@ -71,14 +73,14 @@ impl Store {
         if let Some((_, moved)) = &mut collider.spin {
             (*moved, after.pivot) = split(shifted(pivot, displacement));
         }
-        Record::new(&collider).with_residue(after)
+        Self::new(&collider).with_residue(after)
     }
 }
 
-/// Exact, as `f64` has enough bits for the product of two `f32`s.
+/// Exact for a `dt` that is an `f32`, as `f64` has enough bits for the product of two `f32`s.
 #[inline]
-fn exact_displacement(velocity: [f32; 2], dt: f32) -> [f64; 2] {
-    velocity.map(|speed| f64::from(speed) * f64::from(dt))
+fn exact_displacement(velocity: [f32; 2], dt: f64) -> [f64; 2] {
+    velocity.map(|speed| f64::from(speed) * dt)
 }
 
 /// Adds a displacement to coordinates that alternate between x and y.

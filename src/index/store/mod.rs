@@ -3,6 +3,7 @@
 
 mod advance;
 mod journal;
+mod poses;
 mod record;
 mod residue;
 mod view;
@@ -18,6 +19,7 @@ use journal::Journal;
 use record::Field;
 
 pub(crate) use journal::Stamp;
+pub(crate) use poses::Poses;
 pub(crate) use record::Features;
 pub(super) use record::Record;
 pub(crate) use residue::Residue;
@@ -224,7 +226,6 @@ impl Store {
 
     #[inline(always)]
     fn quad(&self, field: Field, id: u32) -> Quad {
-        let stored = self.columns[field as usize].get(id as usize).copied();
-        stored.unwrap_or_else(|| field.plain(self.columns[Field::Edges as usize][id as usize]))
+        field.read(&self.columns, id)
     }
 }

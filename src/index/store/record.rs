@@ -119,6 +119,13 @@ impl Field {
         })
     }
 
+    /// What a collider has in this one of a store's `columns`, which need not exist.
+    #[inline(always)]
+    pub fn read(self, columns: &[impl AsRef<[Quad]>; Self::ALL.len()], id: u32) -> Quad {
+        let stored = columns[self as usize].as_ref().get(id as usize).copied();
+        stored.unwrap_or_else(|| self.plain(columns[Self::Edges as usize].as_ref()[id as usize]))
+    }
+
     /// What a collider with these edges and no features has in this column.
     #[inline(always)]
     pub fn plain(self, edges: Quad) -> Quad {

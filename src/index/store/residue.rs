@@ -40,7 +40,20 @@ impl Residue {
     }
 }
 
+impl Residue {
+    #[inline(always)]
+    fn of(quad: impl Fn(Field) -> Quad) -> Self {
+        let [_, _, pivot @ ..] = quad(Field::Pivot);
+        Self { shape: quad(Field::Residue), pivot }
+    }
+}
+
 impl Record {
+    #[inline]
+    pub(super) fn residue(&self) -> Residue {
+        Residue::of(|field| self.quads[field as usize])
+    }
+
     #[inline]
     pub(super) fn with_residue(mut self, residue: Residue) -> Self {
         self.quads[Field::Residue as usize] = residue.shape;
@@ -52,8 +65,7 @@ impl Record {
 impl Store {
     #[inline]
     pub fn residue(&self, id: u32) -> Residue {
-        let [_, _, pivot @ ..] = self.quad(Field::Pivot, id);
-        Residue { shape: self.quad(Field::Residue, id), pivot }
+        Residue::of(|field| self.quad(field, id))
     }
 
     #[cfg(feature = "serde")]

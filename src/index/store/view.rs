@@ -13,7 +13,7 @@ const SHAPELESS: u32 = Features::MATERIAL.0 | Features::HAS_PIVOT.0;
 
 #[derive(Clone, Copy)]
 pub(crate) struct StoreView<'a> {
-    columns: [&'a [Quad]; Field::ALL.len()],
+    pub(super) columns: [&'a [Quad]; Field::ALL.len()],
     features_by_id: &'a [u32],
     layers: &'a [u32],
     /// The features of the colliders that will be asked for.
@@ -41,7 +41,7 @@ impl Record {
     }
 }
 
-impl StoreView<'_> {
+impl<'a> StoreView<'a> {
     #[inline(always)]
     pub fn has(&self, features: Features) -> bool {
         self.features.has(features)
@@ -146,6 +146,11 @@ impl StoreView<'_> {
         self.obstacles(Wrapping(id))
     }
 
+    pub(super) fn record(&self, id: u32) -> Record {
+        let quads = Field::ALL.map(|field| field.read(&self.columns, id));
+        Record { quads, features: Features(self.features_by_id[id as usize]), layers: self.layers[id as usize] }
+    }
+
     /// The colliders' own materials, with `default` for what they leave open.
     #[inline(always)]
     pub fn materials<L: Lanes>(&self, ids: impl Indices<L::Ints>, default: Material<L>) -> Material<L> {
@@ -223,7 +228,7 @@ impl StoreView<'_> {
     }
 
     #[inline(always)]
-    fn bounds(&self) -> &[Quad] {
+    pub(super) fn bounds(&self) -> &'a [Quad] {
         let edges = self.columns[Field::Edges as usize];
         let bounds = self.columns[Field::Bounds as usize];
         if bounds.is_empty() { edges } else { bounds }

@@ -131,6 +131,13 @@ impl Sleep {
         Ok(())
     }
 
+    /// For a step of so many `rows` that skips none. Returns the mask of the still ones, with no row in it yet.
+    pub(crate) fn wake_all(&mut self, rows: usize) -> Result<&mut HitMask, Error> {
+        self.still.words_to_overwrite(rows)?.fill(0);
+        self.conditions = None;
+        Ok(&mut self.still)
+    }
+
     /// Those that last from step to step.
     fn masks(&mut self) -> [&mut HitMask; 3] {
         [&mut self.still, &mut self.asleep, &mut self.far_reaching]
