@@ -13,6 +13,7 @@
 //! All of it works on a copy of the particles in [slots], where neighbours are near each other in memory. No result
 //! depends on that order or on the age of the lists, so both can last from step to step.
 
+mod counting_sort;
 mod forecast;
 mod neighbours;
 mod pairs;

@@ -7,8 +7,8 @@ use alloc::vec::Vec;
 
 use super::forecast::Forecast;
 use super::pairs::{Found, Overflow, Search, SpatialHash};
-use super::slots::{Slots, load, own_values};
-use crate::geometry::{Disc, Vec2};
+use super::slots::{Slots, own_values};
+use crate::geometry::Disc;
 use crate::lanes::{Kernel, Lanes, MAX_WIDTH, inlined, vector_at_mut};
 use crate::pipeline::work::{self, Work};
 use crate::step::Settings;
@@ -64,9 +64,8 @@ impl Neighbours {
     /// Where the `discs` of the vector of slots from `at` on are within their fat circles.
     #[inline(always)]
     pub fn hold_for<L: Lanes>(&self, at: usize, discs: Disc<L>) -> L::Mask {
-        let [x, y, radius] = &self.hash.discs;
-        let offset = discs.center - Vec2::new(load(x, at), load(y, at));
-        let clearance = load::<L>(radius, at).times(1.0 - SLACK) - discs.radius;
+        let fat = self.hash.discs_from::<L>(at);
+        let (offset, clearance) = (discs.center - fat.center, fat.radius.times(1.0 - SLACK) - discs.radius);
         Disc::spans(clearance, offset.dot(offset))
     }
 
@@ -125,7 +124,9 @@ impl Neighbours {
 
     /// Turns the first `parts` that were found into the lists of so many `slots`, for vectors of some `width`.
     fn lay_out(&mut self, parts: usize, slots: usize, width: usize) -> Result<(), Error> {
-        let pairs = || self.found[..parts].iter().flat_map(Found::pairs);
+        let pairs = || {
+            self.found[..parts].iter().map(Found::columns).flat_map(|[a, b]| a.iter().copied().zip(b.iter().copied()))
+        };
         memory::resize(&mut self.cursors, slots)?;
         memory::resize(&mut self.starts, slots / width + 1)?;
         let cursors = &mut self.cursors[..];

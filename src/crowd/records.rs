@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use super::pairs::accumulate;
+use super::counting_sort::CountingSort;
 use crate::pipeline::Record;
 use crate::step::Lists;
 use crate::{Error, Impact, Impulse, memory};
@@ -16,7 +16,7 @@ pub(super) struct Records {
     named: [usize; 2],
     /// The rows that have halted, and stay as they are for the rest of the step.
     pub halted: Vec<u32>,
-    ends: Vec<u32>,
+    starts: Vec<u32>,
 }
 
 impl Records {
@@ -54,8 +54,8 @@ impl Records {
 
     /// Replaces the caller's `lists`, for a batch of so many `rows`.
     pub fn hand_over(&mut self, rows: usize, lists: &mut Lists<'_>) -> Result<(), Error> {
-        lists.impacts.iter_mut().try_for_each(|out| sort_by_row(&self.impacts, rows, &mut self.ends, out))?;
-        lists.impulses.iter_mut().try_for_each(|out| sort_by_row(&self.impulses, rows, &mut self.ends, out))
+        lists.impacts.iter_mut().try_for_each(|out| sort_by_row(&self.impacts, rows, &mut self.starts, out))?;
+        lists.impulses.iter_mut().try_for_each(|out| sort_by_row(&self.impulses, rows, &mut self.starts, out))
     }
 }
 
@@ -63,19 +63,17 @@ impl Records {
 fn sort_by_row<R: Record + Default>(
     records: &[R],
     rows: usize,
-    ends: &mut Vec<u32>,
+    starts: &mut Vec<u32>,
     out: &mut Vec<R>,
 ) -> Result<(), Error> {
     u32::try_from(records.len()).map_err(|_| Error::OutOfMemory)?;
     memory::resize(out, records.len())?;
-    memory::resize(ends, rows)?;
-    ends.fill(0);
-    records.iter().for_each(|record| ends[record.circle() as usize] += 1);
-    accumulate(ends, 0);
-    for record in records.iter().rev() {
-        let end = &mut ends[record.circle() as usize];
-        *end -= 1;
-        out[*end as usize] = *record;
-    }
+    memory::resize(starts, rows)?;
+    CountingSort::new(starts, records.iter().map(R::circle), 0).place(
+        records.len(),
+        |at| records[at].circle(),
+        |at| records[at],
+        out,
+    );
     Ok(())
 }

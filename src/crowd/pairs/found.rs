@@ -39,9 +39,8 @@ impl From<Error> for Overflow {
 }
 
 impl Found {
-    pub fn pairs(&self) -> impl DoubleEndedIterator<Item = (u32, u32)> {
-        let [first, second] = self.columns.each_ref().map(|column| column[..self.len].iter().copied());
-        first.zip(second)
+    pub fn columns(&self) -> [&[u32]; 2] {
+        self.columns.each_ref().map(|column| &column[..self.len])
     }
 
     pub(super) fn count(&self) -> usize {

@@ -2,12 +2,14 @@
 //!
 //! The plain method is a cell list: sort the circles into cells one diameter wide, and test each against the cells around
 //! it. This one differs in three ways. The circles are split into [size classes](size_classes), each with cells of its
-//! own, so that a giant costs only its own pairs. The cells are [hashed](buckets), so that nothing depends on the bounds
-//! of the batch. And the [scan] tests a vector of neighbours at once. The pairs are then put in [order].
+//! own, so that a giant costs only its own pairs. The cells are [hashed](buckets), so that nothing depstarts on the bounds
+//! of the batch. And the [narrow] phase tests a vector of neighbours at once. The pairs are then put in [order].
 
 mod buckets;
 mod found;
+mod narrow;
 mod order;
+mod runs;
 mod scan;
 mod search;
 mod size_classes;
@@ -19,9 +21,9 @@ use core::ops::Deref;
 
 use crate::{Backend, CircleSlices, Error};
 pub(super) use found::{Found, Overflow};
-use order::put_in_order;
+use order::{LowerFirst, put_in_order};
 pub(super) use search::Search;
-pub(super) use spatial_hash::{SpatialHash, accumulate, gather_column};
+pub(super) use spatial_hash::{SpatialHash, gather_column};
 
 /// The counting sort of the pairs counts in `u32`.
 const MAX_PAIRS: usize = u32::MAX as usize;
@@ -38,7 +40,7 @@ pub struct CirclePairs {
     pairs: Vec<[u32; 2]>,
     hashes: [SpatialHash; 2],
     found: Vec<Found>,
-    ends: Vec<u32>,
+    starts: Vec<u32>,
 }
 
 impl CirclePairs {
@@ -63,18 +65,17 @@ impl CirclePairs {
         first: &CircleSlices<'_>,
         second: Option<&CircleSlices<'_>>,
     ) -> Result<(), Error> {
-        let Self { pairs, hashes: [first_hash, second_hash], found, ends } = self;
+        let Self { pairs, hashes: [first_hash, second_hash], found, starts } = self;
         let few_against_many = second.is_some_and(|second| first.len().min(second.len()) <= MAX_UNSORTED_PARTNERS);
         let build = if few_against_many { SpatialHash::build_unsorted } else { SpatialHash::build };
         build(first_hash, backend, first)?;
         second.map(|second| build(second_hash, backend, second)).transpose()?;
         let search = Search { first: first_hash, second: second.map(|_| &*second_hash) };
         let found = search.run(backend, MAX_PAIRS, found).map_err(|_| Error::OutOfMemory)?;
-        if second.is_some() {
-            put_in_order(backend, found, <[u32; 2]>::from, first.len(), ends, pairs)
-        } else {
-            put_in_order(backend, found, |(a, b)| [a.min(b), a.max(b)], first.len(), ends, pairs)
+        if second.is_none() {
+            found.iter_mut().for_each(|found| backend.dispatch(LowerFirst(found)));
         }
+        put_in_order(backend, found, [first.len(), second.unwrap_or(first).len()], starts, pairs)
     }
 }
 

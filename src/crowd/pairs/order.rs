@@ -5,42 +5,57 @@
 use alloc::vec::Vec;
 
 use super::found::Found;
-use super::spatial_hash::accumulate;
+use crate::crowd::counting_sort::CountingSort;
 use crate::lanes::{Ints, Kernel, Lanes, MAX_WIDTH, inlined, vector_at, vector_at_mut};
 use crate::memory::{self, split_off_front};
 use crate::pipeline::{BLOCK, Schedule};
 use crate::{Backend, Error};
 
-/// Counting takes time in proportion to the length of the group, and is slower than sorting from about this one on.
-const MAX_GROUP: usize = 40;
+/// The *key* of a pair has its second row in so many bits, and above them the number of its group, which wraps.
+const ROW_BITS: u32 = 24;
+/// The difference of two keys has the right sign if they are at most this many pairs apart.
+const MAX_DISTANCE: usize = (1 << (31 - ROW_BITS)) - 2;
+/// Counting takes time in proportion to the length of a group. With more pairs than so many vectors have lanes, it is no
+/// faster than a comparison sort.
+const MAX_GROUP_IN_VECTORS: usize = 16;
 /// A block of pairs, with space for a group on both sides.
-type Column = [u32; BLOCK + 2 * MAX_GROUP + MAX_WIDTH];
+type Column = [u32; BLOCK + 2 * MAX_DISTANCE + MAX_WIDTH];
 
-/// Replaces `out` with the pairs that were `found`, each in the form that `arrange` gives it. Their first numbers are then
-/// below `rows`. The `ends` are scratch memory.
-#[inline]
+/// Swaps the rows of the pairs that have the higher one first.
+pub(super) struct LowerFirst<'a>(pub &'a mut Found);
+
+impl Kernel for LowerFirst<'_> {
+    type Output = ();
+
+    fn run<L: Lanes>(self) {
+        let Found { columns: [firsts, seconds], len, .. } = self.0;
+        // The compiler finds the vectors, given the instructions of `L`.
+        L::enter(inlined!(|| {
+            for (first, second) in firsts[..*len].iter_mut().zip(seconds) {
+                (*first, *second) = ((*first).min(*second), (*first).max(*second));
+            }
+        }));
+    }
+}
+
+/// Replaces `out` with the pairs that were `found` between batches of so many `rows`. The `starts` are scratch memory.
 pub(super) fn put_in_order(
     backend: Backend,
     found: &[Found],
-    arrange: impl Fn((u32, u32)) -> [u32; 2],
-    rows: usize,
-    ends: &mut Vec<u32>,
+    rows: [usize; 2],
+    starts: &mut Vec<u32>,
     out: &mut Vec<[u32; 2]>,
 ) -> Result<(), Error> {
     memory::resize(out, found.iter().map(Found::count).sum())?;
-    memory::resize(ends, rows)?;
-    let (ends, out) = (&mut ends[..], &mut out[..]);
-    ends.fill(0);
-    found.iter().flat_map(Found::pairs).map(&arrange).for_each(|[first, _]| ends[first as usize] += 1);
-    accumulate(ends, 0);
-    found.iter().flat_map(Found::pairs).map(&arrange).for_each(|pair| {
-        let end = &mut ends[pair[0] as usize];
-        *end -= 1;
-        out[*end as usize] = pair;
-    });
+    memory::resize(starts, rows[0])?;
+    let mut sort = CountingSort::new(starts, found.iter().flat_map(|found| found.columns()[0]).copied(), 0);
+    for [firsts, seconds] in found.iter().map(Found::columns) {
+        sort.place(firsts.len(), |at| firsts[at], |at| [firsts[at], seconds[at]], out);
+    }
 
+    let has_keys = rows[1] <= 1 << ROW_BITS;
     let schedule = Schedule::new(backend, out.len(), Schedule::SEARCH_PART);
-    schedule.for_each(whole_groups(out, schedule.part), |pairs| backend.dispatch(SortGroups(pairs)));
+    schedule.for_each(whole_groups(out, schedule.part), |pairs| backend.dispatch(SortGroups { pairs, has_keys }));
     Ok(())
 }
 
@@ -57,59 +72,66 @@ fn whole_groups(mut pairs: &mut [[u32; 2]], most: usize) -> impl Iterator<Item =
     })
 }
 
-/// Sorts pairs that are in the order of their first numbers.
-struct SortGroups<'a>(&'a mut [[u32; 2]]);
+/// Sorts pairs that are in the order of their first rows.
+struct SortGroups<'a> {
+    pairs: &'a mut [[u32; 2]],
+    /// Whether every second row fits in a key.
+    has_keys: bool,
+}
 
 impl Kernel for SortGroups<'_> {
     type Output = ();
 
     fn run<L: Lanes>(self) {
-        let columns = &mut [[0; _]; 3];
-        for pairs in whole_groups(self.0, BLOCK) {
-            if pairs.len() > BLOCK || !sort_short_groups::<L>(pairs, columns) {
-                let groups = pairs.chunk_by_mut(|pair, next| pair[0] == next[0]);
-                groups.for_each(|group| group.sort_unstable_by_key(|pair| pair[1]));
+        let [keys, places] = &mut [[0; _]; 2];
+        for pairs in whole_groups(self.pairs, BLOCK) {
+            let distance = (self.has_keys && pairs.len() <= BLOCK).then(|| write_keys(pairs, keys));
+            match distance.filter(|&distance| distance <= MAX_DISTANCE.min(MAX_GROUP_IN_VECTORS * L::WIDTH)) {
+                Some(0) => {}
+                Some(distance) => sort_by_keys::<L>(pairs, distance, keys, places),
+                None => {
+                    let groups = pairs.chunk_by_mut(|pair, next| pair[0] == next[0]);
+                    groups.for_each(|group| group.sort_unstable_by_key(|pair| pair[1]));
+                }
             }
         }
     }
 }
 
-/// Returns false, with nothing changed, if a group is too long.
-fn sort_short_groups<L: Lanes>(pairs: &mut [[u32; 2]], [firsts, seconds, places]: &mut [Column; 3]) -> bool {
-    L::enter(inlined!(move || {
-        let len = pairs.len();
-        // No row has this number, so no group reaches past the block.
-        firsts[..MAX_GROUP].fill(u32::MAX);
-        firsts[MAX_GROUP + len..][..MAX_GROUP + MAX_WIDTH].fill(u32::MAX);
-        for ((first, second), pair) in firsts[MAX_GROUP..].iter_mut().zip(&mut seconds[MAX_GROUP..]).zip(&*pairs) {
-            // With the top bit flipped, signed numbers are in the order of the unsigned ones.
-            (*first, *second) = (pair[0], pair[1] ^ 1 << 31);
-        }
+/// Returns the greatest distance between two of the `pairs` that are in one group.
+fn write_keys(pairs: &[[u32; 2]], keys: &mut Column) -> usize {
+    let (before, keys) = keys.split_at_mut(MAX_DISTANCE);
+    let (keys, after) = keys.split_at_mut(pairs.len());
+    // No row has this number.
+    let (mut last_first, mut group) = (u32::MAX, 0_u32);
+    let (mut start, mut distance) = (0, 0);
+    for (at, (key, &[first, second])) in keys.iter_mut().zip(pairs).enumerate() {
+        let is_new = first != last_first;
+        group += u32::from(is_new);
+        start = core::hint::select_unpredictable(is_new, at, start);
+        (*key, last_first, distance) = (group << ROW_BITS | second, first, distance.max(at - start));
+    }
+    // No pair passes one of these.
+    before.fill(0);
+    after[..MAX_DISTANCE].fill((group + 1) << ROW_BITS);
+    distance
+}
 
-        let load =
-            core::convert::identity(inlined!(|column: &Column, at| L::Ints::load(vector_at::<L, _>(column, at))));
-        let one = L::Ints::splat(1);
-        for at in (0..len).step_by(L::WIDTH) {
-            let here = MAX_GROUP + at;
-            let (first, second) = (load(firsts, here), load(seconds, here));
-            let mut place = L::Ints::ramp(at);
-            for distance in 1.. {
-                let (ahead, behind) = (here + distance, here - distance);
-                let goes_ahead = L::is_zero(load(firsts, ahead) - first);
-                let goes_behind = L::is_zero(load(firsts, behind) - first);
-                place = L::select_ints(goes_ahead & L::ints_lt(load(seconds, ahead), second), place + one, place);
-                place = L::select_ints(goes_behind & L::ints_lt(second, load(seconds, behind)), place - one, place);
-                if L::bits(goes_ahead | goes_behind) & L::first_lanes(len - at) == 0 {
-                    break;
-                } else if distance == MAX_GROUP {
-                    return false;
-                }
+/// No pair has to move further than a `distance`.
+fn sort_by_keys<L: Lanes>(pairs: &mut [[u32; 2]], distance: usize, keys: &Column, places: &mut Column) {
+    L::enter(inlined!(move || {
+        for at in (0..pairs.len()).step_by(L::WIDTH) {
+            let around = &keys[at + MAX_DISTANCE - distance..][..2 * distance + L::WIDTH];
+            let key = L::Ints::load(vector_at::<L, _>(around, distance));
+            // A pair's place is after all the lesser keys. Those before the window are all lesser.
+            let mut place = L::Ints::ramp(at) - L::Ints::splat(distance as u32);
+            for others in around.windows(L::WIDTH) {
+                place = place + ((L::Ints::load(others) - key) >> 31);
             }
             place.store(vector_at_mut::<L, _>(places, at));
         }
-        for (&place, &second) in places[..len].iter().zip(&seconds[MAX_GROUP..]) {
-            pairs[place as usize][1] = second ^ 1 << 31;
+        for (&place, &key) in places[..pairs.len()].iter().zip(&keys[MAX_DISTANCE..]) {
+            pairs[place as usize][1] = key % (1 << ROW_BITS);
         }
-        true
-    }))
+    }));
 }

@@ -4,7 +4,8 @@ use alloc::vec::Vec;
 use core::ops::Range;
 
 use super::found::{Found, Overflow, check_memory_for};
-use super::scan::{Runs, Scan};
+use super::narrow::{Narrow, Sides};
+use super::scan::Scan;
 use super::spatial_hash::{Class, SpatialHash};
 use crate::lanes::{Kernel, Lanes};
 use crate::pipeline::Schedule;
@@ -26,7 +27,12 @@ pub(in crate::crowd) struct Search<'a> {
 impl Search<'_> {
     /// Returns the parts that have the pairs, unless those are more than a `limit`. A pair between two hashes names the
     /// circle of the first one first.
-    pub fn run<'a>(self, backend: Backend, limit: usize, found: &'a mut Vec<Found>) -> Result<&'a [Found], Overflow> {
+    pub fn run<'a>(
+        self,
+        backend: Backend,
+        limit: usize,
+        found: &'a mut Vec<Found>,
+    ) -> Result<&'a mut [Found], Overflow> {
         let circles = self.first.len().saturating_add(self.second.map_or(0, SpatialHash::len));
         let schedule = Schedule::new(backend, circles, Schedule::SEARCH_PART);
         let parts = circles.div_ceil(schedule.part);
@@ -73,11 +79,11 @@ impl Kernel for Part<'_> {
             let bound = |part: usize| slots.start + (slots.len() as u64 * part as u64 / parts as u64) as usize;
             bound(part)..bound(part + 1)
         };
-        let runs = &mut Runs::new();
+        let narrow = &mut Narrow::new();
         for (at, class) in first.classes.iter().enumerate() {
-            if let (None, Some(buckets)) = (second, &class.buckets) {
-                let mut scan = Scan { circles: first, target: first, class, is_reversed: false, runs, found };
-                scan.within_class::<L>(share(class), buckets)?;
+            if let (None, Some(buckets)) = (second, class.buckets) {
+                let sides = Sides { circles: first, target: first, is_reversed: false };
+                Scan { sides, class, narrow, found }.within_class::<L>(share(class), buckets)?;
             }
             let others = second.map_or(&first.classes[..at], |second| &second.classes);
             for other in others {
@@ -85,7 +91,8 @@ impl Kernel for Part<'_> {
                 let is_reversed = cost_of_search(other, class) < cost_of_search(class, other);
                 sides.rotate_left(is_reversed.into());
                 let [(circles, searching), (target, class)] = sides;
-                Scan { circles, target, class, is_reversed, runs, found }.across_classes::<L>(share(searching))?;
+                let sides = Sides { circles, target, is_reversed };
+                Scan { sides, class, narrow, found }.across_classes::<L>(share(searching))?;
             }
         }
         Ok(())

@@ -4,19 +4,27 @@
 
 use alloc::vec::Vec;
 
+use super::buckets::BAND_STEP;
+use crate::geometry::Vec2;
 use crate::lanes::{Kernel, Lanes, inlined};
 use crate::shapes::Radii;
 use crate::{Backend, CircleSlices, Error, memory};
 
-/// Radii within this ratio of each other are one class with no further look.
+/// Radii within this ratio of each other are one class with no further look, and so are this few.
 const NARROW_RATIO: f32 = 3.0;
-/// The top bits of a radius are its bin in the histogram, which makes two bins to an octave.
+const FEW_CIRCLES: usize = 64;
+/// The top bits of a length are its bin in a histogram, which makes two bins to an octave.
 const BIN_SHIFT: u32 = f32::MANTISSA_DIGITS - 2;
 const BINS: usize = 1 << (31 - BIN_SHIFT);
-/// What it costs to look up a circle in a further class, and to have that class at all. The unit is the cost of a circle
-/// among others of its own size.
+
+/// The unit of cost is what a circle takes among others of its size that are packed as tightly as they can be. This is what
+/// it costs to look up a circle in a further class, and to have that class at all.
 const LOOKUP_COST: f32 = 6.0;
 const CLASS_COST: f32 = 256.0;
+/// In that packing, each circle adds this many pairs that are within a diameter along both axes.
+const CLOSE_PAIRS_PER_COST: f32 = 2.3;
+/// At a lower cost for each circle, a sample would take longer than it could gain.
+const MIN_COST_TO_SAMPLE: f32 = 4.0;
 
 /// The circles whose radius is at most `max_radius`, and that are in no class before.
 #[derive(Clone, Copy, Debug, Default)]
@@ -26,20 +34,33 @@ pub(super) struct SizeClass {
     pub count: u32,
 }
 
-/// Replaces `classes` with those of some `circles`, smallest first.
-pub(super) fn find(backend: Backend, circles: &CircleSlices<'_>, classes: &mut Vec<SizeClass>) -> Result<(), Error> {
-    classes.clear();
-    let max_radius = match circles.radii {
-        Radii::Uniform(radius) => radius,
-        Radii::Each(radii) => {
-            let [min_radius, max_radius] = backend.dispatch(RadiusRange(radii));
-            if max_radius > min_radius * NARROW_RATIO && radii.len() as f32 > CLASS_COST.min(64.0) {
-                return join_bins(histogram(radii, &mut [SizeClass::default(); _]), classes);
-            }
-            max_radius
-        }
+/// Replaces `classes` with those of some `circles`, smallest first. The `scratch` columns are as long as the batch.
+pub(super) fn find(
+    backend: Backend,
+    circles: &CircleSlices<'_>,
+    scratch: &mut [Vec<f32>; 3],
+    classes: &mut Vec<SizeClass>,
+) -> Result<(), Error> {
+    let [min_radius, max_radius] = match circles.radii {
+        Radii::Uniform(radius) => [radius; 2],
+        Radii::Each(radii) => backend.dispatch(RadiusRange(radii)),
     };
-    memory::reserve(classes, 1).map(|()| classes.push(SizeClass { max_radius, count: circles.len() as u32 }))
+    let is_mixed = max_radius > min_radius * NARROW_RATIO && circles.len() > FEW_CIRCLES;
+    let (Radii::Each(radii), true) = (circles.radii, is_mixed) else {
+        classes.clear();
+        return memory::reserve(classes, 1)
+            .map(|()| classes.push(SizeClass { max_radius, count: circles.len() as u32 }));
+    };
+    let bins = &mut [SizeClass::default(); _];
+    let bins = histogram(radii, bins);
+    if join_bins(bins, &[f32::INFINITY; _], classes)? > MIN_COST_TO_SAMPLE * radii.len() as f32 {
+        join_bins(bins, &costs_of_one_class(circles, scratch), classes)?;
+    }
+    Ok(())
+}
+
+fn bin_of(length: f32) -> usize {
+    (length.abs().to_bits() >> BIN_SHIFT) as usize
 }
 
 /// The least and the greatest of the valid radii.
@@ -65,10 +86,10 @@ impl Kernel for RadiusRange<'_> {
 /// The bins that have any of the `radii`, smallest first.
 fn histogram<'a>(radii: &[f32], bins: &'a mut [SizeClass; BINS]) -> &'a [SizeClass] {
     for radius in radii.iter().filter(|&&radius| radius >= 0.0) {
+        let bin = &mut bins[bin_of(*radius)];
         // Such floats are in the order of their bits, which compare faster.
-        let bits = radius.abs().to_bits();
-        let bin = &mut bins[(bits >> BIN_SHIFT) as usize];
-        *bin = SizeClass { max_radius: f32::from_bits(bits.max(bin.max_radius.to_bits())), count: bin.count + 1 };
+        let max_radius = f32::from_bits(radius.abs().to_bits().max(bin.max_radius.to_bits()));
+        *bin = SizeClass { max_radius, count: bin.count + 1 };
     }
     let mut used = 0;
     for at in 0..BINS {
@@ -78,11 +99,35 @@ fn histogram<'a>(radii: &[f32], bins: &'a mut [SizeClass; BINS]) -> &'a [SizeCla
     &bins[..used]
 }
 
-/// Joins runs of `bins` into the classes that cost least in all, by dynamic programming.
+/// For the bin of each radius, about what all the `circles` would cost in the cells of that radius. It is estimated from the
+/// pairs of a sample, which are twice as many as the circles.
+fn costs_of_one_class(circles: &CircleSlices<'_>, [x, y, rows]: &mut [Vec<f32>; 3]) -> [f32; BINS] {
+    // Rows that are near each other are often near in space too. So the sample has no pattern, and may have such rows.
+    let samples = 2 * circles.len().isqrt();
+    for at in 0..samples {
+        let scrambled = (at as u32).wrapping_pow(3).wrapping_mul(BAND_STEP);
+        let row = ((u64::from(scrambled) * circles.len() as u64) >> u32::BITS) as usize;
+        [x[at], y[at], rows[at]] = [circles.x[row], circles.y[row], f32::from_bits(row as u32)];
+    }
+    let mut pairs = [0_u32; BINS];
+    for at in 0..samples {
+        for other in (0..at).filter(|&other| rows[other].to_bits() != rows[at].to_bits()) {
+            pairs[bin_of(Vec2::new(x[at] - x[other], y[at] - y[other]).max_norm() / 2.0)] += 1;
+        }
+    }
+    let mut closer = 0.0;
+    pairs.map(|pairs| {
+        closer += pairs as f32;
+        closer * circles.len() as f32 / 4.0 / CLOSE_PAIRS_PER_COST
+    })
+}
+
+/// Replaces `classes` with the runs of `bins` that cost least in all, by dynamic programming, and returns that cost. No
+/// class costs more than the `ceiling` of its largest radius.
 ///
-/// The cost is that of circles that are packed as tightly as they can be without touching. Then a circle shares a cell
-/// that is `k` times too wide with `k²` others, if there are so many.
-fn join_bins(bins: &[SizeClass], classes: &mut Vec<SizeClass>) -> Result<(), Error> {
+/// The cost is that of circles that are packed as tightly as they can be. Then a circle shares a cell that is `k` times too
+/// wide with `k²` others, if there are so many.
+fn join_bins(bins: &[SizeClass], ceiling: &[f32; BINS], classes: &mut Vec<SizeClass>) -> Result<f32, Error> {
     let crowding = |count: f32, radius: f32, cell_radius: f32| {
         let ratio = cell_radius / radius;
         count.min(ratio * ratio)
@@ -93,7 +138,7 @@ fn join_bins(bins: &[SizeClass], classes: &mut Vec<SizeClass>) -> Result<(), Err
     for (last, top) in bins.iter().enumerate() {
         total += top.count as f32;
         cheapest[last + 1] = (f32::INFINITY, last);
-        let (mut members, mut within) = (0.0, CLASS_COST);
+        let (mut members, mut within) = (0.0, 0.0);
         for (first, bin) in bins[..=last].iter().enumerate().rev() {
             let count = bin.count as f32;
             members += count;
@@ -101,13 +146,17 @@ fn join_bins(bins: &[SizeClass], classes: &mut Vec<SizeClass>) -> Result<(), Err
             // Either each smaller circle looks up this class, or each member looks up the cells that it covers.
             let smaller = total - members;
             let covered = members * crowding(smaller, bins[first.saturating_sub(1)].max_radius, top.max_radius);
-            let cost = cheapest[first].0 + within + LOOKUP_COST * smaller.min(covered);
+            let cost = cheapest[first].0
+                + CLASS_COST
+                + within.min(members + ceiling[bin_of(top.max_radius)])
+                + LOOKUP_COST * smaller.min(covered);
             if cost < cheapest[last + 1].0 {
                 cheapest[last + 1] = (cost, first);
             }
         }
     }
 
+    classes.clear();
     memory::reserve(classes, bins.len())?;
     let mut end = bins.len();
     while end > 0 {
@@ -117,5 +166,5 @@ fn join_bins(bins: &[SizeClass], classes: &mut Vec<SizeClass>) -> Result<(), Err
         end = first;
     }
     classes.reverse();
-    Ok(())
+    Ok(cheapest[bins.len()].0)
 }

@@ -5,8 +5,9 @@ use core::ops::Range;
 
 use super::buckets::Buckets;
 use super::size_classes::{self, SizeClass};
+use crate::crowd::counting_sort::CountingSort;
 use crate::geometry::Disc;
-use crate::lanes::{Ints, Kernel, Lanes, Listed, MAX_WIDTH, inlined, vector_at, vector_at_mut};
+use crate::lanes::{Ints, Kernel, Lanes, Listed, MAX_WIDTH, inlined, vector_at, vector_at_mut, vectors};
 use crate::pipeline::Schedule;
 use crate::shapes::Radii;
 use crate::{Backend, CircleSlices, Error, memory};
@@ -43,13 +44,26 @@ impl SpatialHash {
         self.classes.last().map_or(0, |class| class.slots.end)
     }
 
+    #[inline(always)]
+    pub(super) fn columns(&self) -> [&[f32]; 3] {
+        let [x, y, radius] = &self.discs;
+        [x, y, radius]
+    }
+
+    /// The vector of circles from a `slot` on.
+    #[inline(always)]
+    pub fn discs_from<L: Lanes>(&self, slot: usize) -> Disc<L> {
+        let [x, y, radius] = vectors(inlined!(|column| L::load(vector_at::<L, _>(&self.discs[column], slot))));
+        Disc::new(x, y, radius)
+    }
+
     pub(super) fn starts(&self, class: &Class) -> &[u32] {
         &self.starts[class.starts.clone()]
     }
 
     pub fn build(&mut self, backend: Backend, circles: &CircleSlices<'_>) -> Result<(), Error> {
         self.reset(circles.len())?;
-        size_classes::find(backend, circles, &mut self.sizes)?;
+        size_classes::find(backend, circles, &mut self.discs, &mut self.sizes)?;
         memory::reserve(&mut self.classes, self.sizes.len())?;
         let mut above = f32::NEG_INFINITY;
         for at in 0..self.sizes.len() {
@@ -97,16 +111,14 @@ impl SpatialHash {
             starts: first_start..first_start + buckets.len() + 1,
         };
         memory::grow_to(&mut self.starts, class.starts.end, 0)?;
-        let (starts, labels) = (&mut self.starts[class.starts.clone()], &mut self.labels[..]);
         let [rows, keys] = self.members.each_ref().map(|column| &column[..count]);
-        starts.fill(0);
-        keys.iter().for_each(|&bucket| starts[bucket as usize] += 1);
-        accumulate(starts, class.slots.start as u32);
-        for (&row, &bucket) in rows.iter().zip(keys).rev() {
-            let start = &mut starts[bucket as usize];
-            *start -= 1;
-            labels[*start as usize] = row;
-        }
+        let starts = &mut self.starts[class.starts.clone()];
+        CountingSort::new(starts, keys.iter().copied(), class.slots.start as u32).place(
+            count,
+            |at| keys[at],
+            |at| rows[at],
+            &mut self.labels,
+        );
         self.classes.push(class);
         Ok(())
     }
@@ -124,15 +136,6 @@ impl SpatialHash {
             Radii::Each(radii) => gather_column(backend, radii, rows, radius),
             Radii::Uniform(shared) => radius.fill(shared),
         }
-    }
-}
-
-/// Turns the count of each bucket of a counting sort into its end, where the `first` bucket starts.
-pub(in crate::crowd) fn accumulate(counts: &mut [u32], first: u32) {
-    let mut end = first;
-    for count in counts {
-        end += *count;
-        *count = end;
     }
 }
 
