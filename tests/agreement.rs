@@ -5,6 +5,7 @@ mod common;
 use circle_rect::*;
 use common::bits;
 use common::brute_force::{Expected, assert_same, assert_same_step};
+use common::crowds::{MIXED, Vessel, every_pair_within};
 use common::options::Options;
 use common::random::Random;
 use common::scenes::{DT, KINDS, Kind, Scene};
@@ -261,6 +262,27 @@ fn the_options_of_a_step_have_a_pinned_hash() {
         }
         assert!(sleep.mask().count() > 100);
         hash.assert_is(0xC580_5EC3_40DB_C1E9, backend.name());
+    }
+}
+
+#[test]
+fn a_crowd_and_its_pairs_have_a_pinned_hash() {
+    for backend in Backend::available() {
+        let Vessel { mut level, mut swarm, response, .. } = Vessel::drum(11, MIXED, 2.0, 22);
+        level.insert(Collider::circle([-60.0, -70.0], 9.0).with_velocity([90.0, 0.0])).unwrap();
+        swarm.columns().into_iter().for_each(|column| column.extend_from_within(..7));
+        (swarm.radius[9], swarm.radius[10]) = (20.0, 0.0);
+        let options = Options { backend, ..Options::new(DT, response) };
+        let (crowd, mut pairs, mut hash) = (&mut Crowd::new(4), CirclePairs::new(), Hash::new());
+        for _ in 0..50 {
+            options.step_in(crowd, &mut swarm, &level).bits().into_iter().for_each(|words| hash.mix(words));
+            hash.mix(&swarm.motion_bits());
+            level.advance(DT).unwrap();
+            backend.self_pairs(&swarm.circles(), &mut pairs).unwrap();
+            hash.mix(pairs.as_flattened());
+        }
+        assert!(pairs.len() > 100 && pairs[..] == every_pair_within(swarm.circles()));
+        hash.assert_is(0, backend.name());
     }
 }
 

@@ -6,6 +6,7 @@ use std::alloc::System;
 
 use cap::Cap;
 use circle_rect::*;
+use common::crowds::{EQUAL, MIXED, Vessel, scatter};
 use common::options::{Listed, Options};
 use common::random::Random;
 use common::scenes::{DT, KINDS, Kind, Scene};
@@ -22,6 +23,10 @@ fn main() {
         a_full_output_is_an_error,
         sleep_takes_at_most_32_bytes_a_row_and_then_allocates_nothing,
         a_full_sleep_or_list_of_impulses_is_an_error,
+        pairs_take_memory_for_the_circles_and_the_pairs_and_then_allocate_nothing,
+        pairs_that_do_not_fit_are_an_error,
+        a_crowd_takes_memory_for_its_rows_and_then_allocates_nothing,
+        a_full_crowd_is_an_error_that_moves_nothing,
         a_full_index_is_an_error,
         a_bulk_edit_is_whole_or_nothing_whichever_allocation_fails,
         a_streaming_world_keeps_its_memory,
@@ -188,6 +193,79 @@ fn a_full_sleep_or_list_of_impulses_is_an_error() {
     (0..9).for_each(|_| _ = options.step(&mut expected, &level, Some(&mut sleep)));
     assert!(within(0, || options.try_step(&mut expected, &level, Some(&mut sleep), &mut listed)).is_err());
     assert_eq!(options.step(&mut expected, &level, Some(&mut sleep)).impulses.len(), 5000);
+}
+
+fn pairs_take_memory_for_the_circles_and_the_pairs_and_then_allocate_nothing() {
+    for (count, cover) in [(100_000, 0.1), (100_000, 1.5), (1_000_000, 0.1), (1_000_000, 1.5), (5000, 200.0)] {
+        let (mut swarm, mut pairs) = (scatter(count, cover, MIXED, 87), CirclePairs::new());
+        (swarm.radius[7], swarm.x[8]) = (120.0, 1e30);
+        let before = ALLOCATOR.allocated();
+        batch_self_pairs(&swarm.circles(), &mut pairs).unwrap();
+        let bytes = ALLOCATOR.allocated() - before;
+        assert!(bytes <= 44 * count + 20 * pairs.len(), "{bytes} bytes for {count} circles and {} pairs", pairs.len());
+        within(0, || batch_self_pairs(&swarm.circles(), &mut pairs)).unwrap();
+    }
+}
+
+fn pairs_that_do_not_fit_are_an_error() {
+    let (swarm, mut expected) = (scatter(3000, 3.0, MIXED, 88), CirclePairs::new());
+    batch_self_pairs(&swarm.circles(), &mut expected).unwrap();
+    let mut refused = 0;
+    for bytes in (0..100).map(|step| step * 6000) {
+        let mut pairs = CirclePairs::new();
+        batch_self_pairs(&CircleSlices::uniform(&[0.0; 2], &[0.0; 2], 1.0).unwrap(), &mut pairs).unwrap();
+        let result = within(bytes, || batch_self_pairs(&swarm.circles(), &mut pairs));
+        assert!((result == Err(Error::OutOfMemory) && pairs.is_empty()) || (result.is_ok() && pairs == expected));
+        refused += usize::from(result.is_err());
+        batch_self_pairs(&swarm.circles(), &mut pairs).unwrap();
+        assert!(pairs == expected);
+    }
+    assert!((10..90).contains(&refused), "{refused}");
+
+    // Five billion pairs are refused with little of the memory that there is ever filled.
+    let (spot, mut pairs, before) = (vec![0.0; 100_000], CirclePairs::new(), ALLOCATOR.allocated());
+    let result = within(1 << 30, || batch_self_pairs(&CircleSlices::uniform(&spot, &spot, 1.0)?, &mut pairs));
+    assert!(result == Err(Error::OutOfMemory) && ALLOCATOR.allocated() - before < 1 << 25);
+}
+
+fn a_crowd_takes_memory_for_its_rows_and_then_allocates_nothing() {
+    for side in [316, 1000] {
+        let (mut swarm, crowd) = (scatter(side * side, 0.9, EQUAL, 89), &mut Crowd::new(1));
+        let before = ALLOCATOR.allocated();
+        Options::new(DT, Response::default()).step_in(crowd, &mut swarm, &RectIndex::default());
+        let bytes = ALLOCATOR.allocated() - before;
+        assert!(bytes <= 256 * swarm.len(), "{bytes} bytes for {} rows", swarm.len());
+    }
+
+    let start = Vessel::drum(20, MIXED, 2.0, 89);
+    let options = Options::new(DT, start.response).with_any_columns(400, &mut Random::new(89));
+    let (crowd, sleep, listed) = (&mut Crowd::new(4), &mut Sleep::new(), &mut Listed::default());
+    for bytes in [1 << 30, 1 << 30, 0] {
+        let Vessel { mut level, mut swarm, .. } = start.clone();
+        for _ in 0..60 {
+            within(bytes, || options.try_step_in(crowd, &mut swarm, &level, Some(sleep), listed)).unwrap();
+            level.advance(DT).unwrap();
+        }
+    }
+}
+
+fn a_full_crowd_is_an_error_that_moves_nothing() {
+    let mut drum = Vessel::drum(20, MIXED, 2.0, 90);
+    drum.play(40, &mut Crowd::new(4), Backend::detect());
+    let (options, mut expected, mut refused) = (Options::new(DT, drum.response), drum.swarm.clone(), 0);
+    options.step_in(&mut Crowd::new(4), &mut expected, &drum.level);
+    for bytes in (0..200).map(|step| step * 1000) {
+        let (mut swarm, crowd, sleep) = (drum.swarm.clone(), &mut Crowd::new(4), &mut Sleep::new());
+        let listed = &mut Listed { impacts: vec![Impact::default()], impulses: vec![Impulse::default()] };
+        if let Err(error) = within(bytes, || options.try_step_in(crowd, &mut swarm, &drum.level, Some(sleep), listed)) {
+            assert!(error == Error::OutOfMemory && listed.impacts.is_empty() && listed.impulses.is_empty());
+            assert!(swarm.motion_bits() == drum.swarm.motion_bits());
+            options.step_in(crowd, &mut swarm, &drum.level);
+            refused += 1;
+        }
+        assert!(swarm.motion_bits() == expected.motion_bits(), "within {bytes}");
+    }
+    assert!((20..190).contains(&refused), "{refused}");
 }
 
 fn a_full_index_is_an_error() {

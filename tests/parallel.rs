@@ -9,6 +9,7 @@ use std::time::Duration;
 
 use circle_rect::*;
 use common::bits;
+use common::crowds::{MIXED, Vessel, scatter};
 use common::designs::Design;
 use common::options::{LAYOUTS, Options};
 use common::random::Random;
@@ -28,6 +29,31 @@ fn queries(backend: Backend, swarm: &Swarm, target: &impl Target) -> (HitMask, V
     backend.nearest(&swarm.circles(), 5.0, target, &mut contacts).unwrap();
     backend.sweep_all(&swarm.circles(), swarm.velocity(), DT, target, &mut impacts).unwrap();
     (mask, flags, pairs, [first, [bits(&contacts), bits(&impacts)].concat()])
+}
+
+#[test]
+fn circles_against_each_other() {
+    let [mut first, second] = [(70_001, 92), (20_000, 93)].map(|(count, seed)| scatter(count, 1.0, MIXED, seed));
+    first.radius.iter_mut().step_by(999).for_each(|radius| *radius = 70.0);
+    let Vessel { level, mut swarm, response, .. } = Vessel::drum(260, MIXED, 0.5, 94);
+    swarm.vx.iter_mut().zip(&swarm.y).for_each(|(vx, y)| *vx = 900.0 * y.signum());
+    swarm.radius.iter_mut().for_each(|radius| *radius *= 1.6);
+    swarm.x.iter_mut().for_each(|x| *x *= 1.5);
+    let everything = |backend: Backend| {
+        let [mut within, mut between] = [(); 2].map(|()| CirclePairs::new());
+        backend.self_pairs(&first.circles(), &mut within).unwrap();
+        backend.cross_pairs(&first.circles(), &second.circles(), &mut between).unwrap();
+        let (options, crowd, mut swarm) =
+            (Options { backend, ..Options::new(DT, response) }, &mut Crowd::new(3), swarm.clone());
+        let listed = options.step_in(crowd, &mut swarm, &level);
+        assert!(listed.impacts.len() > 20);
+        (within, between, swarm.motion_bits(), listed.bits().concat())
+    };
+    let expected = everything(Backend::SCALAR);
+    for (backend, threads) in Backend::available().cycle().zip([3, 7, 2, 1]) {
+        let pool = ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        assert!(pool.install(|| everything(backend.parallel())) == expected, "{backend:?}, {threads} threads");
+    }
 }
 
 #[test]

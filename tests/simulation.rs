@@ -257,5 +257,13 @@ fn a_step_leaves_room_on_a_small_stack() {
         });
         assert!(!impacts.is_empty());
         assert_eq!(common::bits(&impacts), common::bits(&expected));
+
+        let crowd = &mut Crowd::new(2);
+        std::thread::scope(|scope| {
+            let step =
+                Step::new(DT, DEAD).with_backend(backend).with_crowd(crowd).with_impulses(u32::MAX, &mut impulses);
+            let step = || step.run(&mut sparks, &level).unwrap();
+            std::thread::Builder::new().stack_size(stack).spawn_scoped(scope, step).unwrap();
+        });
     }
 }

@@ -4,7 +4,7 @@
 //!
 //! 1. The [forecast] says where each particle is heading.
 //! 2. The lists of [neighbours] are made again, if any particle has left the circle for which they hold.
-//! 3. Each particle sums the [push] of those that it overlaps.
+//! 3. Each particle sums its [contacts], which give it a [push].
 //! 4. The ordinary step moves it against the level, with that push as its acceleration.
 //!
 //! Nothing but the last part moves a particle, so walls are as tight as they are without a crowd. And a wall bears a
@@ -13,6 +13,7 @@
 //! All of it works on a copy of the particles in [slots], where neighbours are near each other in memory. No result
 //! depends on that order or on the age of the lists, so both can last from step to step.
 
+mod contacts;
 mod counting_sort;
 mod forecast;
 mod neighbours;

@@ -1,17 +1,13 @@
 //! The acceleration of each particle in a substep: its gravity, the push of its neighbours, and a drag.
-//!
-//! Every particle reads the same forecasts, as in Jacobi's method, and sums its pushes as integers. So neither the order
-//! of the slots nor that of a list can change a bit.
 
 use alloc::vec::Vec;
 
-use super::forecast::Forecast;
+use super::contacts::{Contacts, Surroundings};
 use super::neighbours::Neighbours;
 use super::slots::{Slots, load, own_values};
 use crate::geometry::Vec2;
-use crate::lanes::{Indices, Ints, Kernel, Lanes, Listed, Quad, inlined, vector_at, vector_at_mut};
-use crate::pipeline::Schedule;
-use crate::pipeline::work::{self, Work};
+use crate::lanes::{Kernel, Lanes, MAX_WIDTH, Quad, inlined, vector_at_mut};
+use crate::pipeline::{Schedule, Stage, runs};
 use crate::step::Settings;
 use crate::{Backend, Error, memory};
 
@@ -32,16 +28,17 @@ const GENTLE_RADII_PER_STEP: f32 = 0.25;
 /// over the limit by this many radii a substep. What the level leaves of that excess is taken back afterwards.
 const MAX_EXCESS: f32 = 0.125;
 
-/// Overlaps are summed in this many units to the *scale* of a particle, which is usually its radius.
-const UNITS_PER_SCALE: f32 = (1 << 20) as f32;
-/// The overlaps of a particle are at most this many scales in all, which keeps their sum within an `i32`.
-const MAX_SCALES: f32 = 1024.0;
+/// The contacts of so many vectors are summed before their pushes are worked out.
+const VECTORS: usize = 8;
 
 /// A value for each slot.
 #[derive(Default)]
 pub(super) struct Pushes {
     /// `[ax, ay]`, with gravity.
     pub acceleration: [Vec<f32>; 2],
+    /// Zero for a particle that touches another. Under the weight of a pile, an elastic one would hop faster than the
+    /// substeps can follow, and never rest.
+    pub restitution: Vec<f32>,
     /// The speed limit, and by how much the acceleration alone would take the particle over that.
     limit: Vec<f32>,
     excess: Vec<f32>,
@@ -53,23 +50,24 @@ impl Pushes {
         &mut self,
         backend: Backend,
         slots: &mut Slots,
-        surroundings: Surroundings<'_>,
+        neighbours: &Neighbours,
+        forecasts: &[Quad],
         settings: &Settings<'_>,
         dt: f32,
     ) -> Result<(), Error> {
         let len = slots.padded_len();
         let ([ax, ay], [_, _, vx, vy]) = (&mut self.acceleration, &mut slots.motion);
-        let mut columns = [ax, ay, &mut self.limit, &mut self.excess, vx, vy];
+        let mut columns = [ax, ay, &mut self.restitution, &mut self.limit, &mut self.excess, vx, vy];
         columns.iter_mut().try_for_each(|column| memory::resize(column, len))?;
         let settings = &Settings { own: own_values(&slots.own), ..*settings };
         let gentle_speed = GENTLE_RADII_PER_TIME.min(GENTLE_RADII_PER_STEP / dt);
-        let rows = &slots.rows;
+        let surroundings = Surroundings { neighbours, forecasts, rows: &slots.rows };
 
         let schedule = Schedule::new(backend, len, Schedule::SEARCH_PART);
         let mut columns = columns.map(|column| &mut column[..]);
         let parts = (0..len).step_by(schedule.part).map(move |first| {
             let columns = columns.each_mut().map(|column| memory::split_off_front(column, schedule.part));
-            Push { surroundings, rows, settings, gentle_speed, first, columns }
+            WritePushes { surroundings, settings, gentle_speed, first, columns }
         });
         schedule.for_each(parts, |part| backend.dispatch(part));
         Ok(())
@@ -78,147 +76,101 @@ impl Pushes {
     /// Slows the particles that have ended the substep over their limits, by no more than the push can have added.
     pub fn take_back_excess(&self, slots: &mut Slots) {
         let [_, _, vx, vy] = &mut slots.motion;
-        for (slot, &excess) in self.excess.iter().enumerate().filter(|(_, excess)| **excess > 0.0) {
+        // Few have any, so whole vectors of them are passed over.
+        let has_any =
+            |(_, excess): &(usize, &[f32; MAX_WIDTH])| excess.iter().fold(false, |any, &one| any | (one > 0.0));
+        let vectors = self.excess.as_chunks().0.iter().enumerate().filter(has_any);
+        for slot in vectors.flat_map(|(vector, _)| vector * MAX_WIDTH..(vector + 1) * MAX_WIDTH) {
             let velocity = Vec2::new(vx[slot], vy[slot]);
             let speed = velocity.length();
-            let share = self.limit[slot].larger(speed - excess) / speed;
-            if share < 1.0 {
+            let share = self.limit[slot].larger(speed - self.excess[slot]) / speed;
+            if self.excess[slot] > 0.0 && share < 1.0 {
                 [vx[slot], vy[slot]] = (velocity * share).into();
             }
         }
     }
 }
 
-/// What all the particles read.
-#[derive(Clone, Copy)]
-pub(super) struct Surroundings<'a> {
-    pub neighbours: &'a Neighbours,
-    /// One for each slot, and an absent one after the last.
-    pub forecasts: &'a [Quad],
-}
-
 /// The slots from the `first` on.
-struct Push<'a> {
+struct WritePushes<'a> {
     surroundings: Surroundings<'a>,
-    rows: &'a [u32],
     settings: &'a Settings<'a>,
     /// In radii.
     gentle_speed: f32,
     first: usize,
-    /// `[ax, ay, limit, excess, vx, vy]` of these slots alone.
-    columns: [&'a mut [f32]; 6],
+    /// `[ax, ay, restitution, limit, excess, vx, vy]` of these slots alone.
+    columns: [&'a mut [f32]; 7],
 }
 
-impl Kernel for Push<'_> {
+impl Kernel for WritePushes<'_> {
     type Output = ();
 
     fn run<L: Lanes>(self) {
-        let Self { surroundings, rows, settings, gentle_speed, first, columns: [ax, ay, limits, excesses, vx, vy] } =
-            self;
+        let Self {
+            surroundings,
+            settings,
+            gentle_speed,
+            first,
+            columns: [ax, ay, restitutions, limits, excesses, vx, vy],
+        } = self;
         L::enter(inlined!(move || {
             let settings = &{ *settings };
-            let (duration, per_time) = (L::splat(settings.dt), L::splat(1.0 / settings.dt));
-            for at in (0..ax.len()).step_by(L::WIDTH) {
-                let quads = vector_at::<L, _>(surroundings.forecasts, first + at);
-                let own = Forecast::from_fields(L::from_quads(inlined!(|lane| &quads[lane])));
-                let contacts = Contacts::<L>::of(&own, first + at, surroundings, rows);
-                let (velocity, gravity) = (Vec2::new(load(vx, at), load(vy, at)), settings.gravity::<L>(first + at));
-
-                let stiffness = L::splat(STIFFNESS * FULL_CONTACTS) / contacts.count.larger(L::splat(FULL_CONTACTS));
-                let pushed = velocity + gravity * duration + contacts.overlap * (stiffness * per_time);
-                let speed = pushed.length();
-                let limit = contacts.top_speed_squared.sqrt().larger(own.disc.radius.times(gentle_speed));
-                let slowed = speed - gravity.length() * duration.times(DRAG);
-                let end_speed = slowed.smaller(limit + own.disc.radius.times(MAX_EXCESS) * per_time);
-                let acceleration = (pushed * (end_speed / speed) - velocity) * per_time;
-
-                // An acceleration would leave a particle that stops with a trace of its velocity.
-                let stops = contacts.count.positive() & slowed.le(L::zero());
-                let is_pushed = contacts.count.positive() & !stops & acceleration.has_finite_norm();
-                let acceleration = Vec2::select(is_pushed, acceleration, Vec2::select(stops, Vec2::zero(), gravity));
-                acceleration.x.store(vector_at_mut::<L, _>(ax, at));
-                acceleration.y.store(vector_at_mut::<L, _>(ay, at));
-                limit.store(vector_at_mut::<L, _>(limits, at));
-                L::select(is_pushed, end_speed - limit, L::zero()).store(vector_at_mut::<L, _>(excesses, at));
-                L::zero().store_where(stops, vector_at_mut::<L, _>(vx, at));
-                L::zero().store_where(stops, vector_at_mut::<L, _>(vy, at));
+            let mut contacts = Stage::<Contacts<L>, VECTORS>::new();
+            for slots in runs(0..ax.len(), VECTORS * L::WIDTH) {
+                let vectors = slots.len() / L::WIDTH;
+                contacts.run(
+                    vectors,
+                    inlined!(|vector| Contacts::of(first + slots.start + vector * L::WIDTH, surroundings)),
+                );
+                for vector in 0..vectors {
+                    let at = slots.start + vector * L::WIDTH;
+                    let velocity = Vec2::new(load(vx, at), load(vy, at));
+                    let (gravity, restitution) = settings.gravity_and_restitution(first + at);
+                    let touches = contacts[vector].count.positive();
+                    L::select(touches, L::zero(), restitution).store(vector_at_mut::<L, _>(restitutions, at));
+                    let push = Push::new(&contacts[vector], velocity, gravity, settings.dt, gentle_speed);
+                    push.acceleration.x.store(vector_at_mut::<L, _>(ax, at));
+                    push.acceleration.y.store(vector_at_mut::<L, _>(ay, at));
+                    push.limit.store(vector_at_mut::<L, _>(limits, at));
+                    push.excess.store(vector_at_mut::<L, _>(excesses, at));
+                    L::zero().store_where(push.stops, vector_at_mut::<L, _>(vx, at));
+                    L::zero().store_where(push.stops, vector_at_mut::<L, _>(vy, at));
+                }
             }
         }));
     }
 }
 
-/// All that a particle a lane overlaps.
-struct Contacts<L> {
-    /// The sum of the ways out of each.
-    overlap: Vec2<L>,
-    count: L,
-    /// Of those, and of the particle itself.
-    top_speed_squared: L,
+/// The values of [`Pushes`] for a particle a lane.
+struct Push<L: Lanes> {
+    acceleration: Vec2<L>,
+    limit: L,
+    excess: L,
+    /// Where the drag holds the particle. Its velocity is then set to zero, as an acceleration would leave a trace of it.
+    stops: L::Mask,
 }
 
-impl<L: Lanes> Contacts<L> {
-    /// For the vector of slots from `at` on.
+impl<L: Lanes> Push<L> {
+    /// For a substep of some `duration`. The `gentle_speed` is in radii.
     #[inline(always)]
-    fn of(
-        own: &Forecast<L>,
-        at: usize,
-        Surroundings { neighbours, forecasts }: Surroundings<'_>,
-        rows: &[u32],
-    ) -> Self {
-        let lists = neighbours.of::<L>(at);
-        let mut scale = own.disc.radius.larger(L::splat(UNITS_PER_SCALE * f32::MIN_POSITIVE));
-        // A second turn is needed only by a speck that is deep in a giant, or by a particle with hundreds of contacts.
-        loop {
-            work::count(Work::Neighbour, lists.len());
-            let units = L::splat(UNITS_PER_SCALE) / scale;
-            let (mut sum_x, mut sum_y) = (L::Ints::splat(0), L::Ints::splat(0));
-            let (mut count, mut deepest, mut top_speed_squared) = (L::zero(), L::zero(), own.speed_squared);
-            for slots in lists.chunks_exact(L::WIDTH).map(Listed::new) {
-                let other = Forecast::from_fields(L::gather_quads(forecasts, slots));
-                let mut offset = own.disc.center - other.disc.center;
-                let mut distance = offset.length();
-                let depth = (own.disc.radius + other.disc.radius - distance).larger(L::zero());
-                let touches = depth.positive();
-                let coincides = distance.lt(L::splat(MIN_DISTANCE));
-                if L::any(coincides) {
-                    let apart = L::enter(inlined!(|| way_apart::<L>(L::Ints::load(&rows[at..]), slots.vector(), rows)));
-                    offset = Vec2::select(coincides, apart, offset);
-                    distance = L::select(coincides, apart.length(), distance);
-                }
-                let way_out = offset * (depth / distance * units);
-                sum_x = sum_x + way_out.x.truncate();
-                sum_y = sum_y + way_out.y.truncate();
-                count = count + L::select(touches, L::splat(1.0), L::zero());
-                deepest = deepest.larger(depth);
-                top_speed_squared = L::select(touches, other.speed_squared, L::zero()).larger(top_speed_squared);
-            }
-            let needed = deepest.times(1.0 / MAX_SCALES) * count;
-            if !L::any(needed.gt(scale)) {
-                let overlap = Vec2::new(L::from_ints(sum_x), L::from_ints(sum_y)) * scale.times(1.0 / UNITS_PER_SCALE);
-                return Self { overlap, count, top_speed_squared };
-            }
-            scale = scale.larger(needed);
+    fn new(contacts: &Contacts<L>, velocity: Vec2<L>, gravity: Vec2<L>, duration: f32, gentle_speed: f32) -> Self {
+        let &Contacts { radius, overlap, count, top_speed_squared } = contacts;
+        let (duration, per_time) = (L::splat(duration), L::splat(1.0 / duration));
+        let stiffness = L::splat(STIFFNESS * FULL_CONTACTS) / count.larger(L::splat(FULL_CONTACTS));
+        let pushed = velocity + gravity * duration + overlap * (stiffness * per_time);
+        let speed = pushed.length();
+        let slowed = speed - gravity.length() * duration.times(DRAG);
+        let limit = top_speed_squared.sqrt().larger(radius.times(gentle_speed));
+        let end_speed = slowed.smaller(limit + radius * per_time.times(MAX_EXCESS));
+        let acceleration = (pushed * (end_speed / speed) - velocity) * per_time;
+
+        let stops = count.positive() & slowed.le(L::zero());
+        let is_pushed = count.positive() & !stops & acceleration.has_finite_norm();
+        Self {
+            acceleration: Vec2::select(is_pushed, acceleration, Vec2::select(stops, Vec2::zero(), gravity)),
+            limit,
+            excess: L::select(is_pushed, end_speed - limit, L::zero()),
+            stops,
         }
     }
-}
-
-/// The square of a shorter distance has lost too many bits to give a direction.
-const MIN_DISTANCE: f32 = 1e-19;
-
-/// The way from the particles in some `slots` to those of the rows `own`, where their centres coincide. Each row has a
-/// point of its own for that.
-#[inline(always)]
-fn way_apart<L: Lanes>(own: L::Ints, slots: L::Ints, rows: &[u32]) -> Vec2<L> {
-    let others = slots.lesser(L::Ints::splat(rows.len() as u32 - 1)).gather(rows);
-    let way = point_of_row::<L>(own) - point_of_row(others);
-    // Only a list's filler can have the particle's own row, and that overlaps nothing.
-    Vec2::select(way.nonzero(), way, Vec2::both(L::splat(1.0)))
-}
-
-/// A different point for each row. Any run of rows fills a square evenly, as in the R2 sequence.
-#[inline(always)]
-fn point_of_row<L: Lanes>(rows: L::Ints) -> Vec2<L> {
-    /// 2^32 over the plastic number, and over its square.
-    const STEPS: [u32; 2] = [0xC13F_A9A9, 0x91E1_0DA5];
-    Vec2::new(L::from_ints(rows * L::Ints::splat(STEPS[0])), L::from_ints(rows * L::Ints::splat(STEPS[1])))
 }

@@ -2,7 +2,6 @@
 
 use super::Crowd;
 use super::forecast::{ABSENT, WriteForecasts};
-use super::push::Surroundings;
 use super::slots::own_values;
 use crate::index::{Features, Level, Scene};
 use crate::pipeline::Schedule;
@@ -64,7 +63,7 @@ impl CrowdStep<'_> {
             self.forecast(crowd, settings)?;
         }
         let Crowd { substeps, slots, forecasts, neighbours, pushes, poses, records } = crowd;
-        pushes.compute(self.backend, slots, Surroundings { neighbours, forecasts }, settings, dt)?;
+        pushes.compute(self.backend, slots, neighbours, forecasts, settings, dt)?;
         for &row in &records.halted {
             // The step leaves such a particle as it is.
             pushes.acceleration[0][slots.slots_of_rows()[row as usize] as usize] = f32::NAN;
@@ -74,7 +73,8 @@ impl CrowdStep<'_> {
         let start = f64::from(settings.dt) * f64::from(number);
         let duration = if number + 1 == *substeps { (f64::from(dt) - start).max(0.0) as f32 } else { settings.dt };
         let [ax, ay] = &pushes.acceleration;
-        let own = OwnValues { acceleration: Some([ax, ay]), ..own_values(&slots.own) }.slice(0..self.rows);
+        let (restitution, friction) = (Some(&pushes.restitution[..]), own_values(&slots.own).friction);
+        let own = OwnValues { restitution, friction, acceleration: Some([ax, ay]) }.slice(0..self.rows);
         let settings = &Settings { own, ..Settings::new(duration, response.with_gravity([0.0; 2])) };
         let particles = &mut Particles {
             motion: slots.motion.each_mut().map(|column| &mut column[..self.rows]),

@@ -14,6 +14,8 @@ pub(crate) enum Work {
     Candidate,
     /// A node of a tree that was looked at.
     Node,
+    /// A band of a spatial hash in which a circle looked for others.
+    Lookup,
     /// A particle of a crowd whose neighbours were listed anew.
     Relisted,
     /// A place in such a list that was looked at.

@@ -51,10 +51,11 @@ impl<'a> Settings<'a> {
         Self { own: self.own.slice(rows), ..*self }
     }
 
-    /// The gravity of the vector of rows from the `first` on.
+    /// The gravity and the restitution of the vector of rows from the `first` on.
     #[inline(always)]
-    pub fn gravity<L: Lanes>(&self, first: usize) -> Vec2<L> {
-        self.rules_from(first).gravity
+    pub fn gravity_and_restitution<L: Lanes>(&self, first: usize) -> (Vec2<L>, L) {
+        let Rules { gravity, restitution, .. } = self.rules_from(first);
+        (gravity, restitution)
     }
 
     /// Where the particles of that vector are valid, and the velocity with which they end the step if they meet nothing.

@@ -4,6 +4,7 @@
 mod cliffs;
 #[path = "../../tests/common/mod.rs"]
 mod common;
+mod crowds;
 mod edits;
 mod fast_paths;
 mod shares;

@@ -5,6 +5,7 @@
 
 pub mod arena;
 pub mod brute_force;
+pub mod crowds;
 pub mod designs;
 pub mod emitter;
 pub mod frames;

@@ -1,7 +1,7 @@
 //! The options of a `Step`, as data that a test can draw at random and change.
 
 use circle_rect::{
-    Backend, Error, HitMask, Impact, Impulse, InterleavedParticles, Particles, Response, Sleep, Step, StepTarget,
+    Backend, Crowd, Error, HitMask, Impact, Impulse, InterleavedParticles, Particles, Response, Sleep, Step, StepTarget,
 };
 
 use super::bits;
@@ -97,8 +97,30 @@ impl Options {
         swarm: &mut Swarm,
         target: &impl StepTarget,
         sleep: Option<&mut Sleep>,
-        Listed { impacts, impulses }: &mut Listed,
+        listed: &mut Listed,
     ) -> Result<(), Error> {
+        run(self.to_step(sleep, listed), self.layout, swarm, target)
+    }
+
+    #[track_caller]
+    pub fn step_in(&self, crowd: &mut Crowd, swarm: &mut Swarm, target: &impl StepTarget) -> Listed {
+        let mut listed = Listed::default();
+        self.try_step_in(crowd, swarm, target, None, &mut listed).unwrap();
+        listed
+    }
+
+    pub fn try_step_in(
+        &self,
+        crowd: &mut Crowd,
+        swarm: &mut Swarm,
+        target: &impl StepTarget,
+        sleep: Option<&mut Sleep>,
+        listed: &mut Listed,
+    ) -> Result<(), Error> {
+        run(self.to_step(sleep, listed).with_crowd(crowd), self.layout, swarm, target)
+    }
+
+    fn to_step<'a>(&'a self, sleep: Option<&'a mut Sleep>, Listed { impacts, impulses }: &'a mut Listed) -> Step<'a> {
         let mut step = Step::new(self.dt, self.response).with_backend(self.backend);
         if let Some(column) = &self.restitution {
             step = step.with_restitution(column);
@@ -118,7 +140,7 @@ impl Options {
         if let Some(layers) = self.impulse_layers {
             step = step.with_impulses(layers, impulses);
         }
-        run(step, self.layout, swarm, target)
+        step
     }
 }
 

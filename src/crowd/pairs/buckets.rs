@@ -2,7 +2,7 @@
 //!
 //! The plane is cut into *bands* along x, each a little higher than the largest diameter. The bands are then wound around
 //! a ring of buckets, and each starts a golden angle on from the one below. So the points along a band are in
-//! consecutive buckets, and a search reads one run of them for each band. The golden angle keeps any few bands well
+//! consecutive buckets, each as wide as the band is high, and a search reads one run of them for each band. The golden angle keeps any few bands well
 //! apart, so the circles fill the ring evenly, whatever their bounds. A distant stray is just one more circle in some
 //! bucket.
 //!
@@ -22,8 +22,6 @@ const TICKS_PER_BAND: u32 = 8;
 /// A band is this many times the largest reach. Scaling each of two coordinates errs by up to a quarter of a tick, so the
 /// reach may take only seven and a half.
 const BAND_PER_REACH: f32 = 8.0 / 7.49;
-/// The width of a bucket, in bands.
-const BUCKET_WIDTH: f32 = 0.75;
 /// With fewer buckets, a circle could find another both in its own band and in the next, or be found by it in turn.
 const MIN_BUCKETS: u32 = 64;
 /// With more, a tick would be less than a step of the hash.
@@ -63,7 +61,7 @@ impl Buckets {
         let tick = f32::from_bits(band_tick.to_bits() & f32::INFINITY.to_bits());
         let y_scale = tick / band_tick;
         let shift = (u32::BITS - buckets.ilog2()) as usize;
-        let tick_step = ((1_u32 << shift) as f32 * y_scale / (BUCKET_WIDTH * TICKS_PER_BAND as f32)) as u32 | 1;
+        let tick_step = ((1_u32 << shift) as f32 * y_scale / TICKS_PER_BAND as f32) as u32 | 1;
         Self { max_radius, rounder: tick / f32::EPSILON, y_scale, tick_step, shift }
     }
 

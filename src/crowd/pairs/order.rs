@@ -6,7 +6,7 @@ use alloc::vec::Vec;
 
 use super::found::Found;
 use crate::crowd::counting_sort::CountingSort;
-use crate::lanes::{Ints, Kernel, Lanes, MAX_WIDTH, inlined, vector_at, vector_at_mut};
+use crate::lanes::{Ints, Kernel, Lanes, MAX_WIDTH, inlined, unrolled, vector_at, vector_at_mut};
 use crate::memory::{self, split_off_front};
 use crate::pipeline::{BLOCK, Schedule};
 use crate::{Backend, Error};
@@ -14,7 +14,9 @@ use crate::{Backend, Error};
 /// The *key* of a pair has its second row in so many bits, and above them the number of its group, which wraps.
 const ROW_BITS: u32 = 24;
 /// The difference of two keys has the right sign if they are at most this many pairs apart.
-const MAX_DISTANCE: usize = (1 << (31 - ROW_BITS)) - 2;
+const MAX_DISTANCE: usize = (1 << (31 - ROW_BITS)) - UNROLLED;
+/// So many keys are compared in one turn of the loop.
+const UNROLLED: usize = 4;
 /// Counting takes time in proportion to the length of a group. With more pairs than so many vectors have lanes, it is no
 /// faster than a comparison sort.
 const MAX_GROUP_IN_VECTORS: usize = 16;
@@ -119,14 +121,18 @@ fn write_keys(pairs: &[[u32; 2]], keys: &mut Column) -> usize {
 
 /// No pair has to move further than a `distance`.
 fn sort_by_keys<L: Lanes>(pairs: &mut [[u32; 2]], distance: usize, keys: &Column, places: &mut Column) {
+    let distance = distance.next_multiple_of(UNROLLED);
     L::enter(inlined!(move || {
         for at in (0..pairs.len()).step_by(L::WIDTH) {
             let around = &keys[at + MAX_DISTANCE - distance..][..2 * distance + L::WIDTH];
             let key = L::Ints::load(vector_at::<L, _>(around, distance));
-            // A pair's place is after all the lesser keys. Those before the window are all lesser.
+            // A pair's place is after all the lesser keys, and those before the `distance` are all lesser.
             let mut place = L::Ints::ramp(at) - L::Ints::splat(distance as u32);
-            for others in around.windows(L::WIDTH) {
-                place = place + ((L::Ints::load(others) - key) >> 31);
+            for side in [&around[..distance + L::WIDTH - 1], &around[distance + 1..]] {
+                for from in (0..distance).step_by(UNROLLED) {
+                    let others = &side[from..][..UNROLLED + L::WIDTH - 1];
+                    unrolled::<UNROLLED>(inlined!(|at| place = place + ((L::Ints::load(&others[at..]) - key) >> 31)));
+                }
             }
             place.store(vector_at_mut::<L, _>(places, at));
         }

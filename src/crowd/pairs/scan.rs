@@ -9,6 +9,7 @@ use super::runs::{BANDS, CIRCLES, Runs};
 use super::spatial_hash::Class;
 use crate::lanes::{Indices, Ints, Lanes, inlined};
 use crate::pipeline::runs;
+use crate::pipeline::work::{self, Work};
 
 /// A search for the circles of one `class` of a target.
 pub(super) struct Scan<'a> {
@@ -116,6 +117,7 @@ impl Lookup<'_> {
     /// the slots `from`, if those are given.
     #[inline(always)]
     fn list<L: Lanes>(&mut self, at: usize, lanes: u32, [left, right]: [L::Ints; 2], from: Option<L::Ints>) {
+        work::count(Work::Lookup, lanes.count_ones() as usize);
         let (first, last) = (self.buckets.of_hash(left), self.buckets.of_hash(right));
         let from = if let Some(from) = from { from } else { first.gather(self.starts) };
         let (circle, to) = (L::Ints::ramp(at), last.gather(&self.starts[1..]));

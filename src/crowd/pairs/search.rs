@@ -73,7 +73,14 @@ struct Part<'a> {
 impl Kernel for Part<'_> {
     type Output = Result<(), Overflow>;
 
+    /// Few runs fill more than eight lanes.
     fn run<L: Lanes>(self) -> Self::Output {
+        self.scan::<L::Narrow>()
+    }
+}
+
+impl Part<'_> {
+    fn scan<L: Lanes>(self) -> Result<(), Overflow> {
         let Self { search: Search { first, second }, part, parts, found } = self;
         let share = |Class { slots, .. }: &Class| -> Range<usize> {
             let bound = |part: usize| slots.start + (slots.len() as u64 * part as u64 / parts as u64) as usize;
