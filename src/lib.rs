@@ -24,7 +24,9 @@
 //! | [`batch_sweep_all`] | what does it hit if it goes through everything? |
 //! | [`batch_nearest`] | what is nearest to it? |
 //! | [`batch_step`] | where is it after a frame of moving and bouncing? |
-//! | [`Step`] | the same with [`Sleep`], wind, a particle's own bounce, or its weight on the colliders |
+//! | [`Step`] | the same with [`Sleep`], wind, a particle's own bounce, its weight on the colliders, or a [`Crowd`] |
+//! | [`batch_self_pairs`] | which other circles of its batch does it touch? |
+//! | [`batch_cross_pairs`] | which circles of another batch? |
 //!
 //! The circles are a [`CircleBatch`] or a [`ParticleBatch`]. The type of the [`Target`] says what each is tested
 //! against: a whole level in a [`RectIndex`], one rectangle, or its own row of [`Rects`].

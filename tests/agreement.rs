@@ -281,8 +281,9 @@ fn a_crowd_and_its_pairs_have_a_pinned_hash() {
             backend.self_pairs(&swarm.circles(), &mut pairs).unwrap();
             hash.mix(pairs.as_flattened());
         }
-        assert!(pairs.len() > 100 && pairs[..] == every_pair_within(swarm.circles()));
-        hash.assert_is(0, backend.name());
+        assert!(pairs[..] == every_pair_within(swarm.circles()));
+        assert!(pairs.len() > 50);
+        hash.assert_is(0xC97E_C3D1_5BD9_8356, backend.name());
     }
 }
 

@@ -51,7 +51,8 @@ impl<L: Lanes> Contacts<L> {
             let units = L::splat(UNITS_PER_SCALE) / scale;
             let (mut sum_x, mut sum_y) = (L::Ints::splat(0), L::Ints::splat(0));
             let (mut count, mut deepest, mut top_speed_squared) = (L::zero(), L::zero(), own.speed_squared);
-            for slots in lists.chunks_exact(L::WIDTH).map(Listed::new) {
+            for slots in lists.chunks_exact(L::WIDTH) {
+                let slots = Listed::new(slots);
                 let other = Forecast::from_fields(L::gather_quads(forecasts, slots));
                 let mut offset = own.disc.center - other.disc.center;
                 let mut distance = offset.length();

@@ -6,7 +6,7 @@ use super::contacts::{Contacts, Surroundings};
 use super::neighbours::Neighbours;
 use super::slots::{Slots, load, own_values};
 use crate::geometry::Vec2;
-use crate::lanes::{Kernel, Lanes, MAX_WIDTH, Quad, inlined, vector_at_mut};
+use crate::lanes::{Kernel, Lanes, Quad, inlined, vector_at_mut};
 use crate::pipeline::{Schedule, Stage, runs};
 use crate::step::Settings;
 use crate::{Backend, Error, memory};
@@ -74,20 +74,35 @@ impl Pushes {
     }
 
     /// Slows the particles that have ended the substep over their limits, by no more than the push can have added.
-    pub fn take_back_excess(&self, slots: &mut Slots) {
+    pub fn take_back_excess(&self, backend: Backend, slots: &mut Slots) {
         let [_, _, vx, vy] = &mut slots.motion;
-        // Few have any, so whole vectors of them are passed over.
-        let has_any =
-            |(_, excess): &(usize, &[f32; MAX_WIDTH])| excess.iter().fold(false, |any, &one| any | (one > 0.0));
-        let vectors = self.excess.as_chunks().0.iter().enumerate().filter(has_any);
-        for slot in vectors.flat_map(|(vector, _)| vector * MAX_WIDTH..(vector + 1) * MAX_WIDTH) {
-            let velocity = Vec2::new(vx[slot], vy[slot]);
-            let speed = velocity.length();
-            let share = self.limit[slot].larger(speed - self.excess[slot]) / speed;
-            if self.excess[slot] > 0.0 && share < 1.0 {
-                [vx[slot], vy[slot]] = (velocity * share).into();
+        backend.dispatch(TakeBackExcess { pushes: self, velocity: [vx, vy] });
+    }
+}
+
+struct TakeBackExcess<'a> {
+    pushes: &'a Pushes,
+    velocity: [&'a mut [f32]; 2],
+}
+
+impl Kernel for TakeBackExcess<'_> {
+    type Output = ();
+
+    fn run<L: Lanes>(self) {
+        let Self { pushes: Pushes { limit, excess, .. }, velocity: [vx, vy] } = self;
+        L::enter(inlined!(move || {
+            for at in (0..excess.len()).step_by(L::WIDTH) {
+                let excess = load::<L>(excess, at);
+                if L::any(excess.positive()) {
+                    let velocity = Vec2::<L>::new(load(vx, at), load(vy, at));
+                    let speed = velocity.length();
+                    let share = load::<L>(limit, at).larger(speed - excess) / speed;
+                    let is_over = excess.positive() & share.lt(L::splat(1.0));
+                    (velocity.x * share).store_where(is_over, vector_at_mut::<L, _>(vx, at));
+                    (velocity.y * share).store_where(is_over, vector_at_mut::<L, _>(vy, at));
+                }
             }
-        }
+        }));
     }
 }
 

@@ -84,7 +84,7 @@ impl CrowdStep<'_> {
         let may_halt = response.stops() || colliders.has(Features::ABSORBS);
         (self.against_level)(particles, &poses.scene_at(start, scene), settings, records.lists(lists, may_halt))?;
 
-        pushes.take_back_excess(slots);
+        pushes.take_back_excess(self.backend, slots);
         let absorbs = |id| colliders.have::<f32>(core::num::Wrapping(id), Features::ABSORBS);
         records.end_substep(&slots.rows, start as f32, dt, |id| may_halt && (response.stops() || absorbs(id)))
     }

@@ -32,11 +32,11 @@ const KINDS: [(&str, Kind); 14] = [
     ("strays", |row, [x, y], random| circle(if row % 9 == 0 { random.scale(1e5, 1e38) } else { x }, y, 4.0)),
     ("a far origin", |_, [x, y], _| circle(x + 1e7, y - 1e7, 4.0)),
     ("far clumps", |row, [x, y], _| {
-        circle(x / 8.0 + (row % 8 << 16) as f32, y / 8.0 + (row / 8 % 8 << 16) as f32, 4.0)
+        circle(x / 8.0 + (row % 8 * 65_536) as f32, y / 8.0 + (row / 8 % 8 * 65_536) as f32, 4.0)
     }),
     ("a line along x", |_, [x, _], _| circle(x * 128.0, 0.0, 4.0)),
     ("a line along y", |_, [_, y], _| circle(0.0, y * 128.0, 4.0)),
-    ("a wide lattice", |row, _, _| circle((row % 200 << 10) as f32, (row / 200 << 10) as f32, 4.0)),
+    ("a wide lattice", |row, _, _| circle((row % 200 * 1024) as f32, (row / 200 * 1024) as f32, 4.0)),
     ("points on whole numbers", |row, _, _| circle((row % 200) as f32, (row / 200) as f32, 0.0)),
 ];
 

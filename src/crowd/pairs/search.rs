@@ -27,12 +27,7 @@ pub(in crate::crowd) struct Search<'a> {
 impl Search<'_> {
     /// Returns the parts that have the pairs, unless those are more than a `limit`. A pair between two hashes names the
     /// circle of the first one first.
-    pub fn run<'a>(
-        self,
-        backend: Backend,
-        limit: usize,
-        found: &'a mut Vec<Found>,
-    ) -> Result<&'a mut [Found], Overflow> {
+    pub fn run(self, backend: Backend, limit: usize, found: &mut Vec<Found>) -> Result<&mut [Found], Overflow> {
         let circles = self.first.len().saturating_add(self.second.map_or(0, SpatialHash::len));
         let schedule = Schedule::new(backend, circles, Schedule::SEARCH_PART);
         let parts = circles.div_ceil(schedule.part);
