@@ -1,4 +1,4 @@
-//! An animated GIF of the level and of how many particles each pixel holds.
+//! An animated GIF of the level and of its particles: how many each pixel holds, or each as a disc.
 
 use std::error::Error;
 use std::fs::File;
@@ -59,17 +59,39 @@ impl Picture {
             return Ok(());
         }
         let Self { width, height, side, middling, .. } = *self;
-        let (mut counts, mut walls) = (vec![0_u32; width * height], cr::HitMask::new());
+        let mut counts = vec![0_u32; width * height];
         for (x, y) in swarm.x.iter().zip(&swarm.y) {
             let (column, row) = (((x / side) as usize).min(width - 1), ((y / side) as usize).min(height - 1));
             counts[(height - 1 - row) * width + column] += 1;
         }
         let brightness =
             |count: u32| (count.saturating_mul(16) / middling).checked_ilog2().map_or(0, |log| log.min(DENSEST));
-        let mut colours: Vec<_> = counts.into_iter().map(|count| brightness(count) as u8).collect();
+        self.write(counts.into_iter().map(|count| brightness(count) as u8).collect(), level)
+    }
+
+    /// The same with each circle as a disc, in one of its `shades` from 1 to 6.
+    pub fn add_discs(
+        &mut self,
+        frame: u32,
+        circles: cr::CircleSlices<'_>,
+        shades: &[u8],
+        level: &cr::RectIndex,
+    ) -> Result<(), Box<dyn Error>> {
+        if !frame.is_multiple_of(FRAMES_A_PICTURE) {
+            return Ok(());
+        }
+        let ([x, y, _], mut covered) = (self.pixels.columns(), cr::CirclePairs::new());
+        cr::batch_cross_pairs(&circles, &cr::CircleSlices::uniform(x, y, 0.0)?, &mut covered)?;
+        let mut colours = vec![0; x.len()];
+        covered.iter().for_each(|&[row, pixel]| colours[pixel as usize] = shades[row as usize]);
+        self.write(colours, level)
+    }
+
+    fn write(&mut self, mut colours: Vec<u8>, level: &cr::RectIndex) -> Result<(), Box<dyn Error>> {
+        let mut walls = cr::HitMask::new();
         cr::batch_intersect(&self.pixels, level, &mut walls)?;
         walls.iter_hits().for_each(|at| colours[at] = WALL);
-        let picture = gif::Frame::from_indexed_pixels(width as u16, height as u16, colours, None);
+        let picture = gif::Frame::from_indexed_pixels(self.width as u16, self.height as u16, colours, None);
         Ok(self.encoder.write_frame(&gif::Frame { delay: HUNDREDTHS_A_PICTURE, ..picture })?)
     }
 

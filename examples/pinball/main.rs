@@ -9,7 +9,7 @@ use std::error::Error;
 use std::time::{Duration, Instant};
 
 use circle_rect as cr;
-use common::{Picture, Swarm, show_progress};
+use common::{Picture, Swarm, mark_leaks, show_progress};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 use table::{LANE, RADIUS, SIZE, Table};
@@ -45,7 +45,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         table.level.advance(DT)?;
         times.extend((new == BALLS).then(|| start.elapsed()));
 
-        table.mark_leaks(&balls, &mut leaked);
+        mark_leaks(&table.outline, &balls, &mut leaked);
         picture.add(frame, &balls, &table.level)?;
         show_progress(frame + 1, FRAMES);
     }

@@ -4,7 +4,7 @@ use std::f32::consts::PI;
 
 use circle_rect as cr;
 
-use crate::common::Swarm;
+use crate::common::sides;
 
 pub const SIZE: [f32; 2] = [420.0, 640.0];
 pub const RADIUS: f32 = 0.6;
@@ -35,7 +35,7 @@ pub struct Table {
     pub level: cr::RectIndex,
     pub drain: u32,
     flippers: [u32; 2],
-    outline: Vec<[f32; 2]>,
+    pub outline: Vec<[f32; 2]>,
 }
 
 impl Table {
@@ -76,21 +76,4 @@ impl Table {
         }
         Ok(())
     }
-
-    /// Adds the balls that are outside the outer wall to `leaked`. This asks the crate nothing: a ray from inside crosses
-    /// an odd number of sides.
-    pub fn mark_leaks(&self, balls: &Swarm, leaked: &mut cr::HitMask) {
-        for (row, (&x, &y)) in balls.x.iter().zip(&balls.y).enumerate() {
-            let crosses = |[[ax, ay], [bx, by]]: &[[f32; 2]; 2]| {
-                (*ay > y) != (*by > y) && x < ax + (bx - ax) * (y - ay) / (by - ay)
-            };
-            if sides(&self.outline).filter(crosses).count() % 2 == 0 {
-                leaked.set(row, true);
-            }
-        }
-    }
-}
-
-fn sides(outline: &[[f32; 2]]) -> impl Iterator<Item = [[f32; 2]; 2]> {
-    outline.iter().zip(outline.iter().cycle().skip(1)).map(|(&a, &b)| [a, b])
 }
