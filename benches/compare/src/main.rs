@@ -20,11 +20,12 @@ use std::fs;
 use std::path::Path;
 
 use circle_rect::Backend;
-use jobs::{frames, levels, queries, rows, single, sleep};
+use jobs::{crowds, frames, levels, queries, rows, single, sleep};
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("Nanoseconds a circle, with the {} backend.\n", Backend::detect().name());
     let docs = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../docs").canonicalize()?;
+    let [pile_times, pile_overlaps] = crowds::pile();
     let tables = [
         frames::against_the_tile_loop(),
         frames::lost_particles(),
@@ -41,6 +42,9 @@ fn main() -> Result<(), Box<dyn Error>> {
         queries::rays(),
         queries::nearest(),
         single::one_circle_a_call(),
+        crowds::pairs(),
+        pile_times,
+        pile_overlaps,
         levels::horde(),
         levels::builds(),
         rows::row_by_row(),

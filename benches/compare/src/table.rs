@@ -36,6 +36,11 @@ impl Table {
         );
     }
 
+    /// Adds figures that have no gain.
+    pub fn add_figures(&mut self, scene: &str, figures: &[f64]) {
+        self.push(scene, figures, figures.iter().copied().map(rounded));
+    }
+
     fn push(&mut self, scene: &str, values: &[f64], cells: impl Iterator<Item = String>) {
         let line = format!("| {scene} | {} |", Vec::from_iter(cells).join(" | "));
         println!("{line}");

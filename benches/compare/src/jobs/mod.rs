@@ -1,5 +1,6 @@
 //! The races. Each function runs one table of docs/performance.md.
 
+pub mod crowds;
 pub mod frames;
 pub mod levels;
 pub mod queries;

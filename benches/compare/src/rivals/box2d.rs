@@ -19,7 +19,7 @@ pub enum Body {
     Circle(b2Circle),
 }
 
-fn vec2([x, y]: [f32; 2]) -> b2Vec2 {
+pub fn vec2([x, y]: [f32; 2]) -> b2Vec2 {
     b2Vec2 { x, y }
 }
 

@@ -2,6 +2,10 @@
 //! fastest counts.
 
 pub mod box2d;
+pub mod box2d_world;
+pub mod broccoli;
+pub mod cell_list;
+pub mod gauss_seidel;
 pub mod grid;
 pub mod packed;
 pub mod parry;
