@@ -42,7 +42,8 @@ fn a_substep_equals_the_conventions() {
         let [x, y] = [0, 1].map(|axis| free(own)[axis] + sum[axis] * 0.3 * 6.0 / count.max(6.0) / h);
         let slowed = x.hypot(y) - count.min(1.0) * 0.1 * 5.0 * h;
         limited += usize::from(slowed > limit);
-        // A forecast is rounded by 1e-6. That turns the way out of a neighbour 0.05 away by 4e-5, at up to 50 units a second.
+        // A forecast is rounded by 1e-6. That turns the way out of a neighbour 0.05 away by 4e-5, at up to 50 units a
+        // second.
         let expected = [x, y].map(|speed| (speed * slowed.clamp(0.0, limit) / x.hypot(y)) as f32);
         assert_near([swarm.vx[row], swarm.vy[row]], expected, 2e-3);
     }

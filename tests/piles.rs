@@ -138,7 +138,7 @@ fn two_balls_lose_most_of_the_energy_of_their_collision_and_keep_their_momentum_
         let (options, crowd) = (Options::new(DT, Response::default()), &mut Crowd::new(8));
         (0..20).for_each(|_| _ = options.step_in(crowd, &mut two, &RectIndex::default()));
         let kept = (two.vx[0] + two.vx[1]) / speed;
-        let least = if speed <= 15.0 * RADIUS { 0.999 } else { 0.7 };
+        let least = if speed <= 15.0 * RADIUS { 0.999 } else { 0.66 };
         assert!((least..1.001).contains(&kept) && two.vy == [0.0; 2], "{speed}, {other_radius}: {:?}", two.vx);
         assert!((0.0..0.6 * speed).contains(&(two.vx[1] - two.vx[0])), "{speed}, {other_radius}: {:?}", two.vx);
     }

@@ -6,8 +6,8 @@ use crate::{Backend, CirclePairs, Error};
 
 /// Lists the circles of one batch that touch each other, as rows `[a, b]` with `a < b`, ordered by `a` and then by `b`.
 ///
-/// It starts from nothing in each call, and there is no cell size to choose: the radii may be of any mix, and the circles
-/// anywhere. An invalid circle pairs with nothing.
+/// It starts from nothing in each call, and there is no cell size to choose: the radii may be of any mix, and the
+/// circles anywhere. An invalid circle pairs with nothing.
 ///
 /// ```
 /// use circle_rect as cr;
@@ -20,14 +20,14 @@ use crate::{Backend, CirclePairs, Error};
 /// ```
 ///
 /// # Errors
-/// [`Error::TooManyRows`], with `pairs` untouched. [`Error::OutOfMemory`], with `pairs` empty, if they do not fit in memory
-/// or are 2^32 or more.
+/// [`Error::TooManyRows`], with `pairs` untouched. [`Error::OutOfMemory`], with `pairs` empty, if they do not fit in
+/// memory or are 2^32 or more.
 pub fn batch_self_pairs(circles: &impl CircleBatch, pairs: &mut CirclePairs) -> Result<(), Error> {
     Backend::detect().self_pairs(circles, pairs)
 }
 
-/// Lists the circles of the `first` batch that touch circles of the `second`, as `[row in first, row in second]`, ordered by
-/// the one and then by the other. All else is as in [`batch_self_pairs`].
+/// Lists the circles of the `first` batch that touch circles of the `second`, as `[row in first, row in second]`,
+/// ordered by the one and then by the other. All else is as in [`batch_self_pairs`].
 ///
 /// ```
 /// use circle_rect as cr;

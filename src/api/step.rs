@@ -133,8 +133,8 @@ impl<'a> Step<'a> {
     /// [`Error::OutOfMemory`] if the `Sleep` cannot grow, also with nothing changed. If it is a list that cannot grow,
     /// every particle has made its whole step, and both lists are empty.
     ///
-    /// With a crowd, [`Error::NoSubsteps`] or [`Error::Overcrowded`], with nothing changed. After [`Error::OutOfMemory`] no
-    /// particle has moved, and both lists are empty.
+    /// With a crowd, [`Error::NoSubsteps`] or [`Error::Overcrowded`], with nothing changed. After
+    /// [`Error::OutOfMemory`] no particle has moved, and both lists are empty.
     #[inline]
     pub fn run(
         mut self,

@@ -1,10 +1,10 @@
 //! What each particle overlaps, in sum.
 //!
-//! Every particle reads the same forecasts, as in Jacobi's method, and sums its overlaps as integers. So neither the order
-//! of the slots nor that of a list can change a bit.
+//! Every particle reads the same forecasts, as in Jacobi's method, and sums its overlaps as integers. So neither the
+//! order of the slots nor that of a list can change a bit.
 
 use super::forecast::Forecast;
-use super::neighbours::Neighbours;
+use super::neighbours::NeighbourLists;
 use crate::geometry::Vec2;
 use crate::lanes::{Indices, Ints, Lanes, Listed, Quad, inlined, vector_at};
 use crate::pipeline::work::{self, Work};
@@ -19,7 +19,7 @@ const MIN_DISTANCE: f32 = 1e-19;
 /// What all the particles read.
 #[derive(Clone, Copy)]
 pub(super) struct Surroundings<'a> {
-    pub neighbours: &'a Neighbours,
+    pub neighbours: &'a NeighbourLists,
     /// One for each slot, and an absent one after the last.
     pub forecasts: &'a [Quad],
     /// The row of each slot.

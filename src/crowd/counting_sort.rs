@@ -2,8 +2,8 @@
 
 use crate::pipeline::STRIP;
 
-/// Sorts items by a key below the number of `starts`. All are first counted, and then placed, last item first. Items with
-/// equal keys keep their order, and the `starts` end up as the first place of each key.
+/// Sorts items by a key below the number of `starts`. All are first counted, and then placed, last item first. Items
+/// with equal keys keep their order, and the `starts` end up as the first place of each key.
 pub(super) struct CountingSort<'a> {
     starts: &'a mut [u32],
 }
@@ -29,8 +29,8 @@ impl<'a> CountingSort<'a> {
     #[inline]
     pub fn place<T>(&mut self, count: usize, key: impl Fn(usize) -> u32, item: impl Fn(usize) -> T, out: &mut [T]) {
         let (starts, mut places) = (&mut *self.starts, [0; STRIP]);
-        // A store whose address has only just been loaded can hold up the loads after it. So the places of many items are
-        // found first.
+        // A store whose address has only just been loaded can hold up the loads after it. So the places of many items
+        // are found first.
         for first in (0..count).step_by(STRIP).rev() {
             let places = &mut places[..STRIP.min(count - first)];
             for (at, place) in places.iter_mut().enumerate().rev() {

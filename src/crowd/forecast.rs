@@ -1,9 +1,10 @@
 //! What the neighbours of a particle see of it in a substep.
 //!
-//! The step takes one acceleration for the whole substep, so springs that lose no energy would be measured in its middle.
-//! They are measured at its end. A pair that closes in then pushes harder than one that parts, which damps them.
+//! The step takes one acceleration for the whole substep, so springs that lose no energy would be measured in its
+//! middle. They are measured at its end. A pair that closes in then pushes harder than one that parts, which damps
+//! them.
 
-use super::neighbours::Neighbours;
+use super::neighbours::NeighbourLists;
 use super::slots::Slots;
 use crate::geometry::{Disc, Vec2};
 use crate::lanes::{Kernel, Lanes, Quad, inlined, vector_at_mut};
@@ -53,7 +54,7 @@ impl<L: Lanes> Forecast<L> {
 /// Writes the forecasts of the slots from the `first` on. Returns whether the lists of neighbours hold for those.
 pub(super) struct WriteForecasts<'a> {
     pub slots: &'a Slots,
-    pub neighbours: &'a Neighbours,
+    pub neighbours: &'a NeighbourLists,
     pub settings: &'a Settings<'a>,
     pub first: usize,
     pub forecasts: &'a mut [Quad],

@@ -28,7 +28,7 @@ use core::fmt;
 
 use crate::index::Poses;
 use crate::lanes::Quad;
-use neighbours::Neighbours;
+use neighbours::NeighbourLists;
 pub use pairs::CirclePairs;
 use push::Pushes;
 use records::Records;
@@ -38,12 +38,12 @@ pub(crate) use substeps::CrowdStep;
 /// What a [`Step`](crate::Step::with_crowd) needs to keep its particles out of each other: a number of substeps, and
 /// memory to work in.
 ///
-/// A crowd is soft, and its particles weigh the same. They pile up, flow and come to rest, as sand or a horde does. They
-/// are not rigid bodies or billiard balls. Every move is swept against the level, so no pressure pushes one through a
-/// wall.
+/// A crowd is soft, and its particles weigh the same. They pile up, flow and come to rest, as sand or a horde does.
+/// They are not rigid bodies or billiard balls. Every move is swept against the level, so no pressure pushes one
+/// through a wall.
 ///
-/// No result depends on what a `Crowd` has been used for, so there is nothing to save or to roll back. Keep one for each
-/// batch of particles, as it is fastest with those that it saw last.
+/// No result depends on what a `Crowd` has been used for, so there is nothing to save or to roll back. Keep one for
+/// each batch of particles, as it is fastest with those that it saw last.
 ///
 /// ```
 /// use circle_rect as cr;
@@ -64,7 +64,7 @@ pub struct Crowd {
     substeps: u8,
     slots: Slots,
     forecasts: Vec<Quad>,
-    neighbours: Neighbours,
+    neighbours: NeighbourLists,
     pushes: Pushes,
     poses: Poses,
     records: Records,
@@ -79,7 +79,7 @@ impl Crowd {
             substeps,
             slots: Slots::default(),
             forecasts: Vec::new(),
-            neighbours: Neighbours::default(),
+            neighbours: NeighbourLists::default(),
             pushes: Pushes::default(),
             poses: Poses::default(),
             records: Records::default(),

@@ -6,7 +6,7 @@
 use alloc::vec::Vec;
 
 use super::forecast::Forecast;
-use super::pairs::{Found, Overflow, Search, SpatialHash};
+use super::pairs::{Found, Overflow, PairSearch, SpatialHash};
 use super::slots::{Slots, own_values};
 use crate::geometry::Disc;
 use crate::lanes::{Kernel, Lanes, MAX_WIDTH, inlined, vector_at_mut};
@@ -29,7 +29,7 @@ const MAX_PAIRS: usize = 1 << 22;
 const MAX_PAIRS_PER_ROW: usize = 16;
 
 #[derive(Default)]
-pub(super) struct Neighbours {
+pub(super) struct NeighbourLists {
     /// Its slots are those of the crowd, and its circles the fat ones.
     hash: SpatialHash,
     found: Vec<Found>,
@@ -37,8 +37,8 @@ pub(super) struct Neighbours {
     unsorted: [Vec<f32>; 3],
     /// The backend and the number of slots for which there are lists.
     made_for: Option<(Backend, usize)>,
-    /// The lists of a vector of slots lie side by side, as a vector of first neighbours, one of second neighbours and so
-    /// on. Those that are shorter than the longest are filled up with the slot after the last.
+    /// The lists of a vector of slots lie side by side, as a vector of first neighbours, one of second neighbours and
+    /// so on. Those that are shorter than the longest are filled up with the slot after the last.
     lists: Vec<u32>,
     /// Where those of each vector start, and then the end of the last.
     starts: Vec<u32>,
@@ -46,15 +46,10 @@ pub(super) struct Neighbours {
     cursors: Vec<u32>,
 }
 
-impl Neighbours {
+impl NeighbourLists {
     /// Forgets the lists, unless they are laid out for this backend and these slots.
-    pub fn prepare(&mut self, backend: Backend, slots: &Slots) -> Result<(), Error> {
-        if self.made_for != Some((backend, slots.len())) {
-            self.made_for = None;
-            self.hash.reset(slots.len())?;
-            self.hash.discs[2].fill(f32::NAN);
-        }
-        Ok(())
+    pub fn keep_only_for(&mut self, backend: Backend, slots: &Slots) {
+        self.made_for = self.made_for.filter(|&made_for| made_for == (backend, slots.len()));
     }
 
     pub fn are_made(&self) -> bool {
@@ -75,7 +70,8 @@ impl Neighbours {
         &self.lists[self.starts[at / L::WIDTH] as usize..self.starts[at / L::WIDTH + 1] as usize]
     }
 
-    /// Reorders the `slots`, and makes lists that should hold for a step of `dt`. The `settings` are those of a substep.
+    /// Reorders the `slots`, and makes lists that should hold for a step of `dt`. The `settings` are those of a
+    /// substep.
     ///
     /// Only the pairs that truly touch can be too many. So whether this fails does not depend on when it is called.
     pub fn make(&mut self, backend: Backend, slots: &mut Slots, settings: &Settings<'_>, dt: f32) -> Result<(), Error> {
@@ -84,7 +80,7 @@ impl Neighbours {
         let limit = slots.len().saturating_mul(MAX_PAIRS_PER_ROW).saturating_add(MAX_PAIRS);
         for (margin, lead_time) in [(MARGIN, lead_time(slots, dt)), (0.0, 0.0)] {
             self.sort(backend, slots, settings, margin, lead_time)?;
-            let parts = match (Search { first: &self.hash, second: None }).run(backend, limit, &mut self.found) {
+            let parts = match (PairSearch { first: &self.hash, second: None }).run(backend, limit, &mut self.found) {
                 Ok(parts) => parts.len(),
                 Err(Overflow::Limit) => continue,
                 Err(Overflow::Memory) => return Err(Error::OutOfMemory),
@@ -160,8 +156,8 @@ impl Neighbours {
     }
 }
 
-/// How long a particle takes to reach the centre of its fat circle. If few are fast, their circles cover a whole step. If
-/// all are, such circles would make the lists too long, and it is faster to make those more often.
+/// How long a particle takes to reach the centre of its fat circle. If few are fast, their circles cover a whole step.
+/// If all are, such circles would make the lists too long, and it is faster to make those more often.
 fn lead_time(slots: &Slots, dt: f32) -> f32 {
     let samples = (0..slots.len()).step_by(slots.len().div_ceil(SAMPLES));
     let lead = |slot| {

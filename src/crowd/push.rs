@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 
 use super::contacts::{Contacts, Surroundings};
-use super::neighbours::Neighbours;
+use super::neighbours::NeighbourLists;
 use super::slots::{Slots, load, own_values};
 use crate::geometry::Vec2;
 use crate::lanes::{Kernel, Lanes, Quad, inlined, vector_at_mut};
@@ -11,9 +11,9 @@ use crate::pipeline::{Schedule, Stage, runs};
 use crate::step::Settings;
 use crate::{Backend, Error, memory};
 
-/// A particle gains the velocity that would take it through this share of each overlap in a substep. The tightest packing
-/// of equal circles has a mode six times as stiff as one contact. With the forecast that grows without bound from a third
-/// on.
+/// A particle gains the velocity that would take it through this share of each overlap in a substep. The tightest
+/// packing of equal circles has a mode six times as stiff as one contact. With the forecast that grows without bound
+/// from a third on.
 const STIFFNESS: f32 = 0.3;
 /// More contacts than that packing has share the stiffness of so many.
 const FULL_CONTACTS: f32 = 6.0;
@@ -24,8 +24,8 @@ const DRAG: f32 = 0.1;
 /// reach so many radii in a unit of time, or in a step if that is slower.
 const GENTLE_RADII_PER_TIME: f32 = 15.0;
 const GENTLE_RADII_PER_STEP: f32 = 0.25;
-/// The push on a particle that a wall holds back never becomes a speed, and the wall must feel all of it. So a push may go
-/// over the limit by this many radii a substep. What the level leaves of that excess is taken back afterwards.
+/// The push on a particle that a wall holds back never becomes a speed, and the wall must feel all of it. So a push may
+/// go over the limit by this many radii a substep. What the level leaves of that excess is taken back afterwards.
 const MAX_EXCESS: f32 = 0.125;
 
 /// The contacts of so many vectors are summed before their pushes are worked out.
@@ -50,7 +50,7 @@ impl Pushes {
         &mut self,
         backend: Backend,
         slots: &mut Slots,
-        neighbours: &Neighbours,
+        neighbours: &NeighbourLists,
         forecasts: &[Quad],
         settings: &Settings<'_>,
         dt: f32,
@@ -161,7 +161,8 @@ struct Push<L: Lanes> {
     acceleration: Vec2<L>,
     limit: L,
     excess: L,
-    /// Where the drag holds the particle. Its velocity is then set to zero, as an acceleration would leave a trace of it.
+    /// Where the drag holds the particle. Its velocity is then set to zero, as an acceleration would leave a trace of
+    /// it.
     stops: L::Mask,
 }
 

@@ -9,7 +9,7 @@ use crate::geometry::{Disc, Vec2};
 use crate::lanes::{Lanes, MAX_WIDTH, vector_at};
 use crate::shapes::Radii;
 use crate::step::{EachRun, Motions, OwnValues};
-use crate::{Backend, Error, memory};
+use crate::{Backend, Error, HitMask, memory};
 
 /// Every column is padded to whole vectors, with particles that are invalid.
 #[derive(Default)]
@@ -82,26 +82,27 @@ impl Slots {
         Ok(())
     }
 
-    /// Copies the motions back to the caller's `particles`. First it calls `is_still` with each row that had no velocity
-    /// and has kept its motion, and with the slot of that.
+    /// Copies the motions back to the caller's `particles`. The rows that had no velocity and have kept their motion
+    /// are added to the `still` ones, if their slot `is_valid`.
     pub fn store(
         &mut self,
         particles: &mut dyn FnMut(EachRun<'_>),
-        mut is_still: Option<&mut dyn FnMut(usize, usize)>,
+        mut still: Option<&mut HitMask>,
+        is_valid: impl Fn(usize) -> bool,
     ) {
         self.update_slots_of_rows();
         let mut first = 0;
         particles(&mut |run| {
             let slots = &self.of_rows[first..first + run.len()];
-            if let Some(is_still) = &mut is_still {
+            if let Some(still) = &mut still {
                 for (row, slot) in slots.iter().map(|&slot| slot as usize).enumerate() {
                     let after = self.motion.each_ref().map(|column| column[slot]);
                     let is_kept = |field: usize| {
                         let (values, stride) = field_of(&mut run.motions, field);
                         values[row * stride] == after[field]
                     };
-                    if after[2..] == [0.0; 2] && (0..4).all(is_kept) {
-                        is_still(first + row, slot);
+                    if after[2..] == [0.0; 2] && (0..4).all(is_kept) && is_valid(slot) {
+                        still.set(first + row, true);
                     }
                 }
             }

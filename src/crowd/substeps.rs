@@ -1,7 +1,7 @@
 //! One step of a crowd, from the caller's particles and back to them.
 
 use super::Crowd;
-use super::forecast::{ABSENT, WriteForecasts};
+use super::forecast::{ABSENT, Forecast, WriteForecasts};
 use super::slots::own_values;
 use crate::index::{Features, Level, Scene};
 use crate::pipeline::Schedule;
@@ -34,10 +34,12 @@ impl CrowdStep<'_> {
             return Err(Error::NoSubsteps);
         }
         crowd.records.clear();
+        crowd.slots.resize(self.rows)?;
         if self.rows > 0 {
-            crowd.slots.resize(self.rows)?;
             crowd.slots.load(particles, &self.settings.own)?;
-            crowd.neighbours.prepare(self.backend, &crowd.slots)?;
+            crowd.neighbours.keep_only_for(self.backend, &crowd.slots);
+            memory::resize(&mut crowd.forecasts, crowd.slots.padded_len() + 1)?;
+            crowd.forecasts[crowd.slots.padded_len()] = ABSENT;
             // The broad phase knows where the movers go in the whole step, so one scene serves every substep.
             Scene::with(self.level, self.settings.dt, self.rows, |scene| {
                 crowd.poses.prepare(self.level, scene)?;
@@ -46,11 +48,10 @@ impl CrowdStep<'_> {
         }
         crowd.records.hand_over(self.rows, lists)?;
 
-        let mut still = sleep.map(|sleep| sleep.wake_all(self.rows)).transpose()?;
-        let mut mark =
-            still.as_mut().map(|still| |row: usize, slot: usize| still.set(row, crowd.forecasts[slot][2] >= 0.0));
+        let still = sleep.map(|sleep| sleep.wake_all(self.rows)).transpose()?;
         if self.rows > 0 {
-            crowd.slots.store(particles, mark.as_mut().map(|mark| mark as _));
+            let is_valid = |slot: usize| Forecast::from_fields(crowd.forecasts[slot]).takes_part();
+            crowd.slots.store(particles, still, is_valid);
         }
         Ok(())
     }
@@ -58,9 +59,9 @@ impl CrowdStep<'_> {
     fn substep(&self, crowd: &mut Crowd, number: u8, scene: &Scene<'_>, lists: &Lists<'_>) -> Result<(), Error> {
         let Settings { dt, response, .. } = *self.settings;
         let settings = &Settings::new(dt / f32::from(crowd.substeps), response);
-        if !(self.forecast(crowd, settings)? && crowd.neighbours.are_made()) {
+        if !(crowd.neighbours.are_made() && self.forecast(crowd, settings, true)) {
             crowd.neighbours.make(self.backend, &mut crowd.slots, settings, dt)?;
-            self.forecast(crowd, settings)?;
+            self.forecast(crowd, settings, false);
         }
         let Crowd { substeps, slots, forecasts, neighbours, pushes, poses, records } = crowd;
         pushes.compute(self.backend, slots, neighbours, forecasts, settings, dt)?;
@@ -89,17 +90,18 @@ impl CrowdStep<'_> {
         records.end_substep(&slots.rows, start as f32, dt, |id| may_halt && (response.stops() || absorbs(id)))
     }
 
-    /// Returns whether every particle is still within its fat circle.
-    fn forecast(&self, crowd: &mut Crowd, settings: &Settings<'_>) -> Result<bool, Error> {
+    /// Writes the forecasts. If it `checks_lists`, it gives up and returns false once a particle has left its fat
+    /// circle.
+    fn forecast(&self, crowd: &mut Crowd, settings: &Settings<'_>, checks_lists: bool) -> bool {
         let Crowd { slots, forecasts, neighbours, .. } = crowd;
         let (backend, len) = (self.backend, slots.padded_len());
-        memory::resize(forecasts, len + 1)?;
-        forecasts[len] = ABSENT;
         let settings = &Settings { own: own_values(&slots.own), ..*settings };
-        let schedule = Schedule::new(backend, len, 4 * Schedule::SEARCH_PART);
+        let schedule = Schedule::new(backend, len, Schedule::LIGHT_PART);
         let parts = forecasts[..len].chunks_mut(schedule.part).zip((0..).step_by(schedule.part));
-        let write =
-            |(forecasts, first)| backend.dispatch(WriteForecasts { slots, neighbours, settings, first, forecasts });
-        Ok(schedule.map_reduce(parts, write, true, |all, part| all && part))
+        let write = |(forecasts, first)| {
+            let lists_hold = backend.dispatch(WriteForecasts { slots, neighbours, settings, first, forecasts });
+            if checks_lists && !lists_hold { Err(()) } else { Ok(()) }
+        };
+        schedule.try_for_each(parts, write).is_ok()
     }
 }

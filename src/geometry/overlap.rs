@@ -38,7 +38,8 @@ impl<L: Lanes> Disc<L> {
         }))
     }
 
-    /// Whether two valid circles touch. That is the test of one, grown by the other's radius, against the other's centre.
+    /// Whether two valid circles touch. That is the test of one, grown by the other's radius, against the other's
+    /// centre.
     #[inline(always)]
     pub fn meets(self, other: Self) -> L::Mask {
         let gap = self.center - other.center;

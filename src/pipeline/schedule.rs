@@ -13,8 +13,10 @@ pub(crate) struct Schedule {
 }
 
 impl Schedule {
-    /// The rows of a part that takes some tens of microseconds, for a search and for the much faster loop without one.
+    /// The rows of a part that takes some tens of microseconds, for a search, for a light pass over a few columns, and
+    /// for the still faster overlap test with no search.
     pub const SEARCH_PART: usize = 1 << 13;
+    pub const LIGHT_PART: usize = 1 << 15;
     pub const PLAIN_PART: usize = 1 << 17;
     const ENOUGH_PARTS: usize = 32;
     const MAX_GROWTH: usize = 4;
@@ -36,19 +38,17 @@ impl Schedule {
         parts.for_each(work);
     }
 
-    /// Does the `work` of every part, and joins the results onto a `first` one in any order.
-    pub fn map_reduce<T: Send, R: Copy + Send>(
+    /// Starts no further part once one has failed.
+    pub fn try_for_each<T: Send, E: Copy + Send>(
         self,
-        parts: impl Iterator<Item = T> + Send,
-        work: impl Fn(T) -> R + Sync,
-        first: R,
-        join: impl Fn(R, R) -> R + Sync,
-    ) -> R {
+        mut parts: impl Iterator<Item = T> + Send,
+        work: impl Fn(T) -> Result<(), E> + Sync,
+    ) -> Result<(), E> {
         #[cfg(feature = "parallel")]
         if self.threaded {
-            return super::threads::map_reduce(parts, work, first, join);
+            return super::threads::try_for_each(parts, work);
         }
-        parts.map(work).fold(first, join)
+        parts.try_for_each(work)
     }
 
     /// Replaces `out` with what `work` appends for each part, in order. Every part runs even if one fails, and then

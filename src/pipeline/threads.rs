@@ -17,19 +17,17 @@ pub(super) fn for_each<T: Send>(parts: impl Iterator<Item = T> + Send, work: imp
     });
 }
 
-pub(super) fn map_reduce<T: Send, R: Copy + Send>(
+pub(super) fn try_for_each<T: Send, E: Copy + Send>(
     parts: impl Iterator<Item = T> + Send,
-    work: impl Fn(T) -> R + Sync,
-    first: R,
-    join: impl Fn(R, R) -> R + Sync,
-) -> R {
-    let joined = Mutex::new(first);
-    for_each(parts, |part| {
-        let result = work(part);
-        let mut joined = lock(&joined);
-        *joined = join(*joined, result);
+    work: impl Fn(T) -> Result<(), E> + Sync,
+) -> Result<(), E> {
+    let result = Mutex::new(Ok(()));
+    for_each(parts.take_while(|_| lock(&result).is_ok()), |part| {
+        if let Err(error) = work(part) {
+            *lock(&result) = Err(error);
+        }
     });
-    *lock(&joined)
+    *lock(&result)
 }
 
 /// Each part writes to a small buffer that stays in cache. The thread that completes the next one in order has it

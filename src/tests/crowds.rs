@@ -40,8 +40,8 @@ const KINDS: [(&str, Kind); 14] = [
     ("points on whole numbers", |row, _, _| circle((row % 200) as f32, (row / 200) as f32, 0.0)),
 ];
 
-/// A lookup takes about as long as the test of eight slots. One grid for a giant, or over the bounds of a stray, would test
-/// thousands of slots for each circle.
+/// A lookup takes about as long as the test of eight slots. One grid for a giant, or over the bounds of a stray, would
+/// test thousands of slots for each circle.
 #[test]
 fn no_mix_of_sizes_or_places_multiplies_the_work() {
     for (name, kind) in KINDS {

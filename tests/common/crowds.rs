@@ -122,8 +122,8 @@ impl Vessel {
         }
     }
 
-    /// How many centres are outside the outline, once that has turned by an `angle`. A ray from one inside crosses it an
-    /// odd number of times.
+    /// How many centres are outside the outline, once that has turned by an `angle`. A ray from one inside crosses it
+    /// an odd number of times.
     pub fn leaks(&self, angle: f32) -> usize {
         let is_inside = |[x, y]: [f32; 2]| {
             let crosses = |&([ax, ay], [bx, by]): &([f32; 2], [f32; 2])| {

@@ -1,10 +1,10 @@
 //! The hash function of a size class, which takes a point of the plane to a bucket.
 //!
-//! The plane is cut into *bands* along x, each a little higher than the largest diameter. The bands are then wound around
-//! a ring of buckets, and each starts a golden angle on from the one below. So the points along a band are in
-//! consecutive buckets, each as wide as the band is high, and a search reads one run of them for each band. The golden angle keeps any few bands well
-//! apart, so the circles fill the ring evenly, whatever their bounds. A distant stray is just one more circle in some
-//! bucket.
+//! The plane is cut into *bands* along x, each a little higher than the largest diameter. The bands are then wound
+//! around a ring of buckets, and each starts a golden angle on from the one below. So the points along a band are in
+//! consecutive buckets, each as wide as the band is high, and a search reads one run of them for each band. The golden
+//! angle keeps any few bands well apart, so the circles fill the ring evenly, whatever their bounds. A distant stray is
+//! just one more circle in some bucket.
 //!
 //! A *hash* is a place on the ring, which is 2^32 long. Its top bits are the bucket.
 
@@ -19,8 +19,8 @@ const MAX_BANDS: u32 = 1 << 14;
 
 /// Coordinates are rounded to *ticks*, of which a band has this many.
 const TICKS_PER_BAND: u32 = 8;
-/// A band is this many times the largest reach. Scaling each of two coordinates errs by up to a quarter of a tick, so the
-/// reach may take only seven and a half.
+/// A band is this many times the largest reach. Scaling each of two coordinates errs by up to a quarter of a tick, so
+/// the reach may take only seven and a half.
 const BAND_PER_REACH: f32 = 8.0 / 7.49;
 /// With fewer buckets, a circle could find another both in its own band and in the next, or be found by it in turn.
 const MIN_BUCKETS: u32 = 64;
@@ -101,8 +101,8 @@ impl Buckets {
         }
     }
 
-    /// The hashes at the left side of the span of a member of the class, at its centre and at the right side, all in its
-    /// own band. Any member that it touches is at most one band away.
+    /// The hashes at the left side of the span of a member of the class, at its centre and at the right side, all in
+    /// its own band. Any member that it touches is at most one band away.
     #[inline(always)]
     pub fn across<L: Lanes>(&self, Disc { center, radius }: Disc<L>) -> [L::Ints; 3] {
         let reach = reach(radius, self.max_radius);
@@ -121,8 +121,8 @@ impl Buckets {
         (self.ticks(y.times(self.y_scale)) + L::Ints::splat(1 << 31)) >> TICKS_PER_BAND.ilog2() as usize
     }
 
-    /// A coordinate in whole ticks, in two's complement. Far from the origin a tick grows with the ulp, so that every float
-    /// has a number, and no two distant ones have the same.
+    /// A coordinate in whole ticks, in two's complement. Far from the origin a tick grows with the ulp, so that every
+    /// float has a number, and no two distant ones have the same.
     #[inline(always)]
     fn ticks<L: Lanes>(&self, coordinate: L) -> L::Ints {
         let rounder = L::splat(self.rounder);

@@ -1,8 +1,8 @@
 //! The pairs that one part of a search has found, in no useful order.
 //!
-//! A million circles on one spot have more pairs than any memory holds. Yet most systems would let a list grow until they
-//! end the process. So a list grows freely only while it is short. Past that the search just counts, and runs again once
-//! the memory for all of it has been granted.
+//! A million circles on one spot have more pairs than any memory holds. Yet most systems would let a list grow until
+//! they end the process. So a list grows freely only while it is short. Past that the search just counts, and runs
+//! again once the memory for all of it has been granted.
 
 use alloc::vec::Vec;
 

@@ -1,9 +1,10 @@
 //! The circles that touch each other, from nothing in each call.
 //!
-//! The plain method is a cell list: sort the circles into cells one diameter wide, and test each against the cells around
-//! it. This one differs in three ways. The circles are split into [size classes](size_classes), each with cells of its
-//! own, so that a giant costs only its own pairs. The cells are [hashed](buckets), so that nothing depstarts on the bounds
-//! of the batch. And the [narrow] phase tests a vector of neighbours at once. The pairs are then put in [order].
+//! The plain method is a cell list: sort the circles into cells one diameter wide, and test each against the cells
+//! around it. This one differs in three ways. The circles are split into [size classes](size_classes), each with cells
+//! of its own, so that a giant costs only its own pairs. The cells are [hashed](buckets), so that nothing depstarts on
+//! the bounds of the batch. And the [narrow] phase tests a vector of neighbours at once. The pairs are then put in
+//! [order].
 
 mod buckets;
 mod found;
@@ -22,7 +23,7 @@ use core::ops::Deref;
 use crate::{Backend, CircleSlices, Error};
 pub(super) use found::{Found, Overflow};
 use order::{LowerFirst, put_in_order};
-pub(super) use search::Search;
+pub(super) use search::PairSearch;
 pub(super) use spatial_hash::{SpatialHash, gather_column};
 
 /// The counting sort of the pairs counts in `u32`.
@@ -30,11 +31,11 @@ const MAX_PAIRS: usize = u32::MAX as usize;
 /// Testing every circle of a batch against this many others takes less time than sorting it.
 const MAX_UNSORTED_PARTNERS: usize = 32;
 
-/// The output of [`batch_self_pairs`](crate::batch_self_pairs) and [`batch_cross_pairs`](crate::batch_cross_pairs), which
-/// derefs to a slice of `[a, b]` rows.
+/// The output of [`batch_self_pairs`](crate::batch_self_pairs) and [`batch_cross_pairs`](crate::batch_cross_pairs),
+/// which derefs to a slice of `[a, b]` rows.
 ///
-/// It also keeps the memory that those calls work in. Reuse it, and they allocate only when there are more circles or more
-/// pairs than ever before.
+/// It also keeps the memory that those calls work in. Reuse it, and they allocate only when there are more circles or
+/// more pairs than ever before.
 #[derive(Default)]
 pub struct CirclePairs {
     pairs: Vec<[u32; 2]>,
@@ -70,7 +71,7 @@ impl CirclePairs {
         let build = if few_against_many { SpatialHash::build_unsorted } else { SpatialHash::build };
         build(first_hash, backend, first)?;
         second.map(|second| build(second_hash, backend, second)).transpose()?;
-        let search = Search { first: first_hash, second: second.map(|_| &*second_hash) };
+        let search = PairSearch { first: first_hash, second: second.map(|_| &*second_hash) };
         let found = search.run(backend, MAX_PAIRS, found).map_err(|_| Error::OutOfMemory)?;
         if second.is_none() {
             found.iter_mut().for_each(|found| backend.dispatch(LowerFirst(found)));

@@ -1,7 +1,7 @@
 //! Testing each circle against its runs, a vector of slots at a time.
 //!
-//! A loop over each run would mispredict its end. So the first vector of every run is tested, then the second of those that
-//! have one, and so on. The hits are written in a loop of their own, as most runs of a sparse batch have none.
+//! A loop over each run would mispredict its end. So the first vector of every run is tested, then the second of those
+//! that have one, and so on. The hits are written in a loop of their own, as most runs of a sparse batch have none.
 
 use super::found::{Found, Overflow};
 use super::runs::{Column, MAX_RUNS, Runs};
@@ -14,7 +14,7 @@ use crate::pipeline::work::{self, Work};
 const FEW_RUNS: usize = 8;
 
 /// The memory of the tests.
-pub(super) struct Narrow {
+pub(super) struct NarrowPhase {
     /// Those that wait to be tested.
     pub runs: Runs,
     /// For each of them, the lanes of its first vector that touch.
@@ -31,7 +31,7 @@ pub(super) struct Sides<'a> {
     pub is_reversed: bool,
 }
 
-impl Narrow {
+impl NarrowPhase {
     pub fn new() -> Self {
         Self { runs: Runs::new(), hits: [0; _], hit_runs: Runs::new() }
     }

@@ -17,8 +17,8 @@ const ROW_BITS: u32 = 24;
 const MAX_DISTANCE: usize = (1 << (31 - ROW_BITS)) - UNROLLED;
 /// So many keys are compared in one turn of the loop.
 const UNROLLED: usize = 4;
-/// Counting takes time in proportion to the length of a group. With more pairs than so many vectors have lanes, it is no
-/// faster than a comparison sort.
+/// Counting takes time in proportion to the length of a group. With more pairs than so many vectors have lanes, it is
+/// no faster than a comparison sort.
 const MAX_GROUP_IN_VECTORS: usize = 16;
 /// A block of pairs, with space for a group on both sides.
 type Column = [u32; BLOCK + 2 * MAX_DISTANCE + MAX_WIDTH];

@@ -68,8 +68,8 @@ impl Runs {
         at
     }
 
-    /// Leaves what is left of each run after its first vector. Those that had any `hits` there go to the list of `hit` runs,
-    /// with these bits in place of their lengths.
+    /// Leaves what is left of each run after its first vector. Those that had any `hits` there go to the list of `hit`
+    /// runs, with these bits in place of their lengths.
     pub fn advance<L: Lanes>(&mut self, hits: &Column, hit: &mut Self) {
         L::enter(inlined!(move || {
             let width = L::Ints::splat(L::WIDTH as u32);

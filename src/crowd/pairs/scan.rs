@@ -4,7 +4,7 @@ use core::ops::Range;
 
 use super::buckets::{BAND_STEP, Buckets};
 use super::found::{Found, Overflow};
-use super::narrow::{Narrow, Sides};
+use super::narrow::{NarrowPhase, Sides};
 use super::runs::{BANDS, CIRCLES, Runs};
 use super::spatial_hash::Class;
 use crate::lanes::{Indices, Ints, Lanes, inlined};
@@ -15,7 +15,7 @@ use crate::pipeline::work::{self, Work};
 pub(super) struct Scan<'a> {
     pub sides: Sides<'a>,
     pub class: &'a Class,
-    pub narrow: &'a mut Narrow,
+    pub narrow: &'a mut NarrowPhase,
     pub found: &'a mut Found,
 }
 
@@ -29,8 +29,8 @@ struct Lookup<'a> {
 }
 
 impl Scan<'_> {
-    /// For some `slots` of the class itself. Each pair is found once, by the circle that is in the lower band, or else has
-    /// the earlier slot.
+    /// For some `slots` of the class itself. Each pair is found once, by the circle that is in the lower band, or else
+    /// has the earlier slot.
     pub fn within_class<L: Lanes>(&mut self, slots: Range<usize>, buckets: Buckets) -> Result<(), Overflow> {
         let circles = self.sides.circles;
         runs(slots, CIRCLES * BANDS / 2).try_for_each(|strip| {
@@ -113,8 +113,8 @@ impl Scan<'_> {
 }
 
 impl Lookup<'_> {
-    /// For some `lanes` of the circles from the slot `at` on, lists the runs between two hashes in one band. They start at
-    /// the slots `from`, if those are given.
+    /// For some `lanes` of the circles from the slot `at` on, lists the runs between two hashes in one band. They start
+    /// at the slots `from`, if those are given.
     #[inline(always)]
     fn list<L: Lanes>(&mut self, at: usize, lanes: u32, [left, right]: [L::Ints; 2], from: Option<L::Ints>) {
         work::count(Work::Lookup, lanes.count_ones() as usize);

@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 use core::ops::Range;
 
 use super::found::{Found, Overflow, check_memory_for};
-use super::narrow::{Narrow, Sides};
+use super::narrow::{NarrowPhase, Sides};
 use super::scan::Scan;
 use super::spatial_hash::{Class, SpatialHash};
 use crate::lanes::{Kernel, Lanes};
@@ -19,12 +19,12 @@ const SLOTS_PER_LOOKUP: f32 = 16.0;
 
 /// The circles of one hash against each other, or against those of a `second`.
 #[derive(Clone, Copy)]
-pub(in crate::crowd) struct Search<'a> {
+pub(in crate::crowd) struct PairSearch<'a> {
     pub first: &'a SpatialHash,
     pub second: Option<&'a SpatialHash>,
 }
 
-impl Search<'_> {
+impl PairSearch<'_> {
     /// Returns the parts that have the pairs, unless those are more than a `limit`. A pair between two hashes names the
     /// circle of the first one first.
     pub fn run(self, backend: Backend, limit: usize, found: &mut Vec<Found>) -> Result<&mut [Found], Overflow> {
@@ -41,7 +41,7 @@ impl Search<'_> {
                 found.start(allowance, limit);
                 backend.dispatch(Part { search: self, part, parts, found })
             };
-            schedule.map_reduce(found.iter_mut().enumerate(), work, Ok(()), Result::and)
+            schedule.try_for_each(found.iter_mut().enumerate(), work)
         };
 
         scan(found, circles.saturating_mul(ALLOWANCE_PER_CIRCLE).saturating_add(ALLOWANCE) / parts.max(1))?;
@@ -59,7 +59,7 @@ impl Search<'_> {
 
 /// One of some equal `parts` of each class that searches.
 struct Part<'a> {
-    search: Search<'a>,
+    search: PairSearch<'a>,
     part: usize,
     parts: usize,
     found: &'a mut Found,
@@ -76,12 +76,12 @@ impl Kernel for Part<'_> {
 
 impl Part<'_> {
     fn scan<L: Lanes>(self) -> Result<(), Overflow> {
-        let Self { search: Search { first, second }, part, parts, found } = self;
+        let Self { search: PairSearch { first, second }, part, parts, found } = self;
         let share = |Class { slots, .. }: &Class| -> Range<usize> {
             let bound = |part: usize| slots.start + (slots.len() as u64 * part as u64 / parts as u64) as usize;
             bound(part)..bound(part + 1)
         };
-        let narrow = &mut Narrow::new();
+        let narrow = &mut NarrowPhase::new();
         for (at, class) in first.classes.iter().enumerate() {
             if let (None, Some(buckets)) = (second, class.buckets) {
                 let sides = Sides { circles: first, target: first, is_reversed: false };

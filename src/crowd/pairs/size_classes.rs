@@ -17,8 +17,8 @@ const FEW_CIRCLES: usize = 64;
 const BIN_SHIFT: u32 = f32::MANTISSA_DIGITS - 2;
 const BINS: usize = 1 << (31 - BIN_SHIFT);
 
-/// The unit of cost is what a circle takes among others of its size that are packed as tightly as they can be. This is what
-/// it costs to look up a circle in a further class, and to have that class at all.
+/// The unit of cost is what a circle takes among others of its size that are packed as tightly as they can be. This is
+/// what it costs to look up a circle in a further class, and to have that class at all.
 const LOOKUP_COST: f32 = 6.0;
 const CLASS_COST: f32 = 256.0;
 /// In that packing, each circle adds this many pairs that are within a diameter along both axes.
@@ -99,8 +99,8 @@ fn histogram<'a>(radii: &[f32], bins: &'a mut [SizeClass; BINS]) -> &'a [SizeCla
     &bins[..used]
 }
 
-/// For the bin of each radius, about what all the `circles` would cost in the cells of that radius. It is estimated from the
-/// pairs of a sample, which are twice as many as the circles.
+/// For the bin of each radius, about what all the `circles` would cost in the cells of that radius. It is estimated
+/// from the pairs of a sample, which are twice as many as the circles.
 fn costs_of_one_class(circles: &CircleSlices<'_>, [x, y, rows]: &mut [Vec<f32>; 3]) -> [f32; BINS] {
     // Rows that are near each other are often near in space too. So the sample has no pattern, and may have such rows.
     let samples = 2 * circles.len().isqrt();
@@ -125,8 +125,8 @@ fn costs_of_one_class(circles: &CircleSlices<'_>, [x, y, rows]: &mut [Vec<f32>; 
 /// Replaces `classes` with the runs of `bins` that cost least in all, by dynamic programming, and returns that cost. No
 /// class costs more than the `ceiling` of its largest radius.
 ///
-/// The cost is that of circles that are packed as tightly as they can be. Then a circle shares a cell that is `k` times too
-/// wide with `k²` others, if there are so many.
+/// The cost is that of circles that are packed as tightly as they can be. Then a circle shares a cell that is `k` times
+/// too wide with `k²` others, if there are so many.
 fn join_bins(bins: &[SizeClass], ceiling: &[f32; BINS], classes: &mut Vec<SizeClass>) -> Result<f32, Error> {
     let crowding = |count: f32, radius: f32, cell_radius: f32| {
         let ratio = cell_radius / radius;

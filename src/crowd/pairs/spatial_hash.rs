@@ -12,7 +12,8 @@ use crate::pipeline::Schedule;
 use crate::shapes::Radii;
 use crate::{Backend, CircleSlices, Error, memory};
 
-/// All its memory only ever grows. Each column has space for a vector after the last slot, where its values mean nothing.
+/// All its memory only ever grows. Each column has space for a vector after the last slot, where its values mean
+/// nothing.
 #[derive(Default)]
 pub(in crate::crowd) struct SpatialHash {
     /// The `[x, y, radius]` of each slot.
@@ -91,7 +92,7 @@ impl SpatialHash {
     }
 
     /// Leaves it empty, with memory for so many `rows`.
-    pub fn reset(&mut self, rows: usize) -> Result<(), Error> {
+    fn reset(&mut self, rows: usize) -> Result<(), Error> {
         self.classes.clear();
         let len = rows + MAX_WIDTH;
         self.discs.iter_mut().try_for_each(|column| memory::grow_to(column, len, 0.0))?;
@@ -173,7 +174,7 @@ impl Kernel for ListMembers<'_> {
 
 /// Fills a column with what another has in some `rows`, which make up whole vectors.
 pub(in crate::crowd) fn gather_column(backend: Backend, from: &[f32], rows: &[u32], to: &mut [f32]) {
-    let schedule = Schedule::new(backend, rows.len(), 4 * Schedule::SEARCH_PART);
+    let schedule = Schedule::new(backend, rows.len(), Schedule::LIGHT_PART);
     let parts = rows.chunks(schedule.part).zip(to.chunks_mut(schedule.part));
     schedule.for_each(parts, |(rows, to)| backend.dispatch(Gather { from, rows, to }));
 }

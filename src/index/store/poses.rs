@@ -1,7 +1,7 @@
 //! The colliders as they are some time into a step, for the substeps of a crowd.
 //!
-//! The movers are advanced as [`RectIndex::advance`](crate::RectIndex::advance) would, in a copy of the columns that hold
-//! their places. So no formula needs to know that a substep starts late.
+//! The movers are advanced as [`RectIndex::advance`](crate::RectIndex::advance) would, in a copy of the columns that
+//! hold their places. So no formula needs to know that a substep starts late.
 
 use alloc::vec::Vec;
 
@@ -10,7 +10,8 @@ use crate::index::{Level, Scene};
 use crate::lanes::Quad;
 use crate::{Error, memory};
 
-/// All that a motion changes, but for the bounds. Those stay as they are at time 0, from where the broad phase sweeps them.
+/// All that a motion changes, but for the bounds. Those stay as they are at time 0, from where the broad phase sweeps
+/// them.
 const FIELDS: [Field; 3] = [Field::Edges, Field::Frame, Field::Pivot];
 
 #[derive(Default)]

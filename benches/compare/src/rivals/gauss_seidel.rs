@@ -1,5 +1,5 @@
-//! The usual loop for a pile: move, part each overlapping pair in turn, clamp to the box, and take the velocity from how far
-//! each ball has come. Nothing is swept, and the box is its only level.
+//! The usual loop for a pile: move, part each overlapping pair in turn, clamp to the box, and take the velocity from
+//! how far each ball has come. Nothing is swept, and the box is its only level.
 
 use super::cell_list::CellList;
 use crate::common::crowds::GRAVITY;

@@ -80,8 +80,8 @@ pub fn first_impacts(
     }
 }
 
-/// The libraries iterate to a tolerance, and Box2D lets a circle sink by 0.005. For a slow particle at a shallow angle that
-/// is some hundredths of its step, or a miss, so up to a tenth of the impacts may differ.
+/// The libraries iterate to a tolerance, and Box2D lets a circle sink by 0.005. For a slow particle at a shallow angle
+/// that is some hundredths of its step, or a miss, so up to a tenth of the impacts may differ.
 #[track_caller]
 pub fn assert_same_impacts(scene: &str, dt: f32, answers: &[Vec<Impact>]) {
     let ours = &answers[0];
