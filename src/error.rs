@@ -151,8 +151,8 @@ impl fmt::Display for Error {
             Self::NoSubsteps => f.write_str("a `Crowd` needs at least 1 substep, but has 0"),
             Self::Overcrowded { limit } => write!(
                 f,
-                "more than {limit} pairs of a crowd's particles touch; spread out those that are born together, \
-                 or give a deep pile more substeps"
+                "more than {limit} pairs of a crowd's particles touch; remove some or spread them out, and \
+                 give a deep pile enough substeps that it does not collapse"
             ),
             Self::OutOfMemory => {
                 f.write_str("out of memory: an output, an index, a `Sleep` or a `Crowd` could not grow")

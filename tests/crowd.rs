@@ -6,6 +6,7 @@ use circle_rect::*;
 use common::arena::{Arena, Furniture, HALF};
 use common::crowds::{EQUAL, MIXED, SAND, Vessel, scatter};
 use common::options::{LAYOUTS, Listed, Options};
+use common::oracle::{length, minus, wide};
 use common::random::Random;
 use common::scenes::DT;
 use common::swarm::{Spark, Swarm, spark};
@@ -16,38 +17,64 @@ use common::{assert_near, edges, index};
 fn a_substep_equals_the_conventions() {
     let random = &mut Random::new(1);
     let mut swarm = scatter(300, 1.2, [0.3, 0.9], 1);
-    swarm.vx.iter_mut().chain(&mut swarm.vy).for_each(|speed| *speed = random.range(-2.0, 2.0));
+    swarm
+        .vx
+        .iter_mut()
+        .chain(&mut swarm.vy)
+        .for_each(|speed| *speed = random.range(-1.0, 7.0) * random.pick(&[0.2, 1.0]));
     let (start, h, gravity) = (swarm.clone(), 0.01_f32, [3.0, -4.0]);
-    Options::new(h, Response::default().with_gravity(gravity)).step_in(
-        &mut Crowd::new(1),
-        &mut swarm,
-        &RectIndex::default(),
-    );
+    let options = Options::new(h, Response::default().with_gravity(gravity));
+    options.step_in(&mut Crowd::new(1), &mut swarm, &RectIndex::default());
 
-    let (h, gravity) = (f64::from(h), gravity.map(f64::from));
-    let ahead = |one: Spark| [0, 1].map(|axis| f64::from(one.position[axis]) + f64::from(one.velocity[axis]) * h);
-    let free = |one: Spark| [0, 1].map(|axis| f64::from(one.velocity[axis]) + gravity[axis] * h);
+    let (h, gravity) = (f64::from(h), wide(gravity));
+    let ahead = |one: Spark| [0, 1].map(|axis| wide(one.position)[axis] + wide(one.velocity)[axis] * h);
     let mut limited = 0;
     for (row, own) in start.sparks().enumerate() {
-        let (mut sum, mut count) = ([0.0; 2], 0.0_f64);
-        let mut limit = free(own)[0].hypot(free(own)[1]).max(15.0 * f64::from(own.radius));
-        for other in start.sparks().filter(|&other| other != own) {
-            let [x, y] = [0, 1].map(|axis| ahead(own)[axis] - ahead(other)[axis]);
-            let depth = f64::from(own.radius + other.radius) - x.hypot(y);
-            if depth > 0.0 {
-                (sum, count) = ([sum[0] + x * depth / x.hypot(y), sum[1] + y * depth / x.hypot(y)], count + 1.0);
-                limit = limit.max(free(other)[0].hypot(free(other)[1]));
-            }
-        }
-        let [x, y] = [0, 1].map(|axis| free(own)[axis] + sum[axis] * 0.3 * 6.0 / count.max(6.0) / h);
-        let slowed = x.hypot(y) - count.min(1.0) * 0.1 * 5.0 * h;
-        limited += usize::from(slowed > limit);
+        let way_out = |other: Spark| {
+            let way = minus(ahead(own), ahead(other));
+            let depth = f64::from(own.radius + other.radius) - length(way);
+            (depth > 0.0).then(|| (other, way.map(|part| part * depth / length(way))))
+        };
+        let touched = Vec::from_iter(start.sparks().filter(|&other| other != own).filter_map(way_out));
+        let all = || touched.iter().map(|&(other, _)| other).chain([own]);
+        let gentle = 15.0 * f64::from(all().map(|one| one.radius).fold(f32::MAX, f32::min));
+        let is_dragged = !touched.is_empty() && length(wide(own.velocity)).powi(2) < 5.0 * f64::from(own.radius);
+        let drag = if is_dragged { 0.1 * 5.0 * h } else { 0.0 };
+        let expected = [0, 1].map(|axis| {
+            let falling = wide(own.velocity)[axis] + gravity[axis] * h;
+            let overlap = touched.iter().map(|(_, way_out)| way_out[axis]).sum::<f64>();
+            let pushed = falling + overlap * 0.3 * 6.0 / touched.len().max(6) as f64 / h;
+            let wanted = pushed - pushed.clamp(-drag, drag);
+            let speeds = all().map(|one| wide(one.velocity)[axis]);
+            let [least, greatest] = [speeds.clone().fold(f64::MAX, f64::min), speeds.fold(f64::MIN, f64::max)];
+            let middle = (least + greatest) / 2.0;
+            let widening = gentle - middle.abs();
+            let allowed =
+                wanted.clamp(least.min(middle - widening).min(falling), greatest.max(middle + widening).max(falling));
+            limited += usize::from(allowed != wanted);
+            allowed as f32
+        });
         // A forecast is rounded by 1e-6. That turns the way out of a neighbour 0.05 away by 4e-5, at up to 50 units a
         // second.
-        let expected = [x, y].map(|speed| (speed * slowed.clamp(0.0, limit) / x.hypot(y)) as f32);
         assert_near([swarm.vx[row], swarm.vy[row]], expected, 2e-3);
     }
-    assert!((20..280).contains(&limited), "{limited}");
+    assert!((100..500).contains(&limited), "{limited}");
+}
+
+/// Most of the pile lies still, which spares some work that depends on the width of the lanes.
+#[test]
+fn no_backend_changes_a_bit_of_a_pile_that_is_stirred_in_one_place() {
+    let mut pile = Vessel::pile([60, 8], EQUAL, 5);
+    pile.play(150, &mut Crowd::new(6), Backend::detect());
+    pile.level.insert(Collider::circle([-9.0, 20.0], 6.0).with_velocity([30.0, 0.0])).unwrap();
+    let play = |backend| {
+        let mut pile = pile.clone();
+        pile.play(60, &mut Crowd::new(6), backend);
+        assert!((300..470).contains(&pile.swarm.vx.iter().filter(|&&vx| vx == 0.0).count()));
+        pile.swarm.motion_bits()
+    };
+    let expected = play(Backend::SCALAR);
+    assert!(Backend::available().all(|backend| play(backend) == expected));
 }
 
 #[test]
@@ -139,7 +166,7 @@ fn a_pile_lies_still_and_a_sleep_goes_on_without_the_crowd() {
         (0..240).for_each(|_| {
             options.try_step_in(crowd, &mut pile.swarm, &pile.level, Some(sleep), &mut Listed::default()).unwrap()
         });
-        assert!(sleep.mask().count() > 80, "{sleep:?}");
+        assert!(sleep.mask().count() == 96, "{sleep:?}");
         let mut expected = pile.swarm.clone();
         let options = Options { impulse_layers: None, ..options.clone() };
         for _ in 0..60 {

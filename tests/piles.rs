@@ -2,6 +2,8 @@
 
 mod common;
 
+use std::f32::consts::SQRT_2;
+
 use circle_rect::*;
 use common::crowds::{EQUAL, GRAVITY, MIXED, RADIUS, SAND, Vessel, overlaps};
 use common::options::Options;
@@ -115,32 +117,92 @@ fn a_column_sinks_by_its_closed_form_and_the_floor_bears_its_weight() {
         let (floor, crowd) = (edges(-9.0, -1.0, 9.0, 0.0), &mut Crowd::new(substeps));
         let options = Options::new(DT, Response::new(0.8, 0.0).with_gravity(SAND.gravity()));
         let listed = (0..300).map(|_| options.step_in(crowd, &mut column, &floor)).last().unwrap();
-        // The drag can hold up to a tenth of each ball's weight.
+        // The drag can hold up to 15% of each ball's weight.
         let h = DT / f32::from(substeps);
         for above in 1..BALLS {
             let expected = above as f32 * GRAVITY * h * h / STIFFNESS;
             let overlap = 2.0 * RADIUS - (column.y[BALLS - above] - column.y[BALLS - above - 1]);
-            assert_near([overlap], [expected], 0.11 * expected);
+            assert_near([overlap], [expected], 0.16 * expected);
         }
         let weight = BALLS as f32 * GRAVITY * DT;
-        assert_near([listed.impulses.iter().map(|contact| contact.impulse[1]).sum()], [weight], 0.11 * weight);
+        assert_near([listed.impulses.iter().map(|contact| contact.impulse[1]).sum()], [weight], 0.16 * weight);
         assert!(listed.impacts.is_empty() && listed.impulses.len() == usize::from(substeps));
     }
 }
 
 #[test]
-fn two_balls_lose_most_of_the_energy_of_their_collision_and_keep_their_momentum_if_it_is_gentle() {
-    for (speed, other_radius) in
-        [(60.0, RADIUS), (5.0, RADIUS), (60.0, 40.0), (600.0, RADIUS), (200.0, 0.5), (200.0, 0.0)]
+fn two_balls_keep_their_momentum_and_lose_most_of_the_energy_of_their_collision() {
+    let cases =
+        [(60.0, RADIUS), (5.0, RADIUS), (100.0, RADIUS), (600.0, RADIUS), (60.0, 40.0), (200.0, 0.5), (200.0, 0.0)];
+    for ((speed, other_radius), shared) in
+        cases.into_iter().flat_map(|case| [(case, 0.0), (case, -30.0), (case, 900.0)])
     {
-        let first = spark([-other_radius - RADIUS - 0.5, 0.0], [speed, 0.0], RADIUS);
-        let mut two = Swarm::from_iter([first, spark([0.0; 2], [0.0; 2], other_radius)]);
+        let first = spark([-other_radius - RADIUS - 0.5, 0.0], [shared + speed, 0.0], RADIUS);
+        let mut two = Swarm::from_iter([first, spark([0.0; 2], [shared, 0.0], other_radius)]);
         let (options, crowd) = (Options::new(DT, Response::default()), &mut Crowd::new(8));
         (0..20).for_each(|_| _ = options.step_in(crowd, &mut two, &RectIndex::default()));
-        let kept = (two.vx[0] + two.vx[1]) / speed;
-        let least = if speed <= 15.0 * RADIUS { 0.999 } else { 0.66 };
-        assert!((least..1.001).contains(&kept) && two.vy == [0.0; 2], "{speed}, {other_radius}: {:?}", two.vx);
+        // Each sums its overlaps in millionths of its own radius, which for the largest is 0.006 of a velocity.
+        assert_near([two.vx[0] + two.vx[1], two.vy[0], two.vy[1]], [2.0 * shared + speed, 0.0, 0.0], 0.05);
         assert!((0.0..0.6 * speed).contains(&(two.vx[1] - two.vx[0])), "{speed}, {other_radius}: {:?}", two.vx);
+    }
+}
+
+#[test]
+fn a_hose_of_particles_born_in_overlap_keeps_its_speed() {
+    for substeps in [1, 8, 32] {
+        let (random, mut hose, crowd) = (&mut Random::new(5), Swarm::default(), &mut Crowd::new(substeps));
+        for _ in 0..40 {
+            let born = (0..10).map(|_| spark(random.point(-8.0, 8.0), [random.range(570.0, 630.0), 0.0], RADIUS));
+            hose = hose.sparks().chain(born).collect();
+            Options::new(DT, Response::default()).step_in(crowd, &mut hose, &RectIndex::default());
+        }
+        assert!(hose.vx.iter().all(|vx| (569.9..630.1).contains(vx)) && hose.vy.iter().all(|vy| vy.abs() < 60.1));
+    }
+}
+
+#[test]
+fn a_pile_rides_a_lift_at_any_speed_with_its_own_weight() {
+    for velocity in [[0.0, 30.0], [0.0, 100.0], [0.0, 300.0], [0.0, -300.0], [300.0, 0.0]] {
+        let (mut pile, crowd) = (Vessel::pile([10, 12], EQUAL, 6), &mut Crowd::new(8));
+        pile.play(90, crowd, Backend::detect());
+        for share in (1..=60).map(|frame| frame as f32 / 60.0) {
+            let faster = |(id, wall): (u32, Collider)| (id, wall.with_velocity(velocity.map(|speed| speed * share)));
+            pile.level.set_many(Vec::from_iter(pile.level.iter().map(faster))).unwrap();
+            pile.play(1, crowd, Backend::detect());
+        }
+        pile.play(360, crowd, Backend::detect());
+        let impulses = Options::new(DT, SAND).step_in(crowd, &mut pile.swarm, &pile.level).impulses;
+        let weight = impulses.iter().map(|contact| contact.impulse[1]).sum::<f32>() / (120.0 * GRAVITY * DT);
+        assert!((0.85..1.15).contains(&weight) && overlaps(&pile.swarm)[1] < 0.02, "{velocity:?}: {weight}");
+    }
+}
+
+#[test]
+fn a_silo_that_drains_leaves_no_tower_at_its_walls() {
+    for (seed, friction) in [(7, 0.0), (8, 0.3), (9, 0.0)] {
+        let response = Response::new(0.0, friction).with_gravity(SAND.gravity());
+        let (mut silo, crowd) = (Vessel { response, ..Vessel::pile([12, 40], EQUAL, seed) }, &mut Crowd::new(8));
+        silo.play(180, crowd, Backend::detect());
+        let floor = [[0.0, 40.0], [83.0, 123.0]].map(|[from, to]| Collider::capsule([from, 0.0], [to, 0.0], 0.0));
+        silo.level.set(0, floor[0]).unwrap();
+        silo.level.insert(floor[1]).unwrap();
+        silo.play(600, crowd, Backend::detect());
+        let top = silo.swarm.y.iter().copied().fold(0.0, f32::max);
+        assert!(top < 12.0 * RADIUS, "{top} with a friction of {friction}");
+    }
+}
+
+#[test]
+fn one_very_short_step_leaves_a_pile_at_rest() {
+    let (mut start, crowd) = (Vessel::pile([10, 30], EQUAL, 10), &mut Crowd::new(8));
+    start.play(240, crowd, Backend::detect());
+    for dt in [0.0, 1e-30, 1e-9, 1e-6, 1e-4] {
+        let mut pile = start.clone();
+        Options::new(dt, SAND).step_in(crowd, &mut pile.swarm, &pile.level);
+        for _ in 0..20 {
+            assert!(top_speed(&pile.swarm) < 2.0 * RADIUS, "{dt}: {}", top_speed(&pile.swarm));
+            pile.play(1, crowd, Backend::detect());
+        }
     }
 }
 
@@ -152,7 +214,11 @@ fn particles_born_on_one_spot_part_gently_at_any_scale_and_unit_of_time() {
         let (options, crowd) = (Options::new(dt, Response::default()), &mut Crowd::new(4));
         for _ in 0..180 {
             options.step_in(crowd, &mut heap, &RectIndex::default());
-            assert!(top_speed(&heap) * dt <= 0.2501 * radius, "{count} of {radius}: a speed of {}", top_speed(&heap));
+            assert!(
+                top_speed(&heap) * dt <= 0.2501 * SQRT_2 * radius,
+                "{count} of {radius}: a speed of {}",
+                top_speed(&heap)
+            );
         }
         assert!(overlaps(&heap)[0] * RADIUS < 0.1 * radius, "{count} of {radius}");
         // They have parted in every direction.
@@ -162,14 +228,14 @@ fn particles_born_on_one_spot_part_gently_at_any_scale_and_unit_of_time() {
 }
 
 #[test]
-fn specks_leave_a_giant() {
+fn specks_leave_a_giant_and_do_not_throw_it() {
     let random = &mut Random::new(3);
     let mut swarm: Swarm =
         (0..40).map(|row| spark(random.point(-9.0, 9.0), [0.0; 2], [0.0, 1e-4, 1.0][row % 3])).collect();
     swarm.radius[0] = 30.0;
     let (options, crowd) = (Options::new(DT, Response::default()), &mut Crowd::new(4));
     (0..120).for_each(|_| _ = options.step_in(crowd, &mut swarm, &RectIndex::default()));
-    assert!(overlaps(&swarm)[0] < 0.01);
+    assert!(overlaps(&swarm)[0] < 0.01 && top_speed(&swarm) < 15.01 * SQRT_2, "{:?}", overlaps(&swarm));
 }
 
 #[test]

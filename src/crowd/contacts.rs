@@ -3,91 +3,118 @@
 //! Every particle reads the same forecasts, as in Jacobi's method, and sums its overlaps as integers. So neither the
 //! order of the slots nor that of a list can change a bit.
 
+use core::convert::identity;
+
 use super::forecast::Forecast;
 use super::neighbours::NeighbourLists;
-use crate::geometry::Vec2;
+use crate::geometry::{Aabb, Disc, Vec2};
 use crate::lanes::{Indices, Ints, Lanes, Listed, Quad, inlined, vector_at};
 use crate::pipeline::work::{self, Work};
+use crate::shapes::Radii;
 
 /// Overlaps are summed in this many units to the *scale* of a particle, which is usually its radius.
 const UNITS_PER_SCALE: f32 = (1 << 20) as f32;
 /// The overlaps of a particle are at most this many scales in all, which keeps their sum within an `i32`.
 const MAX_SCALES: f32 = 1024.0;
-/// The square of a shorter distance has lost too many bits to give a direction.
-const MIN_DISTANCE: f32 = 1e-19;
 
-/// What all the particles read.
+/// What all the particles read. Each column has a value for each slot.
 #[derive(Clone, Copy)]
 pub(super) struct Surroundings<'a> {
     pub neighbours: &'a NeighbourLists,
-    /// One for each slot, and an absent one after the last.
     pub forecasts: &'a [Quad],
-    /// The row of each slot.
+    pub radii: Radii<'a>,
     pub rows: &'a [u32],
 }
 
 /// All that a particle a lane overlaps.
 pub(super) struct Contacts<L> {
-    /// The particle's own.
-    pub radius: L,
-    /// The sum of the ways out of each.
+    /// Where the particle itself is heading. The radius is negative if it takes no part.
+    pub disc: Disc<L>,
+    /// The sum of the ways out of each, and the longest of those.
     pub overlap: Vec2<L>,
+    pub deepest: L,
     pub count: L,
-    /// Of those, and of the particle itself.
-    pub top_speed_squared: L,
+    /// The least of their radii, and the range of their velocities. Both include the particle's own.
+    pub least_radius: L,
+    pub velocities: Aabb<L>,
 }
 
 impl<L: Lanes> Contacts<L> {
     /// For the vector of slots from `at` on.
     #[inline(always)]
-    pub fn of(at: usize, Surroundings { neighbours, forecasts, rows }: Surroundings<'_>) -> Self {
-        let quads = vector_at::<L, _>(forecasts, at);
+    pub fn of(at: usize, surroundings: Surroundings<'_>) -> Self {
+        let quads = vector_at::<L, _>(surroundings.forecasts, at);
         let own = Forecast::from_fields(L::from_quads(inlined!(|lane| &quads[lane])));
-        let lists = neighbours.of::<L>(at);
-        let mut scale = own.disc.radius.larger(L::splat(UNITS_PER_SCALE * f32::MIN_POSITIVE));
+        let radius = L::select(own.takes_part(), surroundings.radii.load(at), L::splat(f32::NEG_INFINITY));
+        let disc = Disc { center: own.center, radius };
+        let mut scale = radius.larger(L::splat(UNITS_PER_SCALE * f32::MIN_POSITIVE));
         // A second turn is needed only by a speck that is deep in a giant, or by a particle with hundreds of contacts.
         loop {
-            work::count(Work::Neighbour, lists.len());
-            let units = L::splat(UNITS_PER_SCALE) / scale;
-            let (mut sum_x, mut sum_y) = (L::Ints::splat(0), L::Ints::splat(0));
-            let (mut count, mut deepest, mut top_speed_squared) = (L::zero(), L::zero(), own.speed_squared);
-            for slots in lists.chunks_exact(L::WIDTH) {
-                let slots = Listed::new(slots);
-                let other = Forecast::from_fields(L::gather_quads(forecasts, slots));
-                let mut offset = own.disc.center - other.disc.center;
-                let mut distance = offset.length();
-                let depth = (own.disc.radius + other.disc.radius - distance).larger(L::zero());
-                let touches = depth.positive();
-                let coincides = distance.lt(L::splat(MIN_DISTANCE));
-                if L::any(coincides) {
-                    let apart = L::enter(inlined!(|| way_apart::<L>(L::Ints::load(&rows[at..]), slots.vector(), rows)));
-                    offset = Vec2::select(coincides, apart, offset);
-                    distance = L::select(coincides, apart.length(), distance);
-                }
-                let way_out = offset * (depth * units / distance);
-                sum_x = sum_x + way_out.x.truncate();
-                sum_y = sum_y + way_out.y.truncate();
-                count = count + L::select(touches, L::splat(1.0), L::zero());
-                deepest = deepest.larger(depth);
-                top_speed_squared = L::select(touches, other.speed_squared, L::zero()).larger(top_speed_squared);
-            }
-            let needed = deepest.times(1.0 / MAX_SCALES) * count;
+            let contacts = Self::summed(at, disc, own.velocity, scale, surroundings);
+            let needed = contacts.deepest.times(1.0 / MAX_SCALES) * contacts.count;
             if !L::any(needed.gt(scale)) {
-                let overlap = Vec2::new(L::from_ints(sum_x), L::from_ints(sum_y)) * scale.times(1.0 / UNITS_PER_SCALE);
-                return Self { radius: own.disc.radius, overlap, count, top_speed_squared };
+                return contacts;
             }
             scale = scale.larger(needed);
         }
     }
+
+    /// The overlap is right only where the `scale` is large enough.
+    #[inline(always)]
+    fn summed(at: usize, disc: Disc<L>, velocity: Vec2<L>, scale: L, surroundings: Surroundings<'_>) -> Self {
+        let Surroundings { neighbours, forecasts, radii, rows } = surroundings;
+        let lists = neighbours.of_vector(at / L::WIDTH);
+        work::count(Work::Neighbour, lists.len());
+        let units = L::splat(UNITS_PER_SCALE) / scale;
+        let (mut sum_x, mut sum_y, mut count) = (L::Ints::splat(0), L::Ints::splat(0), L::Ints::splat(0));
+        let (mut deepest, mut least_radius) = (L::zero(), disc.radius);
+        let (mut least, mut greatest) = (velocity, velocity);
+        for slots in lists.chunks_exact(L::WIDTH) {
+            let slots = Listed::new(slots);
+            let (other, other_radius) = (Forecast::from_fields(L::gather_quads(forecasts, slots)), radii.gather(slots));
+            let mut way = disc.center - other.center;
+            let (squared, apart) = (way.dot(way), disc.radius + other_radius);
+            let mut length = squared.sqrt();
+            let depth = (apart - length).larger(L::zero());
+            let coincides = squared.lt(L::splat(f32::MIN_POSITIVE));
+            if L::any(coincides) {
+                way = Vec2::select(coincides, way_apart::<L>(L::Ints::load(&rows[at..]), slots.gather(rows)), way);
+                length = way.length();
+            }
+            let way_out = way * (depth * units / length);
+            sum_x = sum_x + way_out.x.truncate();
+            sum_y = sum_y + way_out.y.truncate();
+            deepest = deepest.larger(depth);
+
+            // The rest need not wait for the root. All ones are -1 as an integer, and make any float a NaN, which
+            // neither a minimum nor a maximum takes.
+            let misses = L::select_ints(squared.lt(apart * apart.abs()), L::Ints::splat(0), L::Ints::splat(u32::MAX));
+            let if_touching = identity(inlined!(|value: L| L::from_bits(value.to_bits() | misses)));
+            count = count + misses;
+            let velocity = Vec2::new(if_touching(other.velocity.x), if_touching(other.velocity.y));
+            (least, greatest) = (velocity.smaller(least), velocity.larger(greatest));
+            if let Radii::Each(_) = radii {
+                least_radius = if_touching(other_radius).smaller(least_radius);
+            }
+        }
+        Self {
+            disc,
+            overlap: Vec2::new(L::from_ints(sum_x), L::from_ints(sum_y)) * scale.times(1.0 / UNITS_PER_SCALE),
+            deepest,
+            count: L::from_ints(count + L::Ints::splat((lists.len() / L::WIDTH) as u32)),
+            // Adding zero turns -0 into 0, as the order of the list could decide between those.
+            least_radius: least_radius + L::zero(),
+            velocities: Aabb { min: least + Vec2::zero(), max: greatest + Vec2::zero() },
+        }
+    }
 }
 
-/// The way from the particles in some `slots` to those of the rows `own`, where their centres coincide. Each row has a
-/// point of its own for that.
+/// The way from the particles of some `other` rows to those of the `own` ones, where their centres coincide. Each row
+/// has a point of its own for that.
 #[inline(always)]
-fn way_apart<L: Lanes>(own: L::Ints, slots: L::Ints, rows: &[u32]) -> Vec2<L> {
-    let others = slots.lesser(L::Ints::splat(rows.len() as u32 - 1)).gather(rows);
+fn way_apart<L: Lanes>(own: L::Ints, others: L::Ints) -> Vec2<L> {
     let way = point_of_row::<L>(own) - point_of_row(others);
-    // Only a list's filler can have the particle's own row, and that overlaps nothing.
+    // The slot that fills up the lists finds itself in its own.
     Vec2::select(way.nonzero(), way, Vec2::both(L::splat(1.0)))
 }
 

@@ -4,7 +4,7 @@
 //!
 //! 1. The [forecast] says where each particle is heading.
 //! 2. The lists of [neighbours] are made again, if any particle has left the circle for which they hold.
-//! 3. Each particle sums its [contacts], which give it a [push].
+//! 3. Each particle sums its [contacts], which give it a [push]. Where nothing has moved, that is as it was.
 //! 4. The ordinary step moves it against the level, with that push as its acceleration.
 //!
 //! Nothing but the last part moves a particle, so walls are as tight as they are without a crowd. And a wall bears a
@@ -19,18 +19,19 @@ mod forecast;
 mod neighbours;
 mod pairs;
 mod push;
+mod pushes;
 mod records;
 mod slots;
 mod substeps;
+mod towers;
 
-use alloc::vec::Vec;
 use core::fmt;
 
 use crate::index::Poses;
-use crate::lanes::Quad;
+use forecast::Forecasts;
 use neighbours::NeighbourLists;
 pub use pairs::CirclePairs;
-use push::Pushes;
+use pushes::Pushes;
 use records::Records;
 use slots::Slots;
 pub(crate) use substeps::CrowdStep;
@@ -63,7 +64,7 @@ pub(crate) use substeps::CrowdStep;
 pub struct Crowd {
     substeps: u8,
     slots: Slots,
-    forecasts: Vec<Quad>,
+    forecasts: Forecasts,
     neighbours: NeighbourLists,
     pushes: Pushes,
     poses: Poses,
@@ -78,7 +79,7 @@ impl Crowd {
         Self {
             substeps,
             slots: Slots::default(),
-            forecasts: Vec::new(),
+            forecasts: Forecasts::default(),
             neighbours: NeighbourLists::default(),
             pushes: Pushes::default(),
             poses: Poses::default(),

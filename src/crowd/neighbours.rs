@@ -7,9 +7,9 @@ use alloc::vec::Vec;
 
 use super::forecast::Forecast;
 use super::pairs::{Found, Overflow, PairSearch, SpatialHash};
-use super::slots::{Slots, own_values};
+use super::slots::{Slots, own_values, store};
 use crate::geometry::Disc;
-use crate::lanes::{Kernel, Lanes, MAX_WIDTH, inlined, vector_at_mut};
+use crate::lanes::{Kernel, Lanes, MAX_WIDTH, inlined};
 use crate::pipeline::work::{self, Work};
 use crate::step::Settings;
 use crate::{Backend, CircleSlices, Error, memory};
@@ -38,7 +38,7 @@ pub(super) struct NeighbourLists {
     /// The backend and the number of slots for which there are lists.
     made_for: Option<(Backend, usize)>,
     /// The lists of a vector of slots lie side by side, as a vector of first neighbours, one of second neighbours and
-    /// so on. Those that are shorter than the longest are filled up with the slot after the last.
+    /// so on. Those that are shorter than the longest are filled up with the last slot, which is padding.
     lists: Vec<u32>,
     /// Where those of each vector start, and then the end of the last.
     starts: Vec<u32>,
@@ -64,10 +64,10 @@ impl NeighbourLists {
         Disc::spans(clearance, offset.dot(offset))
     }
 
-    /// The lists of the vector of slots from `at` on.
+    /// The lists of one `vector` of slots.
     #[inline(always)]
-    pub fn of<L: Lanes>(&self, at: usize) -> &[u32] {
-        &self.lists[self.starts[at / L::WIDTH] as usize..self.starts[at / L::WIDTH + 1] as usize]
+    pub fn of_vector(&self, vector: usize) -> &[u32] {
+        &self.lists[self.starts[vector] as usize..self.starts[vector + 1] as usize]
     }
 
     /// Reorders the `slots`, and makes lists that should hold for a step of `dt`. The `settings` are those of a
@@ -143,7 +143,7 @@ impl NeighbourLists {
 
         self.lists.clear();
         memory::reserve(&mut self.lists, len as usize)?;
-        self.lists.resize(len as usize, slots as u32);
+        self.lists.resize(len as usize, (slots - 1) as u32);
         let lists = &mut self.lists[..];
         pairs().for_each(|(a, b)| {
             for (slot, neighbour) in [(a, b), (b, a)] {
@@ -184,14 +184,13 @@ impl Kernel for WriteFatCircles<'_> {
         let Self { slots, settings, margin, lead_time, columns: [x, y, fat_radius] } = self;
         L::enter(inlined!(move || {
             for at in (0..x.len()).step_by(L::WIDTH) {
-                let forecast = Forecast::<L>::new(slots, at, settings);
-                let (Disc { center, radius }, (_, velocity)) = (forecast.disc, slots.vector::<L>(at));
+                let (forecast @ Forecast { center, velocity }, radius) = Forecast::<L>::new(slots, at, settings);
                 let time = (radius.times(MAX_LEAD) / velocity.length()).smaller(L::splat(lead_time));
                 let fat_center = center + velocity * time;
                 let fat = radius.times(1.0 + margin) + (fat_center - center).length();
-                fat_center.x.store(vector_at_mut::<L, _>(x, at));
-                fat_center.y.store(vector_at_mut::<L, _>(y, at));
-                L::select(forecast.takes_part(), fat, L::splat(f32::NAN)).store(vector_at_mut::<L, _>(fat_radius, at));
+                store(fat_center.x, x, at);
+                store(fat_center.y, y, at);
+                store(L::select(forecast.takes_part(), fat, L::splat(f32::NAN)), fat_radius, at);
             }
         }));
     }

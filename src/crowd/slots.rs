@@ -6,12 +6,12 @@ use bytemuck::{cast_slice, cast_slice_mut};
 
 use super::pairs::gather_column;
 use crate::geometry::{Disc, Vec2};
-use crate::lanes::{Lanes, MAX_WIDTH, vector_at};
+use crate::lanes::{Lanes, MAX_WIDTH, vector_at, vector_at_mut};
 use crate::shapes::Radii;
 use crate::step::{EachRun, Motions, OwnValues};
 use crate::{Backend, Error, HitMask, memory};
 
-/// Every column is padded to whole vectors, with particles that are invalid.
+/// Every column is padded to whole vectors, with at least one particle that is invalid.
 #[derive(Default)]
 pub(super) struct Slots {
     len: usize,
@@ -36,7 +36,7 @@ impl Slots {
     }
 
     pub fn padded_len(&self) -> usize {
-        self.len.next_multiple_of(MAX_WIDTH)
+        padded(self.len)
     }
 
     /// Sets the number of rows. If that changes it, each gets the slot of its own number.
@@ -45,7 +45,7 @@ impl Slots {
             return Ok(());
         }
         self.len = 0;
-        let padded = rows.next_multiple_of(MAX_WIDTH);
+        let padded = padded(rows);
         for column in self.motion.iter_mut().chain([&mut self.radius, &mut self.spare]) {
             memory::resize(column, padded)?;
             column[rows..].fill(f32::NAN);
@@ -146,10 +146,19 @@ impl Slots {
     }
 }
 
+fn padded(len: usize) -> usize {
+    (len + 1).next_multiple_of(MAX_WIDTH)
+}
+
 /// The vector from `at` on of a padded column.
 #[inline(always)]
 pub(super) fn load<L: Lanes>(column: &[f32], at: usize) -> L {
     L::load(vector_at::<L, _>(column, at))
+}
+
+#[inline(always)]
+pub(super) fn store<L: Lanes>(values: L, column: &mut [f32], at: usize) {
+    values.store(vector_at_mut::<L, _>(column, at));
 }
 
 /// The `own` columns of some slots, as a step takes them.

@@ -1,13 +1,12 @@
 //! One step of a crowd, from the caller's particles and back to them.
 
 use super::Crowd;
-use super::forecast::{ABSENT, Forecast, WriteForecasts};
+use super::forecast::Forecast;
 use super::slots::own_values;
 use crate::index::{Features, Level, Scene};
-use crate::pipeline::Schedule;
 use crate::shapes::Radii;
 use crate::step::{EachRun, Lists, OwnValues, Settings};
-use crate::{Backend, Error, Particles, Sleep, memory};
+use crate::{Backend, Error, Particles, Sleep};
 
 /// The ordinary step, which appends to its lists.
 type AgainstLevel<'a> = &'a dyn Fn(&mut Particles<'_>, &Scene<'_>, &Settings<'_>, Lists<'_>) -> Result<(), Error>;
@@ -38,8 +37,7 @@ impl CrowdStep<'_> {
         if self.rows > 0 {
             crowd.slots.load(particles, &self.settings.own)?;
             crowd.neighbours.keep_only_for(self.backend, &crowd.slots);
-            memory::resize(&mut crowd.forecasts, crowd.slots.padded_len() + 1)?;
-            crowd.forecasts[crowd.slots.padded_len()] = ABSENT;
+            crowd.forecasts.resize(self.backend, &crowd.slots)?;
             // The broad phase knows where the movers go in the whole step, so one scene serves every substep.
             Scene::with(self.level, self.settings.dt, self.rows, |scene| {
                 crowd.poses.prepare(self.level, scene)?;
@@ -50,7 +48,7 @@ impl CrowdStep<'_> {
 
         let still = sleep.map(|sleep| sleep.wake_all(self.rows)).transpose()?;
         if self.rows > 0 {
-            let is_valid = |slot: usize| Forecast::from_fields(crowd.forecasts[slot]).takes_part();
+            let is_valid = |slot: usize| Forecast::from_fields(crowd.forecasts.quads[slot]).takes_part();
             crowd.slots.store(particles, still, is_valid);
         }
         Ok(())
@@ -59,12 +57,14 @@ impl CrowdStep<'_> {
     fn substep(&self, crowd: &mut Crowd, number: u8, scene: &Scene<'_>, lists: &Lists<'_>) -> Result<(), Error> {
         let Settings { dt, response, .. } = *self.settings;
         let settings = &Settings::new(dt / f32::from(crowd.substeps), response);
-        if !(crowd.neighbours.are_made() && self.forecast(crowd, settings, true)) {
-            crowd.neighbours.make(self.backend, &mut crowd.slots, settings, dt)?;
-            self.forecast(crowd, settings, false);
-        }
         let Crowd { substeps, slots, forecasts, neighbours, pushes, poses, records } = crowd;
-        pushes.compute(self.backend, slots, neighbours, forecasts, settings, dt)?;
+        let lists_hold = neighbours.are_made() && forecasts.write(self.backend, slots, settings, Some(neighbours));
+        if !lists_hold {
+            neighbours.make(self.backend, slots, settings, dt)?;
+            forecasts.write(self.backend, slots, settings, None);
+        }
+        forecasts.stir(self.backend, neighbours, lists_hold && number > 0);
+        pushes.compute(self.backend, slots, neighbours, forecasts, scene, settings)?;
         for &row in &records.halted {
             // The step leaves such a particle as it is.
             pushes.acceleration[0][slots.slots_of_rows()[row as usize] as usize] = f32::NAN;
@@ -88,20 +88,5 @@ impl CrowdStep<'_> {
         pushes.take_back_excess(self.backend, slots);
         let absorbs = |id| colliders.have::<f32>(core::num::Wrapping(id), Features::ABSORBS);
         records.end_substep(&slots.rows, start as f32, dt, |id| may_halt && (response.stops() || absorbs(id)))
-    }
-
-    /// Writes the forecasts. If it `checks_lists`, it gives up and returns false once a particle has left its fat
-    /// circle.
-    fn forecast(&self, crowd: &mut Crowd, settings: &Settings<'_>, checks_lists: bool) -> bool {
-        let Crowd { slots, forecasts, neighbours, .. } = crowd;
-        let (backend, len) = (self.backend, slots.padded_len());
-        let settings = &Settings { own: own_values(&slots.own), ..*settings };
-        let schedule = Schedule::new(backend, len, Schedule::LIGHT_PART);
-        let parts = forecasts[..len].chunks_mut(schedule.part).zip((0..).step_by(schedule.part));
-        let write = |(forecasts, first)| {
-            let lists_hold = backend.dispatch(WriteForecasts { slots, neighbours, settings, first, forecasts });
-            if checks_lists && !lists_hold { Err(()) } else { Ok(()) }
-        };
-        schedule.try_for_each(parts, write).is_ok()
     }
 }

@@ -58,12 +58,10 @@ impl<'a> Settings<'a> {
         (gravity, restitution)
     }
 
-    /// Where the particles of that vector are valid, and the velocity with which they end the step if they meet
-    /// nothing.
+    /// Where the particles of that vector are valid.
     #[inline(always)]
-    pub fn free_flight<L: Lanes>(&self, first: usize, disc: Disc<L>, velocity: Vec2<L>) -> (L::Mask, Vec2<L>) {
-        let flight = Flight::start(State { disc, velocity }, &self.rules_from(first).all_falling());
-        (flight.is_valid(), flight.end_velocity)
+    pub fn are_valid<L: Lanes>(&self, first: usize, disc: Disc<L>, velocity: Vec2<L>) -> L::Mask {
+        Flight::start(State { disc, velocity }, &self.rules_from(first).all_falling()).is_valid()
     }
 
     #[inline(always)]

@@ -64,20 +64,20 @@ fn work_of_a_frame(vessel: &mut Vessel, crowd: &mut Crowd, substeps: usize) -> [
 }
 
 #[test]
-fn a_pile_keeps_short_lists_and_makes_them_seldom() {
+fn a_pile_keeps_short_lists_makes_them_seldom_and_reads_few_at_rest() {
     for radii in [EQUAL, MIXED] {
         let (mut pile, crowd) = (Vessel::pile([60, 20], radii, 3), &mut Crowd::new(8));
         let [made, length] = work_of_a_frame(&mut pile, crowd, 8);
         assert!(made < 3.0 && length < 10.0, "falling, {radii:?}: {made} and {length}");
         pile.play(240, crowd, Backend::detect());
-        let [made, length] = work_of_a_frame(&mut pile, crowd, 8);
-        assert!(made < 0.1 && length < 12.0, "at rest, {radii:?}: {made} and {length}");
+        let [made, resting] = work_of_a_frame(&mut pile, crowd, 8);
+        assert!(made < 0.1 && resting < 2.0, "at rest, {radii:?}: {made} and {resting}");
 
         // A giant, a distant stray and a few fast grains make them neither much longer nor new in each substep.
         (pile.swarm.radius[0], pile.swarm.x[0], pile.swarm.y[0]) = (40.0, 300.0, 260.0);
         (pile.swarm.x[1], pile.swarm.vx[1]) = (1e7, 600.0);
         (2..9).for_each(|row| (pile.swarm.y[row], pile.swarm.vx[row]) = (380.0, 700.0));
         let [made, longer] = work_of_a_frame(&mut pile, crowd, 8);
-        assert!(made < 2.0 && longer < 1.3 * length, "disturbed, {radii:?}: {made} and {longer}");
+        assert!(made < 2.0 && longer < 14.0, "disturbed, {radii:?}: {made} and {longer}");
     }
 }
