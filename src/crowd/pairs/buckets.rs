@@ -56,7 +56,7 @@ pub(super) struct Span<L: Lanes> {
 impl Buckets {
     /// For a `count` of circles of at most `max_radius`.
     pub fn new(max_radius: f32, count: u32) -> Self {
-        let buckets = count.saturating_add(count / 4).clamp(MIN_BUCKETS, MAX_BUCKETS).next_power_of_two();
+        let buckets = count.clamp(MIN_BUCKETS, MAX_BUCKETS).next_power_of_two();
         let band_tick = reach(max_radius, max_radius) * (BAND_PER_REACH / TICKS_PER_BAND as f32);
         let tick = f32::from_bits(band_tick.to_bits() & f32::INFINITY.to_bits());
         let y_scale = tick / band_tick;
