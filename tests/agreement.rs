@@ -283,7 +283,7 @@ fn a_crowd_and_its_pairs_have_a_pinned_hash() {
         }
         assert!(pairs[..] == every_pair_within(swarm.circles()));
         assert!(pairs.len() > 50);
-        hash.assert_is(0x1152_255E_B840_FDB8, backend.name());
+        hash.assert_is(0x880E_8F5E_B724_1894, backend.name());
     }
 }
 

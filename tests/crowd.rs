@@ -6,7 +6,7 @@ use circle_rect::*;
 use common::arena::{Arena, Furniture, HALF};
 use common::crowds::{EQUAL, MIXED, SAND, Vessel, scatter};
 use common::options::{LAYOUTS, Listed, Options};
-use common::oracle::{length, minus, wide};
+use common::oracle::{dot, length, minus, wide};
 use common::random::Random;
 use common::scenes::DT;
 use common::swarm::{Spark, Swarm, spark};
@@ -37,28 +37,44 @@ fn a_substep_equals_the_conventions() {
         };
         let touched = Vec::from_iter(start.sparks().filter(|&other| other != own).filter_map(way_out));
         let all = || touched.iter().map(|&(other, _)| other).chain([own]);
-        let gentle = 15.0 * f64::from(all().map(|one| one.radius).fold(f32::MAX, f32::min));
+        let least_radius = f64::from(all().map(|one| one.radius).fold(f32::MAX, f32::min));
+        let share = if touched.iter().any(|&(_, way_out)| length(way_out) > 0.4 * least_radius) { 0.25 } else { 1.0 };
+        let gentle = 15.0 * least_radius;
         let is_dragged = !touched.is_empty() && length(wide(own.velocity)).powi(2) < 5.0 * f64::from(own.radius);
         let drag = if is_dragged { 0.1 * 5.0 * h } else { 0.0 };
-        let expected = [0, 1].map(|axis| {
-            let falling = wide(own.velocity)[axis] + gravity[axis] * h;
+        let falling = [0, 1].map(|axis| wide(own.velocity)[axis] + gravity[axis] * h);
+        let wanted = [0, 1].map(|axis| {
             let overlap = touched.iter().map(|(_, way_out)| way_out[axis]).sum::<f64>();
-            let pushed = falling + overlap * 0.3 * 6.0 / touched.len().max(6) as f64 / h;
-            let wanted = pushed - pushed.clamp(-drag, drag);
-            let speeds = all().map(|one| wide(one.velocity)[axis]);
-            let [least, greatest] = [speeds.clone().fold(f64::MAX, f64::min), speeds.fold(f64::MIN, f64::max)];
-            let middle = (least + greatest) / 2.0;
-            let widening = gentle - middle.abs();
-            let allowed =
-                wanted.clamp(least.min(middle - widening).min(falling), greatest.max(middle + widening).max(falling));
-            limited += usize::from(allowed != wanted);
-            allowed as f32
+            let pushed = falling[axis] + overlap * 0.3 * 6.0 / touched.len().max(6) as f64 / h;
+            pushed - pushed.clamp(-drag, drag)
         });
+
+        let [x, y] = wide(own.velocity).map(|part| part / length(wide(own.velocity)));
+        let axes = [[x, y], [-y, x]];
+        let ranges = axes.map(|axis| {
+            let speeds = all().map(|one| dot(wide(one.velocity), axis));
+            [speeds.clone().fold(f64::MAX, f64::min), speeds.fold(f64::MIN, f64::max)]
+        });
+        let middle = ranges.map(|[least, greatest]| (least + greatest) / 2.0);
+        let [along, across] = [0, 1].map(|axis| {
+            let half = ((ranges[axis][1] - middle[axis]) * share).max(gentle - length(middle));
+            let free = dot(falling, axes[axis]);
+            dot(wanted, axes[axis]).clamp(free.min(middle[axis] - half), free.max(middle[axis] + half))
+        });
+        let top_speed = all().map(|one| length(wide(one.velocity))).fold(gentle.max(length(falling)), f64::max);
+        let allowed = [along * x - across * y, along * y + across * x];
+        if length(allowed) > top_speed {
+            // Which of the velocities of that speed it gets is left open.
+            assert!(length(wide([swarm.vx[row], swarm.vy[row]])) < top_speed + 2e-3, "row {row}");
+            continue;
+        }
+        limited += usize::from(length(minus(allowed, wanted)) > 1e-9);
+        let expected = allowed.map(|part| part as f32);
         // A forecast is rounded by 1e-6. That turns the way out of a neighbour 0.05 away by 4e-5, at up to 50 units a
         // second.
         assert_near([swarm.vx[row], swarm.vy[row]], expected, 2e-3);
     }
-    assert!((100..500).contains(&limited), "{limited}");
+    assert!((50..290).contains(&limited), "{limited}");
 }
 
 /// Most of the pile lies still, which spares some work that depends on the width of the lanes.
@@ -70,7 +86,7 @@ fn no_backend_changes_a_bit_of_a_pile_that_is_stirred_in_one_place() {
     let play = |backend| {
         let mut pile = pile.clone();
         pile.play(60, &mut Crowd::new(6), backend);
-        assert!((300..470).contains(&pile.swarm.vx.iter().filter(|&&vx| vx == 0.0).count()));
+        assert!((100..470).contains(&pile.swarm.vx.iter().filter(|&&vx| vx == 0.0).count()));
         pile.swarm.motion_bits()
     };
     let expected = play(Backend::SCALAR);

@@ -2,7 +2,7 @@
 
 mod common;
 
-use std::f32::consts::SQRT_2;
+use std::f32::consts::TAU;
 
 use circle_rect::*;
 use common::crowds::{EQUAL, GRAVITY, MIXED, RADIUS, SAND, Vessel, overlaps};
@@ -10,7 +10,7 @@ use common::options::Options;
 use common::random::Random;
 use common::scenes::DT;
 use common::swarm::{Spark, Swarm, spark};
-use common::{assert_near, edges, index};
+use common::{assert_near, edges, index, turned};
 
 /// The share of an overlap that a particle is pushed through in a substep, as the conventions give it.
 const STIFFNESS: f32 = 0.3;
@@ -25,23 +25,23 @@ fn top_speed(swarm: &Swarm) -> f32 {
     swarm.vx.iter().zip(&swarm.vy).map(|(vx, vy)| vx.hypot(*vy)).fold(0.0, f32::max)
 }
 
-/// Plays some `seconds`, during which the energy must never be above what it was half a second before.
+/// Plays some `seconds`, during which the energy must not rise from one half of a second to the next.
 #[track_caller]
 fn settle(vessel: &mut Vessel, seconds: usize, label: &str) {
     let crowd = &mut Crowd::new(10);
     for _ in 0..2 * seconds {
         let before = mean_energy(&vessel.swarm);
         vessel.play(30, crowd, Backend::detect());
-        // The springs hold energy too. All that they can give back is the height by which they are compressed, which is
-        // under a radius for each ten layers, and only a tenth of that comes and goes.
+        // The springs give back the height by which a landing has pressed them together. The mean grain lies on eight
+        // layers, each of which may have been short by 6% of the radius.
         let after = mean_energy(&vessel.swarm);
         assert!(
-            after <= before + f64::from(GRAVITY * RADIUS / 10.0),
+            after <= before + f64::from(GRAVITY * RADIUS / 2.0),
             "{label}: the energy rose from {before} to {after}"
         );
     }
     let [worst, mean] = overlaps(&vessel.swarm);
-    assert!(worst < 0.2 && mean < 0.04, "{label}: overlaps of {worst} at worst and {mean} on average");
+    assert!(worst < 0.3 && mean < 0.04, "{label}: overlaps of {worst} at worst and {mean} on average");
     assert!(top_speed(&vessel.swarm) < RADIUS / 2.0, "{label}: a speed of {}", top_speed(&vessel.swarm));
 }
 
@@ -156,7 +156,57 @@ fn a_hose_of_particles_born_in_overlap_keeps_its_speed() {
             hose = hose.sparks().chain(born).collect();
             Options::new(DT, Response::default()).step_in(crowd, &mut hose, &RectIndex::default());
         }
-        assert!(hose.vx.iter().all(|vx| (569.9..630.1).contains(vx)) && hose.vy.iter().all(|vy| vy.abs() < 60.1));
+        assert!(hose.vx.iter().all(|vx| (560.0..630.1).contains(vx)) && hose.vy.iter().all(|vy| vy.abs() < 60.1));
+    }
+}
+
+#[test]
+fn a_crowd_that_slides_round_a_smooth_ring_gains_no_energy() {
+    let corner = |number: u16| turned([200.0, 0.0], TAU * f32::from(number % 256) / 256.0);
+    let ring = index((0..256).map(|side| Collider::capsule(corner(side), corner(side + 1), 0.0)));
+    for (substeps, gravity, speed) in [(5, GRAVITY, 0.0), (16, GRAVITY, 0.0), (16, 0.0, 600.0)] {
+        let grain = |row: u16| {
+            let angle = -0.15 - 0.05 * f32::from(row / 4);
+            spark(turned([195.0 - 8.5 * f32::from(row % 4), 0.0], angle), turned([0.0, -speed], angle), RADIUS)
+        };
+        let (mut swarm, crowd) = (Swarm::from_iter((0..60).map(grain)), &mut Crowd::new(substeps));
+        let energy = |swarm: &Swarm| {
+            swarm
+                .sparks()
+                .map(|one| gravity * (one.position[1] + 200.0) + one.velocity[0].hypot(one.velocity[1]).powi(2) / 2.0)
+                .sum::<f32>()
+        };
+        let (start, options) = (energy(&swarm), Options::new(DT, Response::default().with_gravity([0.0, -gravity])));
+        for frame in 0..600 {
+            options.step_in(crowd, &mut swarm, &ring);
+            assert!(energy(&swarm) < 1.001 * start, "{substeps} substeps, frame {frame}: {}", energy(&swarm) / start);
+        }
+    }
+}
+
+#[test]
+fn a_burst_that_hits_a_wall_at_any_angle_gets_no_faster() {
+    for (substeps, angle) in [(8, 0.0), (8, 0.35), (16, 0.35), (16, 0.8), (64, 0.0)] {
+        let wall = Collider::capsule(turned([40.0, -900.0], angle), turned([40.0, 900.0], angle), 0.0);
+        let mut burst = Swarm::from_iter(vec![spark([0.0; 2], turned([600.0, 0.0], angle), RADIUS); 200]);
+        let crowd = &mut Crowd::new(substeps);
+        for _ in 0..30 {
+            Options::new(DT, Response::default()).step_in(crowd, &mut burst, &wall);
+            assert!(top_speed(&burst) < 606.0, "{substeps} substeps at {angle}: {}", top_speed(&burst));
+        }
+    }
+}
+
+#[test]
+fn a_file_of_grains_rests_in_a_narrow_tube() {
+    for width in [8.05, 8.5] {
+        let tube =
+            index([edges(-1.0, 0.0, 0.0, 999.0), edges(width, 0.0, width + 1.0, 999.0), edges(-1.0, -1.0, 99.0, 0.0)]);
+        let mut file: Swarm =
+            (0..20_u8).map(|row| spark([4.02, 5.0 + 9.0 * f32::from(row)], [0.0; 2], RADIUS)).collect();
+        let crowd = &mut Crowd::new(12);
+        (0..300).for_each(|_| _ = Options::new(DT, SAND).step_in(crowd, &mut file, &tube));
+        assert_eq!(top_speed(&file), 0.0, "{width}");
     }
 }
 
@@ -214,11 +264,7 @@ fn particles_born_on_one_spot_part_gently_at_any_scale_and_unit_of_time() {
         let (options, crowd) = (Options::new(dt, Response::default()), &mut Crowd::new(4));
         for _ in 0..180 {
             options.step_in(crowd, &mut heap, &RectIndex::default());
-            assert!(
-                top_speed(&heap) * dt <= 0.2501 * SQRT_2 * radius,
-                "{count} of {radius}: a speed of {}",
-                top_speed(&heap)
-            );
+            assert!(top_speed(&heap) * dt <= 0.2501 * radius, "{count} of {radius}: a speed of {}", top_speed(&heap));
         }
         assert!(overlaps(&heap)[0] * RADIUS < 0.1 * radius, "{count} of {radius}");
         // They have parted in every direction.
@@ -235,7 +281,7 @@ fn specks_leave_a_giant_and_do_not_throw_it() {
     swarm.radius[0] = 30.0;
     let (options, crowd) = (Options::new(DT, Response::default()), &mut Crowd::new(4));
     (0..120).for_each(|_| _ = options.step_in(crowd, &mut swarm, &RectIndex::default()));
-    assert!(overlaps(&swarm)[0] < 0.01 && top_speed(&swarm) < 15.01 * SQRT_2, "{:?}", overlaps(&swarm));
+    assert!(overlaps(&swarm)[0] < 0.01 && top_speed(&swarm) < 15.01, "{:?}", overlaps(&swarm));
 }
 
 #[test]

@@ -6,8 +6,9 @@
 use core::convert::identity;
 
 use super::forecast::Forecast;
+use super::limits::Limits;
 use super::neighbours::NeighbourLists;
-use crate::geometry::{Aabb, Disc, Vec2};
+use crate::geometry::{Disc, Vec2};
 use crate::lanes::{Indices, Ints, Lanes, Listed, Quad, inlined, vector_at};
 use crate::pipeline::work::{self, Work};
 use crate::shapes::Radii;
@@ -36,7 +37,7 @@ pub(super) struct Contacts<L> {
     pub count: L,
     /// The least of their radii, and the range of their velocities. Both include the particle's own.
     pub least_radius: L,
-    pub velocities: Aabb<L>,
+    pub velocities: Limits<L>,
 }
 
 impl<L: Lanes> Contacts<L> {
@@ -68,7 +69,7 @@ impl<L: Lanes> Contacts<L> {
         let units = L::splat(UNITS_PER_SCALE) / scale;
         let (mut sum_x, mut sum_y, mut count) = (L::Ints::splat(0), L::Ints::splat(0), L::Ints::splat(0));
         let (mut deepest, mut least_radius) = (L::zero(), disc.radius);
-        let (mut least, mut greatest) = (velocity, velocity);
+        let mut velocities = Limits::of(velocity);
         for slots in lists.chunks_exact(L::WIDTH) {
             let slots = Listed::new(slots);
             let (other, other_radius) = (Forecast::from_fields(L::gather_quads(forecasts, slots)), radii.gather(slots));
@@ -91,8 +92,7 @@ impl<L: Lanes> Contacts<L> {
             let misses = L::select_ints(squared.lt(apart * apart.abs()), L::Ints::splat(0), L::Ints::splat(u32::MAX));
             let if_touching = identity(inlined!(|value: L| L::from_bits(value.to_bits() | misses)));
             count = count + misses;
-            let velocity = Vec2::new(if_touching(other.velocity.x), if_touching(other.velocity.y));
-            (least, greatest) = (velocity.smaller(least), velocity.larger(greatest));
+            velocities = velocities.including(Vec2::new(if_touching(other.velocity.x), other.velocity.y));
             if let Radii::Each(_) = radii {
                 least_radius = if_touching(other_radius).smaller(least_radius);
             }
@@ -104,7 +104,7 @@ impl<L: Lanes> Contacts<L> {
             count: L::from_ints(count + L::Ints::splat((lists.len() / L::WIDTH) as u32)),
             // Adding zero turns -0 into 0, as the order of the list could decide between those.
             least_radius: least_radius + L::zero(),
-            velocities: Aabb { min: least + Vec2::zero(), max: greatest + Vec2::zero() },
+            velocities,
         }
     }
 }

@@ -4,7 +4,8 @@
 //!
 //! 1. The [forecast] says where each particle is heading.
 //! 2. The lists of [neighbours] are made again, if any particle has left the circle for which they hold.
-//! 3. Each particle sums its [contacts], which give it a [push]. Where nothing has moved, that is as it was.
+//! 3. Each particle sums its [contacts], which give it a [push] within [limits]. Where nothing has moved, that
+//!    is as it was.
 //! 4. The ordinary step moves it against the level, with that push as its acceleration.
 //!
 //! Nothing but the last part moves a particle, so walls are as tight as they are without a crowd. And a wall bears a
@@ -16,6 +17,7 @@
 mod contacts;
 mod counting_sort;
 mod forecast;
+mod limits;
 mod neighbours;
 mod pairs;
 mod push;

@@ -1,16 +1,10 @@
 //! How a particle's contacts change its velocity in a substep.
-//!
-//! Springs that are stiff enough to bear a pile would blow up particles that are born in overlap, and throw back a pile
-//! that lands. So no push takes a velocity out of its *limits*, which on each axis are the range of the velocities that
-//! the particle touches. They are widened only within a gentle speed, so no chain of pushes can build up a greater one.
-//!
-//! What a push has in *excess* of the limits still moves the particle in this substep, or presses it on a wall. Then it
-//! is taken back, and leaves no velocity behind.
 
 use core::convert::identity;
 
 use super::contacts::Contacts;
-use crate::geometry::{Aabb, Vec2};
+use super::limits::Limits;
+use crate::geometry::Vec2;
 use crate::lanes::{Lanes, inlined};
 
 /// A particle gains the velocity that would take it through this share of each overlap in a substep. The tightest
@@ -32,11 +26,14 @@ const GENTLE_RADII_PER_TIME: f32 = 15.0;
 const GENTLE_RADII_PER_STEP: f32 = 0.25;
 /// It is reached at no more than this acceleration, in radii. Else one very short step would make a resting pile jump.
 const GENTLE_ACCELERATION: f32 = 4000.0;
-/// The most excess, in radii a substep. That lets a wall feel the weight of a pile three times as deep as the substeps
-/// are meant for.
+/// An overlap of so many radii is deeper than those of a pile. Its push is limited to this share of the range. With all
+/// of it, a particle may take the least of one neighbour along its way and the most of another across, and a jet that
+/// is born in overlap would fan out without end.
+const DEEP: f32 = 0.4;
+const DEEP_SHARE: f32 = 0.25;
+/// The most [excess](super::limits), in radii a substep. That lets a wall feel the weight of a pile three times as deep
+/// as the substeps are meant for.
 const MAX_EXCESS: f32 = 0.125;
-/// The step rounds the excess by a few epsilons. In a very short substep that would be a great speed.
-const EXCESS_SLACK: f32 = 1.0 + 16.0 * f32::EPSILON;
 
 /// The times of a substep.
 #[derive(Clone, Copy)]
@@ -59,7 +56,7 @@ pub(super) struct Push<L> {
     pub velocity: Vec2<L>,
     /// With gravity, and with the excess.
     pub acceleration: Vec2<L>,
-    pub limits: Aabb<L>,
+    pub limits: Limits<L>,
     pub excess: Vec2<L>,
 }
 
@@ -75,23 +72,18 @@ impl<L: Lanes> Push<L> {
         let weight = gravity.length();
         let is_slow = velocity.dot(velocity).lt(weight * disc.radius);
         let drag = L::select(is_slow, weight.times(DRAG * pace.duration), L::zero());
-        let wanted = pushed - clamped(pushed, &Aabb { min: Vec2::both(-drag), max: Vec2::both(drag) });
+        let wanted = pushed - pushed.larger(Vec2::both(-drag)).smaller(Vec2::both(drag));
 
-        // The limits are widened about their middle, so that two particles that meet keep their momentum.
-        let middle = velocities.min * L::splat(0.5) + velocities.max * L::splat(0.5);
-        let gentle = (Vec2::both(least_radius.times(pace.gentle_speed)) - middle.abs())
-            .smaller(Vec2::both(least_radius.times(GENTLE_ACCELERATION * pace.duration)));
-        let limits = Aabb {
-            min: velocities.min.smaller(middle - gentle).smaller(falling),
-            max: velocities.max.larger(middle + gentle).larger(falling),
-        };
-        let allowed = clamped(wanted, &limits);
+        let widening = least_radius.times(GENTLE_ACCELERATION * pace.duration);
+        let share = L::select(deepest.gt(least_radius.times(DEEP)), L::splat(DEEP_SHARE), L::splat(1.0));
+        let limits = velocities.for_push(share, least_radius.times(pace.gentle_speed), widening).including(falling);
+        let allowed = limits.allow(wanted);
         let mut excess = wanted - allowed;
         // A speck leaves a giant at a pace that suits the giant.
         let most = disc.radius.larger(deepest.times(0.5)).times(MAX_EXCESS * per_time);
-        let is_too_much = excess.max_norm().gt(most) & count.positive();
+        let is_too_much = excess.dot(excess).gt(most * most) & count.positive();
         if L::any(is_too_much) {
-            excess = Vec2::select(is_too_much, excess * (most / excess.max_norm()), excess);
+            excess = Vec2::select(is_too_much, excess * (most / excess.length()), excess);
         }
         let acceleration = (allowed + excess - velocity) * L::splat(per_time);
 
@@ -110,19 +102,4 @@ impl<L: Lanes> Push<L> {
             excess: unless_held(Vec2::select(is_pushed, excess, Vec2::zero())),
         }
     }
-}
-
-/// The `velocity` with which a particle has ended the substep, less what the level has left of its `excess`. A wall
-/// that has pushed it past its limits has done so against the excess, and that stays.
-#[inline(always)]
-pub(super) fn without_excess<L: Lanes>(velocity: Vec2<L>, limits: &Aabb<L>, excess: Vec2<L>) -> Vec2<L> {
-    let allowed = clamped(velocity, limits);
-    let beyond = velocity - allowed;
-    let from_excess = beyond.dot(excess).times(EXCESS_SLACK) / beyond.dot(beyond);
-    allowed + beyond * (L::splat(1.0) - from_excess).within(L::zero(), L::splat(1.0))
-}
-
-#[inline(always)]
-fn clamped<L: Lanes>(velocity: Vec2<L>, limits: &Aabb<L>) -> Vec2<L> {
-    velocity.larger(limits.min).smaller(limits.max)
 }

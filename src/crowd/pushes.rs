@@ -4,13 +4,14 @@ use alloc::vec::Vec;
 
 use super::contacts::{Contacts, Surroundings};
 use super::forecast::Forecasts;
+use super::limits::Limits;
 use super::neighbours::NeighbourLists;
-use super::push::{Pace, Push, without_excess};
+use super::push::{Pace, Push};
 use super::slots::{Slots, load, own_values, store};
 use super::towers::toppling;
-use crate::geometry::{Aabb, Vec2};
+use crate::geometry::Vec2;
 use crate::index::Scene;
-use crate::lanes::{Kernel, Lanes, inlined, unswitched, vector_at_mut, vectors};
+use crate::lanes::{Kernel, Lanes, inlined, unrolled, unswitched, vector_at_mut, vectors};
 use crate::memory::ShortList;
 use crate::pipeline::{Schedule, Stage};
 use crate::shapes::Radii;
@@ -28,8 +29,8 @@ pub(super) struct Pushes {
     /// substeps can follow, and never rest.
     pub restitution: Vec<f32>,
     excess: [Vec<f32>; 2],
-    /// Their edges, which are written only for the vectors that have any excess.
-    limits: [Vec<f32>; 4],
+    /// Their [fields](Limits::fields), which are written only for the vectors that have any excess.
+    limits: [Vec<f32>; 7],
 }
 
 impl Pushes {
@@ -45,8 +46,8 @@ impl Pushes {
     ) -> Result<(), Error> {
         let len = slots.padded_len();
         let Self { acceleration: [ax, ay], restitution, excess: [excess_x, excess_y], limits } = self;
-        let ([min_x, min_y, max_x, max_y], [_, _, vx, vy]) = (limits, &mut slots.motion);
-        let mut columns = [ax, ay, restitution, excess_x, excess_y, min_x, min_y, max_x, max_y, vx, vy];
+        let ([a, b, c, d, e, f, g], [_, _, vx, vy]) = (limits, &mut slots.motion);
+        let mut columns = [ax, ay, restitution, excess_x, excess_y, vx, vy, a, b, c, d, e, f, g];
         columns.iter_mut().try_for_each(|column| memory::resize(column, len))?;
         let settings = &Settings { own: own_values(&slots.own), ..*settings };
         let radii = slots.uniform_radius.map_or(Radii::Each(&slots.radius), Radii::Uniform);
@@ -77,8 +78,8 @@ struct WritePushes<'a> {
     scene: &'a Scene<'a>,
     settings: &'a Settings<'a>,
     first: usize,
-    /// Those of [`Pushes`] in order, and then `[vx, vy]`, for these slots alone.
-    columns: [&'a mut [f32]; 11],
+    /// The acceleration, the restitution, the excess, the velocity and the limits, for these slots alone.
+    columns: [&'a mut [f32]; 14],
 }
 
 impl Kernel for WritePushes<'_> {
@@ -87,7 +88,7 @@ impl Kernel for WritePushes<'_> {
     fn run<L: Lanes>(self) {
         let Self { surroundings, stirred, scene, settings, first, columns } = self;
         let pace = Pace::new(settings.dt, scene.dt);
-        let [ax, ay, restitutions, excess_x, excess_y, min_x, min_y, max_x, max_y, vx, vy] = columns;
+        let [ax, ay, restitutions, excess_x, excess_y, vx, vy, mut limit_columns @ ..] = columns;
         let contacts = &mut Stage::<Contacts<L>, VECTORS>::new();
         let mut starts = (first..first + ax.len()).step_by(L::WIDTH).filter(|slot| stirred[slot / L::WIDTH]).peekable();
         while starts.peek().is_some() {
@@ -97,10 +98,10 @@ impl Kernel for WritePushes<'_> {
             L::enter(inlined!(|| {
                 for (vector, slot) in together.iter().enumerate() {
                     let (at, contacts) = (slot - first, &mut contacts[vector]);
-                    if let Some(more) = toppling(scene, contacts) {
+                    let velocity = Vec2::new(load(vx, at), load(vy, at));
+                    if let Some(more) = toppling(scene, contacts, velocity) {
                         contacts.overlap = contacts.overlap + more;
                     }
-                    let velocity = Vec2::new(load(vx, at), load(vy, at));
                     let (gravity, restitution) = settings.gravity_and_restitution(*slot);
                     let Push { velocity, acceleration, limits, excess } = Push::new(contacts, velocity, gravity, pace);
                     store(acceleration.x, ax, at);
@@ -111,10 +112,7 @@ impl Kernel for WritePushes<'_> {
                     store(excess.x, excess_x, at);
                     store(excess.y, excess_y, at);
                     if L::any(excess.nonzero()) {
-                        store(limits.min.x, min_x, at);
-                        store(limits.min.y, min_y, at);
-                        store(limits.max.x, max_x, at);
-                        store(limits.max.y, max_y, at);
+                        unrolled::<7>(inlined!(|field| store(limits.fields()[field], limit_columns[field], at)));
                     }
                 }
             }));
@@ -159,8 +157,8 @@ impl Kernel for TakeBackExcess<'_> {
             for at in (0..vx.len()).step_by(L::WIDTH) {
                 let excess = Vec2::<L>::new(load(excess_x, at), load(excess_y, at));
                 if L::any(excess.nonzero()) {
-                    let limits = Aabb::from_edges(vectors(inlined!(|edge| load(&limits[edge], at))));
-                    let velocity = without_excess(Vec2::new(load(vx, at), load(vy, at)), &limits, excess);
+                    let limits = Limits::from_fields(vectors(inlined!(|field| load(&limits[field], at))));
+                    let velocity = limits.without_excess(Vec2::new(load(vx, at), load(vy, at)), excess);
                     velocity.x.store_where(excess.nonzero(), vector_at_mut::<L, _>(vx, at));
                     velocity.y.store_where(excess.nonzero(), vector_at_mut::<L, _>(vy, at));
                 }
