@@ -3,13 +3,15 @@
 mod common;
 
 use circle_rect::*;
-use common::bits;
 use common::brute_force::{Expected, assert_same, assert_same_step};
 use common::crowds::{MIXED, Vessel, every_pair_within};
+use common::designs::Design;
 use common::options::Options;
+use common::polygons::{any_corners, fan, star};
 use common::random::Random;
 use common::scenes::{DT, KINDS, Kind, Scene};
 use common::swarm::{Spark, Swarm};
+use common::{bits, plus};
 
 #[test]
 fn no_backend_is_missing() {
@@ -284,6 +286,42 @@ fn a_crowd_and_its_pairs_have_a_pinned_hash() {
         assert!(pairs[..] == every_pair_within(swarm.circles()));
         assert!(pairs.len() > 50);
         hash.assert_is(0x880E_8F5E_B724_1894, backend.name());
+    }
+}
+
+#[test]
+fn triangles_have_a_pinned_hash() {
+    for backend in Backend::available() {
+        let Scene { mut colliders, mut swarm, .. } = Design::SlopeTiles.scene(300, 300, 23);
+        let (random, mut hash) = (&mut Random::new(24), Hash::new());
+        let loose = (0..40).map(|_| {
+            let middle = random.point(0.0, 330.0);
+            Collider::triangle(any_corners(12.0, random).map(|corner| plus(corner, middle)))
+        });
+        let loose = Scene { colliders: loose.collect(), swarm: Swarm::default(), side: 0.0 };
+        colliders.extend(loose.dressed(25).with_movers(4, 25.0).with_spinners(6, 9.0).colliders);
+        for (row, rate) in [(0, 0.0), (1, 2.0)] {
+            let middle = [swarm.x[row], swarm.y[row]];
+            colliders
+                .extend(fan(middle, &star(middle, 25.0, 9, random)).iter().map(|part| part.with_spin(rate, middle)));
+        }
+        let (mut level, mut contacts, mut impacts) = (RectIndex::new(colliders).unwrap(), Vec::new(), Vec::new());
+        let options = Options { backend, ..Options::new(DT, Response::new(0.7, 0.1).with_gravity([30.0, -400.0])) };
+        for frame in 0..120 {
+            if frame % 30 == 0 {
+                let halos = CircleSlices::uniform(&swarm.x, &swarm.y, 3.0).unwrap();
+                backend.contacts(&halos, &level.without_seams(), &mut contacts).unwrap();
+                hash.mix(bits(&contacts));
+                backend.nearest(&halos, 9.0, &level, &mut contacts).unwrap();
+                hash.mix(bits(&contacts));
+                backend.sweep_all(&halos, swarm.velocity(), 0.1, &level, &mut impacts).unwrap();
+                hash.mix(bits(&impacts));
+            }
+            options.step(&mut swarm, &level, None).bits().into_iter().for_each(|words| hash.mix(words));
+            hash.mix(&swarm.motion_bits());
+            level.advance(DT).unwrap();
+        }
+        hash.assert_is(0, backend.name());
     }
 }
 

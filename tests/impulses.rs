@@ -61,7 +61,7 @@ fn they_add_up_among_wedges_belts_and_spinners() {
 
 #[test]
 fn they_add_up_in_the_levels_of_designers_for_particles_in_walls_too() {
-    for (seed, design) in (0..7).zip(Design::ALL.into_iter().cycle()) {
+    for (seed, design) in (0..).zip(Design::ALL) {
         let Scene { colliders, mut swarm, .. } = design.scene(300, 600, seed).hastened(4.0);
         swarm.y.iter_mut().step_by(9).for_each(|y| *y -= 30.0);
         let options = Options::new(DT, Response::new(0.3, 0.4).with_gravity([0.0, -GRAVITY]));

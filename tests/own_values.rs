@@ -66,7 +66,7 @@ fn each_row_has_the_bits_of_a_response_with_its_values() {
         let options = Options::new(dt, response).with_any_columns(swarm.len(), &mut Random::new(seed));
         play(options, swarm, level, &format!("arena {seed}"));
     }
-    for (seed, design) in (0..7).zip(Design::ALL.into_iter().cycle()) {
+    for (seed, design) in (0..).zip(Design::ALL) {
         let (Scene { colliders, swarm, .. }, random) = (design.scene(300, 1100, seed), &mut Random::new(seed));
         let options = Options::new(DT, random.response()).with_any_columns(swarm.len(), random);
         play(options, swarm, index(colliders), design.name());
@@ -99,7 +99,8 @@ fn a_column_of_equal_values_gives_the_bits_of_the_response() {
 fn a_row_with_a_bad_value_is_left_as_it_is_and_changes_no_other() {
     let random = &mut Random::new(1);
     for round in 0..60 {
-        let Scene { colliders, mut swarm, .. } = Design::ALL[round % 7].scene(100, 150, round as u64).hastened(5.0);
+        let Scene { colliders, mut swarm, .. } =
+            Design::ALL[round % Design::ALL.len()].scene(100, 150, round as u64).hastened(5.0);
         swarm.vx[..50].fill(0.0);
         swarm.vy[..50].fill(0.0);
         let mut options = Options::new(DT, random.response()).with_any_columns(swarm.len(), random);

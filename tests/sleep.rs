@@ -216,7 +216,7 @@ fn in_arenas_with_every_kind_of_collider() {
 
 #[test]
 fn in_the_levels_of_designers() {
-    for (seed, design) in (0..7).zip(Design::ALL.into_iter().cycle()) {
+    for (seed, design) in (0..).zip(Design::ALL) {
         let Scene { colliders, mut swarm, .. } = design.scene(300, 1300, seed);
         // Some are born in the walls.
         swarm.y.iter_mut().step_by(9).for_each(|y| *y -= 30.0);

@@ -65,7 +65,9 @@ impl<'a> Call<'a> {
         let Self { backend, circles, rows, .. } = self;
         let target = match self.against {
             Against::Rows(pairing) => PlainTarget::Rows(pairing),
-            Against::Level { level: Level::One(collider), .. } => PlainTarget::One(collider),
+            Against::Level { level: Level::One(collider), .. } if collider.corners().is_none() => {
+                PlainTarget::One(collider)
+            }
             Against::Level { level, .. } => return out.slots(rows).map(|out| self.intersect_level(&level, out)),
         };
         match out.slots(rows)? {
@@ -85,7 +87,9 @@ impl<'a> Call<'a> {
     pub fn pairs(&self, out: &mut Vec<Pair>) -> Result<(), Error> {
         let target = match &self.against {
             Against::Rows(pairing) => PlainTarget::Rows(*pairing),
-            Against::Level { level: Level::One(collider), .. } => PlainTarget::One(collider),
+            Against::Level { level: Level::One(collider), .. } if collider.corners().is_none() => {
+                PlainTarget::One(collider)
+            }
             Against::Level { level, .. } => {
                 let many = |query: Query<'_>, out: &mut _| self.backend.dispatch(Overlaps(query, out));
                 return self.search(level, 0.0, out, &|few, out| few.pairs(out), &many);

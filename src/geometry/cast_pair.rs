@@ -2,24 +2,29 @@
 
 use super::conservative_advancement::ConservativeAdvancement;
 use super::one_way::OneWay;
+use super::target::Target;
+use super::triangle::Ray;
 use super::{
     Approach, Cast, Disc, Hit, Material, Obstacle, OrientedBox, Separation, Skin, TimeOfImpact, Vec2, rounding_speed,
 };
-use crate::lanes::{Lanes, inlined};
+use crate::lanes::{Lanes, inlined, unlikely};
 
 /// The sine of the smallest angle to a surface that clearly is not rounding error in a path that runs along it.
 const MIN_ANGLE: f32 = 1.0 / 1024.0;
 /// Two lengths that differ by more than this have different squares, even where those are subnormal.
 pub(crate) const UNDERFLOW: f32 = 1e-22;
+/// A triangle's face is chosen so many units inside the radius of a touch. The rest of that unit keeps the choice outside
+/// the triangle itself.
+const PROBE_UNITS: f32 = 0.75;
 
 /// A cast and an obstacle a lane, seen from the obstacle.
 #[derive(Clone, Copy)]
 pub(crate) struct CastPair<'a, L: Lanes> {
     cast: &'a Cast<L>,
-    pub(super) obstacle: &'a Obstacle<L>,
+    pub(super) obstacle: &'a Obstacle<'a, L>,
+    /// These four are those of the [`Target`].
+    pub(super) part: OrientedBox<L>,
     pub(super) one_way: Option<OneWay<L>>,
-    /// The obstacle's core, and the circle's radius plus the obstacle's rounding. For a one-way obstacle, both have
-    /// been adjusted by [`OneWay::raised`].
     core: OrientedBox<L>,
     pub(super) radius: L,
     pub(super) approach: Approach<L>,
@@ -30,18 +35,18 @@ pub(crate) struct CastPair<'a, L: Lanes> {
 impl<'a, L: Lanes> CastPair<'a, L> {
     /// For a step, or a part of one, that ends at the time `end`.
     #[inline(always)]
-    pub fn in_step(cast: &'a Cast<L>, obstacle: &'a Obstacle<L>, end: f32) -> Self {
+    pub fn in_step(cast: &'a Cast<L>, obstacle: &'a Obstacle<'a, L>, end: f32) -> Self {
         Self::new(cast, obstacle, cast.skin, Skin::look_ahead(cast.time_left(end)), true)
     }
 
     /// For a sweep of `dt`. It keeps no clearance, and uses the skin only to tell what rounding could have caused.
     #[inline(always)]
-    pub fn in_sweep(cast: &'a Cast<L>, obstacle: &'a Obstacle<L>, dt: f32) -> Self {
+    pub fn in_sweep(cast: &'a Cast<L>, obstacle: &'a Obstacle<'a, L>, dt: f32) -> Self {
         Self::new(cast, obstacle, Skin::at(cast.disc.center.max_norm() + cast.disc.radius), L::splat(dt), false)
     }
 
     #[cfg_attr(optimised, inline(always))]
-    fn new(cast: &'a Cast<L>, obstacle: &'a Obstacle<L>, skin: Skin<L>, duration: L, keeps_clear: bool) -> Self {
+    fn new(cast: &'a Cast<L>, obstacle: &'a Obstacle<'a, L>, skin: Skin<L>, duration: L, keeps_clear: bool) -> Self {
         let (center, velocity) = match obstacle.velocity {
             Some(obstacle_velocity) => {
                 (cast.disc.center - obstacle_velocity * cast.elapsed, relative(cast.velocity, obstacle_velocity))
@@ -65,12 +70,18 @@ impl<'a, L: Lanes> CastPair<'a, L> {
             let magnitude = (spin.pivot.max_norm() + (center - spin.pivot).taxicab_norm()).times(2.0);
             skin = skin.at_least(L::select(spin.turns(), magnitude, L::zero()));
         }
-        let one_way = OneWay::of(obstacle, radius, skin);
-        let (core, radius) = match &one_way {
-            Some(one_way) => one_way.raised(&obstacle.core, radius),
-            None => (obstacle.core, radius),
-        };
-        Self { cast, obstacle, one_way, core, radius, approach: Approach::new(center, velocity, duration, &core), skin }
+        let mut part = obstacle.core;
+        if let Some(triangles) = obstacle.triangles {
+            unlikely();
+            skin = obstacle.at_least_triangles(skin);
+            let unit = if keeps_clear { skin } else { crack(&obstacle.core, skin) };
+            let touching = if keeps_clear { skin.impact_radius(radius) } else { unit.0.larger(radius) };
+            let ray = Ray { start: center, velocity, duration };
+            part.replace_with(triangles.face_ahead(obstacle, ray, touching - unit.units(PROBE_UNITS)));
+        }
+        let Target { part, one_way, core, radius } = Target::new(obstacle, part, radius, skin);
+        let approach = Approach::new(center, velocity, duration, &core);
+        Self { cast, obstacle, part, one_way, core, radius, approach, skin }
     }
 
     /// A cheap test that is true wherever a step has anything to find.
@@ -148,7 +159,7 @@ impl<'a, L: Lanes> CastPair<'a, L> {
         let in_skin = is_outside & self.starts_within(self.skin.outer_radius(self.radius)) & self.is_near();
         let world = self.core.world_vector(normal);
         let bears = !self.obstacle.moves() & self.blocks(self.approach.start, normal) & material.holds(world, gravity);
-        let point = self.obstacle.surface_point(normal, self.approach.start);
+        let point = self.obstacle.surface_point(&self.part, normal, self.approach.start);
         Hit { found: in_skin & bears, normal: world, point, skin: self.skin, ..Hit::nothing() }
     }
 
@@ -161,7 +172,7 @@ impl<'a, L: Lanes> CastPair<'a, L> {
             let mut toi = self.approach.time_of_impact(radius, L::everywhere(false), core);
             let slips = self.slip(&mut toi);
             let mut hit = self.hit(&self.on_blocking_side(toi, radius));
-            let grazes = slips | (core.is_rotated() & hit.speed.le(self.noise()));
+            let grazes = slips | (self.obstacle.core.is_rotated() & hit.speed.le(self.noise()));
             hit.speed = L::select(grazes, L::zero(), hit.speed);
             self.or_spinning(hit, L::everywhere(false), L::zero())
         }))
@@ -171,10 +182,11 @@ impl<'a, L: Lanes> CastPair<'a, L> {
     /// the crack between two.
     #[inline(always)]
     pub(super) fn sweep_radius(&self) -> L {
-        let Some(frame) = self.core.frame else { return self.radius };
-        let half = self.obstacle.core.max;
-        let crack = self.skin.at_least(frame.origin.max_norm() + half.x + half.y).0;
-        L::select(self.core.is_rotated(), crack.larger(self.radius), self.radius)
+        let core = &self.obstacle.core;
+        if core.frame.is_none() {
+            return self.radius;
+        }
+        L::select(core.is_rotated(), crack(core, self.skin).0.larger(self.radius), self.radius)
     }
 
     /// The hit of a step: see [`Skin`]. A graze is not a hit, as it would only use up a bounce. A particle that `rests`
@@ -191,7 +203,7 @@ impl<'a, L: Lanes> CastPair<'a, L> {
             let at_corner = L::any(toi.found & toi.is_at_corner());
             if at_corner {
                 toi.found = toi.found & (trapped | !self.slip(&mut { toi }));
-                toi.normal = skin.bridge(toi.normal, radius, core);
+                toi.normal = skin.bridge(toi.normal, radius, &self.obstacle.core);
             }
             toi = self.on_blocking_side(toi, skin.impact_radius(radius));
             let mut hit = self.hit(&toi);
@@ -215,7 +227,7 @@ impl<'a, L: Lanes> CastPair<'a, L> {
     /// Where a point particle has its `hit` within its skin of a corner, on a rectangle that has a frame of its own.
     #[inline(always)]
     pub fn stubs(&self, hit: &Hit<L>) -> L::Mask {
-        let is_point = hit.found & self.core.has_own_frame() & self.skin.is_point(self.radius);
+        let is_point = hit.found & self.obstacle.core.has_own_frame() & self.skin.is_point(self.radius);
         if self.core.frame.is_none() || !L::any(is_point) {
             return is_point;
         }
@@ -261,7 +273,7 @@ impl<'a, L: Lanes> CastPair<'a, L> {
     #[cfg_attr(optimised, inline(always))]
     pub(super) fn hit(&self, &TimeOfImpact { found, time, normal, .. }: &TimeOfImpact<L>) -> Hit<L> {
         let Self { obstacle, approach, skin, .. } = *self;
-        let mut point = obstacle.surface_point(normal, approach.start + approach.velocity * time);
+        let mut point = obstacle.surface_point(&self.part, normal, approach.start + approach.velocity * time);
         if let Some(obstacle_velocity) = obstacle.velocity {
             point = Vec2::select(
                 obstacle_velocity.nonzero(),
@@ -270,7 +282,7 @@ impl<'a, L: Lanes> CastPair<'a, L> {
             );
         }
         let speed = (-normal.dot(approach.velocity)).larger(L::zero());
-        let normal = obstacle.core.world_vector(normal);
+        let normal = self.part.world_vector(normal);
         Hit { found, time, order: time, normal, point, speed, skin, stands_clear: L::everywhere(false) }
     }
 
@@ -280,13 +292,11 @@ impl<'a, L: Lanes> CastPair<'a, L> {
         if !L::any(self.obstacle.spins()) {
             return hit;
         }
-        let Self { cast, obstacle, one_way, core, radius, skin, .. } = *self;
+        let Self { cast, obstacle, part, one_way, core, radius, skin, .. } = *self;
         let advancement = ConservativeAdvancement {
             cast: *cast,
             obstacle: *obstacle,
-            one_way,
-            core,
-            radius,
+            target: Target { part, one_way, core, radius },
             skin,
             duration: self.approach.duration,
         };
@@ -302,6 +312,13 @@ impl<'a, L: Lanes> CastPair<'a, L> {
     fn starts_within(&self, radius: L) -> L::Mask {
         Disc { center: self.approach.start, radius }.touches_locally(&self.core)
     }
+}
+
+/// How wide rounding may have made the crack between a rotated `core` and the next, and at least a unit of `skin`.
+#[inline(always)]
+fn crack<L: Lanes>(core: &OrientedBox<L>, skin: Skin<L>) -> Skin<L> {
+    let Some(frame) = core.frame else { return skin };
+    skin.at_least(frame.origin.max_norm() + core.max.x + core.max.y)
 }
 
 /// A velocity relative to that of an obstacle. If that would overflow, it keeps only its direction.

@@ -10,7 +10,8 @@
 //!   core is still.
 //! - No point of it leaves the square around its longest arm. This is the best bound for a blade that turns very fast.
 
-use super::one_way::OneWay;
+use super::target::Target;
+use super::triangle::Ray;
 use super::{Cast, Hit, Obstacle, OrientedBox, Rotation, Separation, Skin, Vec2, rounding_speed};
 use crate::lanes::{Lanes, inlined};
 
@@ -19,18 +20,16 @@ use crate::lanes::{Lanes, inlined};
 /// at the position that it has reached.
 const MAX_ADVANCES: usize = 256;
 
-pub(super) struct ConservativeAdvancement<L: Lanes> {
+pub(super) struct ConservativeAdvancement<'a, L: Lanes> {
     pub cast: Cast<L>,
-    pub obstacle: Obstacle<L>,
-    pub one_way: Option<OneWay<L>>,
+    pub obstacle: Obstacle<'a, L>,
     /// This field and those below are copied from the [`CastPair`](super::CastPair).
-    pub core: OrientedBox<L>,
-    pub radius: L,
+    pub target: Target<L>,
     pub skin: Skin<L>,
     pub duration: L,
 }
 
-impl<L: Lanes> ConservativeAdvancement<L> {
+impl<L: Lanes> ConservativeAdvancement<'_, L> {
     /// Finds the hit at which the gap is at most a unit of skin more than `clearance`. The `trapped` lanes hit at time
     /// 0.
     #[inline(always)]
@@ -41,7 +40,7 @@ impl<L: Lanes> ConservativeAdvancement<L> {
 
     #[inline(always)]
     fn advance(&self, trapped: L::Mask, clearance: L) -> Hit<L> {
-        let Self { cast, obstacle, one_way, ref core, radius, skin, duration } = *self;
+        let Self { cast, obstacle, mut target, skin, duration } = *self;
         let (Some(spin), Some(obstacle_velocity)) = (obstacle.spin, obstacle.velocity) else {
             return Hit::nothing();
         };
@@ -50,22 +49,35 @@ impl<L: Lanes> ConservativeAdvancement<L> {
         let rate = spin.rate.abs();
         let speed = velocity.taxicab_norm();
         let acceleration = rate * (speed + speed + rate * (start.taxicab_norm() + speed * duration));
-        let hub = core.local_point(spin.pivot);
-        let longest_arm = (core.min - hub).abs().larger((core.max - hub).abs());
+        let grown_radius = obstacle.grown(cast.disc.radius);
+        let mut bounds = target.core;
+        if let Some(triangles) = obstacle.triangles {
+            // Any face may be met, and one that is one-way has been raised.
+            bounds = OrientedBox::select(triangles.lanes, &obstacle.core.grown(grown_radius - target.radius), &bounds);
+        }
+        let hub = bounds.local_point(spin.pivot);
+        let longest_arm = (bounds.min - hub).abs().larger((bounds.max - hub).abs());
         let core_speed = rate * longest_arm.taxicab_norm();
-        let square = longest_arm.dot(longest_arm).sqrt() + radius + clearance;
+        let square = longest_arm.dot(longest_arm).sqrt() + target.radius + clearance;
         // A bounce takes the surface's velocity at a point in the world, which is right only to within the skin.
         let noise =
             rounding_speed(speed + obstacle_velocity.taxicab_norm() + rate * start.taxicab_norm()) + rate * skin.0;
 
         let mut time = L::zero();
         let mut found = L::everywhere(false);
-        let mut advancing = spin.turns() & radius.ge(L::zero());
+        let mut advancing = spin.turns() & target.radius.ge(L::zero());
         let mut advances = 0;
         loop {
             let arm = start + velocity * time;
             let rotation = Rotation::by(spin.rate * (cast.elapsed + time));
-            let local = core.local_point(rotation.reversed().apply(arm) + spin.pivot);
+            let seen = rotation.reversed().apply(arm) + spin.pivot;
+            if let Some(triangles) = obstacle.triangles {
+                let here = Ray { start: seen, velocity: Vec2::zero(), duration: L::zero() };
+                target =
+                    Target::new(&obstacle, triangles.face_entered(&obstacle, here, grown_radius), grown_radius, skin);
+            }
+            let Target { ref part, one_way, ref core, radius } = target;
+            let local = core.local_point(seen);
             let separation = Separation::of(local, core);
             let normal = rotation.apply(core.world_vector(separation.normal));
             let gap = separation.distance - radius;
@@ -103,11 +115,21 @@ impl<L: Lanes> ConservativeAdvancement<L> {
                 (root - closing_bound) / acceleration,
             );
             let straight = spare / ((-velocity.dot(normal)).larger(L::select(blocks, L::zero(), speed)) + core_speed);
-            let next = time + ((off_square - skin.0) / velocity.max_norm()).larger(curved.larger(straight));
+            let mut safe = curved.larger(straight);
+            if let (Some(triangles), Some(one_way)) = (obstacle.triangles, &one_way) {
+                // Beyond the end of a sharp face the next one may be nearer, but it starts no nearer than this one ends.
+                let to_corner = Separation::of(local, part).distance.larger(skin.units(0.5)) / (speed + core_speed);
+                safe = L::select(
+                    triangles.lanes & one_way.past_end(core, local).positive(),
+                    to_corner.smaller(safe),
+                    safe,
+                );
+            }
+            let next = time + ((off_square - skin.0) / velocity.max_norm()).larger(safe);
             advancing = advancing & next.le(duration);
 
             if !L::any(advancing) {
-                let on_arm = rotation.apply(obstacle.surface_point(local_normal, local) - spin.pivot);
+                let on_arm = rotation.apply(obstacle.surface_point(part, local_normal, local) - spin.pivot);
                 let point = on_arm + spin.pivot + obstacle_velocity * (cast.elapsed + time);
                 let speed = approach.larger(L::zero());
                 let stands_clear = L::everywhere(true);

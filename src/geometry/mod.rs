@@ -1,4 +1,4 @@
-//! The formulas, each written once for any [`Lanes`](crate::lanes::Lanes). Nothing here knows of slices or memory.
+//! The formulas, each written once for any [`Lanes`](crate::lanes::Lanes). Nothing here knows of batches or levels.
 //!
 //! A lane's result never depends on its neighbours. The few branches only skip work that no lane needs, and a property
 //! that is `None` gives the same bits as its default in every lane.
@@ -17,6 +17,8 @@ mod separation;
 mod shortcuts;
 mod skin;
 mod spin;
+mod target;
+mod triangle;
 mod vec2;
 mod wedge;
 
@@ -31,5 +33,6 @@ pub(crate) use overlap::Disc;
 pub(crate) use separation::Separation;
 pub(crate) use skin::{Skin, tilt};
 pub(crate) use spin::{Rotation, Spin};
+pub(crate) use triangle::{Triangle, Triangles};
 pub(crate) use vec2::Vec2;
 pub(crate) use wedge::Wedge;

@@ -7,6 +7,8 @@
 //! - A sharp one has no corners. Its face is raised by the particle's radius, and met by the centre alone.
 //! - A rounded one keeps the arcs beside its face. Without them the outer side of a bend in a chain would have a gap.
 //! - A disc has no face, and blocks with the half of its rim that the direction points to.
+//!
+//! A triangle blocks with each face that would block as a segment, so a roof does with two.
 
 use core::f32::consts::FRAC_1_SQRT_2;
 
@@ -25,6 +27,12 @@ const SEGMENT_BIAS: f32 = 16.0;
 /// of a right angle.
 const MIN_FACING: f32 = 16.0 * f32::EPSILON;
 
+/// Whether a segment blocks with the side that has this `normal`.
+#[inline(always)]
+pub(super) fn can_block<L: Lanes>(normal: Vec2<L>, direction: Vec2<L>) -> L::Mask {
+    direction.dot(normal).times(SEGMENT_BIAS).ge(direction.dot(normal.perp()).abs())
+}
+
 /// The blocking side of an obstacle a lane, for particles of some radius. Vectors are in the obstacle's frame.
 #[derive(Clone, Copy)]
 pub(super) struct OneWay<L: Lanes> {
@@ -39,15 +47,15 @@ pub(super) struct OneWay<L: Lanes> {
 }
 
 impl<L: Lanes> OneWay<L> {
-    /// `None` if no lane is one-way. The `radius` includes the obstacle's rounding.
+    /// `None` if no lane is one-way. The `core` is the obstacle's part that is met, and the `radius` includes its
+    /// rounding.
     #[cfg_attr(optimised, inline(always))]
-    pub fn of(obstacle: &Obstacle<L>, radius: L, skin: Skin<L>) -> Option<Self> {
+    pub fn of(obstacle: &Obstacle<'_, L>, core: &OrientedBox<L>, radius: L, skin: Skin<L>) -> Option<Self> {
         let world = obstacle.one_way?;
         let lanes = obstacle.is_one_way();
         if !L::any(lanes) {
             return None;
         }
-        let core = &obstacle.core;
         let direction = core.local_vector(world.over(world.max_norm()));
         let size = core.max - core.min;
         let bias = L::select(size.x.smaller(size.y).positive(), L::splat(LONG_FACE_BIAS), L::splat(SEGMENT_BIAS));

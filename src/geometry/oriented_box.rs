@@ -57,6 +57,32 @@ impl<L: Lanes> OrientedBox<L> {
         Self { frame: Some(Frame { origin: Vec2::new(x, y), axis: Vec2::new(cos, sin) }), ..self }
     }
 
+    /// For two boxes that both have a frame.
+    #[inline(always)]
+    pub fn select(mask: L::Mask, yes: &Self, no: &Self) -> Self {
+        let mut frame = None;
+        if let (Some(yes), Some(no)) = (yes.frame, no.frame) {
+            let origin = Vec2::select(mask, yes.origin, no.origin);
+            frame = Some(Frame { origin, axis: Vec2::select(mask, yes.axis, no.axis) });
+        }
+        Self { min: Vec2::select(mask, yes.min, no.min), max: Vec2::select(mask, yes.max, no.max), frame }
+    }
+
+    /// An assignment between boxes that both have a frame. After it the compiler still knows whether this one has.
+    #[inline(always)]
+    pub fn replace_with(&mut self, other: Self) {
+        (self.min, self.max) = (other.min, other.max);
+        if let (Some(frame), Some(new)) = (&mut self.frame, other.frame) {
+            *frame = new;
+        }
+    }
+
+    /// With each face moved out, and sharp corners.
+    #[inline(always)]
+    pub fn grown(&self, by: L) -> Self {
+        Self { min: self.min - Vec2::both(by), max: self.max + Vec2::both(by), ..*self }
+    }
+
     #[inline(always)]
     pub fn is_rotated(&self) -> L::Mask {
         let Some(frame) = self.frame else { return L::everywhere(false) };

@@ -45,7 +45,7 @@ impl<L: Lanes> CastPair<'_, L> {
         }
 
         let order = L::select(needs_more, L::splat(-1.0), L::select(may_hit, time, L::splat(f32::INFINITY)));
-        let normal = obstacle.core.world_vector(normal);
+        let normal = self.part.world_vector(normal);
         let hit = Hit { found, time: order, order, normal, speed, skin, ..Hit::nothing() };
         Hit { found: found & !self.stubs(&hit), ..hit }
     }

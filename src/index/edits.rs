@@ -37,12 +37,12 @@ impl RectIndex {
         self.set_collider(id, &collider.into())
     }
 
-    /// Moves or reshapes a collider. It keeps every other property, its pivot too.
+    /// Moves or reshapes a collider. It keeps every other property, its pivot too. A triangle becomes that rectangle.
     ///
     /// # Errors
     /// As [`set`](Self::set).
     pub fn set_shape(&mut self, id: u32, rect: impl AnyRect) -> Result<(), Error> {
-        self.set(id, Collider { shape: Collider::new(rect).shape, ..self.get(id).ok_or(Error::UnknownId { id })? })
+        self.set(id, Collider { core: Collider::new(rect).core, ..self.get(id).ok_or(Error::UnknownId { id })? })
     }
 
     /// Replaces many colliders at once, far faster than one by one. Of a repeated id the last counts.
@@ -203,7 +203,7 @@ impl RectIndex {
         }
         if let Ok(home) = self.layer_for(key_for(collider)) {
             self.in_layer(old_home, |layer, shared| layer.unlink(id, shared));
-            self.store.replace(id, &Record::new(collider));
+            self.store.replace(id, &mut Record::new(collider));
             self.link_into(id, home);
         } else {
             self.overwrite(id, collider);
@@ -215,13 +215,15 @@ impl RectIndex {
     /// Changes a collider in the store and in the counts of its broad-phase layer. The caller must update its proxy.
     fn overwrite(&mut self, id: u32, collider: &Collider) {
         let layer = &mut self.broad_phase[usize::from(self.layer_of[id as usize])];
-        let record = Record::new(collider);
-        if (record.features, record.layers) == (self.store.features(id), self.store.layers(id)) {
-            return self.store.replace(id, &record);
+        let record = &mut Record::new(collider);
+        let changes_counts = (record.features, record.layers) != (self.store.features(id), self.store.layers(id));
+        if changes_counts {
+            layer.count_out(id, &self.store);
         }
-        layer.count_out(id, &self.store);
-        self.store.replace(id, &record);
-        layer.count_in(id, &self.store);
+        self.store.replace(id, record);
+        if changes_counts {
+            layer.count_in(id, &self.store);
+        }
     }
 
     /// Makes a stored collider a member of the broad-phase layer at the index `home`.

@@ -23,20 +23,31 @@ pub(crate) struct RotatedFootprint {
 }
 
 impl Footprint {
-    #[inline]
+    #[inline(always)]
     pub fn new(core: &OrientedBox<f32>, reach: f32) -> Self {
         let OrientedBox { min, max, frame } = *core;
-        let Some(Frame { origin: center, axis }) = frame else { return Self::around(Aabb { min, max }, reach) };
+        match frame {
+            Some(frame) => Self::of_rotated(frame, max, reach),
+            None => Self::around(Aabb { min, max }, reach),
+        }
+    }
+
+    #[inline]
+    fn of_rotated(Frame { origin: center, axis }: Frame<f32>, max: Vec2<f32>, reach: f32) -> Self {
         let [half_x, half_y] = [max.x, max.y].map(|half| padded(half, max.x + max.y).smaller(f32::MAX));
         let edges = RotatedRect::from_fields([center.x, center.y, half_x, half_y, axis.x, axis.y]).bounds().edges();
-        // The reach must cover the skin. That of a rotated rectangle grows with the distance of its centre from the
-        // origin, on both axes, and is doubled for a point.
-        let reach = reach + center.x.abs().larger(center.y.abs()) * (3.0 * POSITION_SLACK);
+        let reach = with_skin(reach, center);
         let margin = padded(reach, reach * 2.0) * axis.taxicab_norm();
         Self {
             bounds: Aabb::from_edges(edges).padded(reach),
             rotated: Some(RotatedFootprint { center, half: Vec2::new(half_x + margin, half_y + margin), axis }),
         }
+    }
+
+    /// The bounds of the footprint of a triangle, whose `corners` have these bounds and which has this `core` around it.
+    /// Its margins are those of that rectangle.
+    pub fn bounds_of_triangle(core: &OrientedBox<f32>, corners: Aabb, reach: f32) -> Aabb {
+        corners.padded(with_skin(padded(reach, core.max.x + core.max.y), corners.min.abs().larger(corners.max.abs())))
     }
 
     /// The footprint of an axis-aligned box.
@@ -70,6 +81,13 @@ impl Footprint {
             })
         })
     }
+}
+
+/// A reach that covers the skin of a rotated rectangle. That grows with the distance of its `center` from the origin, on
+/// both axes, and is doubled for a point.
+#[inline]
+fn with_skin(reach: f32, center: Vec2<f32>) -> f32 {
+    reach + center.max_norm() * (3.0 * POSITION_SLACK)
 }
 
 /// The measures of a [`Footprint`] that decide how many cells it covers.

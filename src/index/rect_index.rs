@@ -6,7 +6,7 @@ use core::fmt;
 use super::cells::Links;
 use super::layer::{BroadPhaseLayer, LayerKey, Shared};
 use super::store::{Features, Record, Store};
-use crate::shapes::{Collider, is_finite_and_not_negative};
+use crate::shapes::{Collider, Core, is_finite_and_not_negative};
 use crate::{Error, memory};
 
 /// The most rectangles that one [`RectIndex`] holds.
@@ -224,7 +224,7 @@ pub(super) fn check(id: u32, collider: &Collider) -> Result<(), Error> {
     if id as usize >= MAX_RECTS {
         return Err(Error::TooManyRects);
     }
-    if collider.shape().is_nan() {
+    if matches!(collider.core, Core::Rect(shape) if shape.is_nan()) {
         return Err(Error::NanRect { id });
     }
     collider.check_velocity(id)?;

@@ -15,6 +15,7 @@ use crate::{Backend, CircleSlices, Collider, Shape};
 #[derive(Clone, Copy)]
 pub(crate) enum PlainTarget<'a> {
     Rows(Pairing<'a>),
+    /// It is no triangle.
     One(&'a Collider),
 }
 
@@ -119,7 +120,7 @@ impl<const N: usize> TargetKind for Columns<'_, N> {
 impl TargetKind for &Collider {
     #[inline(always)]
     fn write<L: Lanes>(self, rows: &mut CircleBits<'_>) {
-        match &self.shape {
+        match self.shape() {
             Shape::Aligned(rect) if self.rounding() == 0.0 => {
                 L::enter(inlined!(move || rows.each_circle::<L, 4>(Repeated(rect.edges()))));
             }
@@ -127,7 +128,7 @@ impl TargetKind for &Collider {
                 L::enter(inlined!(move || rows.each_circle::<L, 6>(Repeated(rect.fields()))));
             }
             _ => L::enter(inlined!(move || {
-                let OrientedBox { min, max, frame } = self.shape.oriented_box();
+                let OrientedBox { min, max, frame } = self.shape().oriented_box();
                 let [x, y, cos, sin] = frame.map_or(Frame::IDENTITY, Frame::quad);
                 rows.each_circle::<L, 9>(Repeated([min.x, min.y, max.x, max.y, x, y, cos, sin, self.rounding()]));
             })),

@@ -51,7 +51,11 @@ impl Pairing<'_> {
 
     /// The circles and the rectangles of the rows from `at` on, and the ids of both.
     #[inline(always)]
-    fn pairs<L: Lanes>(&self, circles: &CircleSlices<'_>, at: usize) -> (Disc<L>, Obstacle<L>, PairIds<L::Ints>) {
+    fn pairs<L: Lanes>(
+        &self,
+        circles: &CircleSlices<'_>,
+        at: usize,
+    ) -> (Disc<L>, Obstacle<'static, L>, PairIds<L::Ints>) {
         let (radius, circle_ids) = if self.repeats {
             (L::splat(circles.radii.get(0)), L::Ints::splat(0))
         } else {

@@ -6,7 +6,7 @@
 
 use alloc::vec::Vec;
 
-use super::{Route, Solid};
+use super::{Route, Sealed, Solid};
 use crate::geometry::{Disc, Obstacle, Separation, Skin, Vec2, tilt};
 use crate::index::Scene;
 use crate::lanes::Lanes;
@@ -18,7 +18,8 @@ const JOIN_UNITS: f32 = 2.0;
 
 /// Rewrites the contacts from `start` on, which are in order.
 pub(crate) fn join_seams(circles: &CircleSlices<'_>, scene: &Scene<'_>, contacts: &mut Vec<Contact>, start: usize) {
-    let solid = Solid { scene, with_one_way: true };
+    let solid = Solid { with_one_way: true, ..Solid::walls(scene) };
+    let mut known = None;
     let mut next = start;
     let mut kept = start;
     while let Some(&Contact { circle, .. }) = contacts.get(next) {
@@ -33,7 +34,9 @@ pub(crate) fn join_seams(circles: &CircleSlices<'_>, scene: &Scene<'_>, contacts
         for at in own.clone() {
             contacts[kept] = match (contacts[at], inside) {
                 (contact, _) if !is_fixed(&contact) => contact,
-                (contact, Some(deepest)) if contact.rect == deepest.rect => leading_out(solid, disc, deepest),
+                (contact, Some(deepest)) if contact.rect == deepest.rect => {
+                    leading_out(solid, disc, deepest, known.get_or_insert_with(Sealed::new))
+                }
                 (contact, None) if own.len() == 1 || !is_hidden(solid, disc, &contact) => contact,
                 _ => continue,
             };
@@ -59,19 +62,18 @@ fn is_hidden(solid: Solid<'_>, disc: Disc<f32>, contact: &Contact) -> bool {
 /// The distance to a collider, less a tolerance for a face, so that a face beats a corner that only rounding makes
 /// nearer.
 fn precedence(disc: Disc<f32>, obstacle: &Obstacle<f32>) -> f32 {
-    let Separation { distance, normal } = Separation::of(obstacle.core.local_point(disc.center), &obstacle.core);
+    let Separation { distance, normal } = obstacle.separation(disc.center);
     distance - obstacle.grown(0.0) - if tilt(normal) == 0.0 { tolerance(disc, obstacle) } else { 0.0 }
 }
 
 fn tolerance(disc: Disc<f32>, obstacle: &Obstacle<f32>) -> f32 {
-    Skin::at(disc.center.max_norm() + obstacle.grown(disc.radius))
-        .against(&obstacle.core, disc.center, 0.0)
-        .units(JOIN_UNITS)
+    let skin = Skin::at(disc.center.max_norm() + obstacle.grown(disc.radius)).against(&obstacle.core, disc.center, 0.0);
+    obstacle.at_least_triangles(skin).units(JOIN_UNITS)
 }
 
 /// The contact of a centre in the union. A centre that has no way out keeps its deepest contact.
-fn leading_out(solid: Solid<'_>, disc: Disc<f32>, deepest: Contact) -> Contact {
-    let Some(exit) = solid.exit(disc.center, 0.0, deepest.rect, Route::Any) else { return deepest };
+fn leading_out(solid: Solid<'_>, disc: Disc<f32>, deepest: Contact, known: &mut Sealed) -> Contact {
+    let Some(exit) = solid.exit(disc.center, 0.0, deepest.rect, Route::Any, known) else { return deepest };
     if exit.id == deepest.rect
         && exit.normal == deepest.normal.into()
         && is_along(exit.displacement, exit.normal, exit.position)

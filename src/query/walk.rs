@@ -208,7 +208,7 @@ fn cross_window<L: Lanes>(
         if !L::any(next.is_present()) {
             continue;
         }
-        let obstacle = neighbours.obstacle(index, scene, colliders);
+        let obstacle = neighbours.obstacle(index, scene, colliders).in_lanes(next.is_present());
         let bound = CastPair::in_sweep(cast, &obstacle, scene.dt).earliest_touch(from);
         let bound = L::select(next.is_present(), bound, infinity);
         names = Name::select(bound.lt(first), next, names);

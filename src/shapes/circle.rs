@@ -84,6 +84,6 @@ impl Circle {
 }
 
 #[inline]
-fn obstacle(rect: &impl AnyRect) -> Obstacle<f32> {
+fn obstacle(rect: &impl AnyRect) -> Obstacle<'static, f32> {
     Obstacle::plain(rect.to_shape().oriented_box())
 }

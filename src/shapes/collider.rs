@@ -1,12 +1,13 @@
-//! A rectangle with the properties that a level gives it.
+//! A rectangle or a triangle with the properties that a level gives it.
 
 use super::{
-    AnyRect, FINITE_AND_NOT_NEGATIVE, Rect, RotatedRect, Shape, coordinate_at_fault, is_finite_and_not_negative,
+    AnyRect, Core, FINITE_AND_NOT_NEGATIVE, Rect, RotatedRect, Shape, coordinate_at_fault, is_finite_and_not_negative,
 };
 use crate::Error;
 use crate::geometry::Vec2;
 
-/// A rectangle in a level: perhaps rounded, moving, spinning or one-way, on some layers, and with a surface of its own.
+/// A rectangle or a triangle in a level: perhaps rounded, moving, spinning or one-way, on some layers, and with a surface
+/// of its own.
 ///
 /// A property out of its range is refused when the collider is used.
 ///
@@ -31,7 +32,7 @@ use crate::geometry::Vec2;
 // until it handles a new field.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Collider {
-    pub(crate) shape: Shape,
+    pub(crate) core: Core,
     pub(crate) layers: u32,
     pub(crate) velocity: [f32; 2],
     pub(crate) rounding: f32,
@@ -48,7 +49,7 @@ impl Collider {
     #[inline]
     pub fn new(rect: impl AnyRect) -> Self {
         Self {
-            shape: rect.to_shape(),
+            core: Core::Rect(rect.to_shape()),
             layers: u32::MAX,
             velocity: [0.0; 2],
             rounding: 0.0,
@@ -79,6 +80,27 @@ impl Collider {
         Self::new(RotatedRect::from_axis(span.center(), [(length / 2.0) as f32, 0.0], axis)).with_rounding(radius)
     }
 
+    /// A solid triangle, whose corners may turn either way. They must be finite. One with no area is the segment or the
+    /// point that it covers.
+    ///
+    /// Triangles that share corners to the bit make up one solid polygon: nothing leaks between them, and a particle
+    /// that is born inside leaves them all.
+    ///
+    /// ```
+    /// use circle_rect as cr;
+    ///
+    /// let ramp = cr::Collider::triangle([[0.0, 0.0], [40.0, 0.0], [40.0, 30.0]]);
+    /// let mut contacts = Vec::new();
+    /// cr::batch_contacts(&cr::Circle::new([17.0, 19.0], 6.0), &ramp, &mut contacts)?;
+    /// assert_eq!(contacts[0].normal, [-0.6, 0.8]);
+    /// assert!((contacts[0].depth - 1.0).abs() < 1e-5);
+    /// # Ok::<(), cr::Error>(())
+    /// ```
+    #[inline]
+    pub fn triangle(corners: [[f32; 2]; 3]) -> Self {
+        Self { core: Core::Triangle(corners), ..Self::default() }
+    }
+
     /// Sets the layers, one a bit. [`RectIndex::on_layers`](crate::RectIndex::on_layers) sees the colliders that share
     /// a bit with its mask.
     #[inline]
@@ -95,7 +117,7 @@ impl Collider {
         Self { velocity, ..self }
     }
 
-    /// Grows the rectangle by `radius` in every direction, which rounds its corners. Finite and not negative.
+    /// Grows the collider by `radius` in every direction, which rounds its corners. Finite and not negative.
     #[inline]
     #[must_use]
     pub const fn with_rounding(self, radius: f32) -> Self {
@@ -106,7 +128,8 @@ impl Collider {
     /// from below. The direction is in the world, finite, and of any length but zero. Overlap queries ignore it.
     ///
     /// The face that points most along the direction blocks a particle whose centre is on or outside it, and that is
-    /// not moving outward. A step lifts such a particle on top. Any other passes.
+    /// not moving outward. A step lifts such a particle on top. Any other passes. A triangle blocks in
+    /// this way with each face that points along the direction by more than 3.6 degrees.
     #[inline]
     #[must_use]
     pub const fn with_one_way(self, direction: [f32; 2]) -> Self {
@@ -152,16 +175,26 @@ impl Collider {
         Self { absorbing, ..self }
     }
 
-    /// The rectangle, without its rounding.
+    /// The rectangle, without its rounding. For a triangle it is the smallest axis-aligned one around its
+    /// [corners](Self::corners).
     #[inline]
     pub const fn shape(&self) -> Shape {
-        self.shape
+        match self.core {
+            Core::Rect(shape) => shape,
+            Core::Triangle(corners) => Shape::Aligned(Rect::around(corners)),
+        }
+    }
+
+    /// The corners of a [triangle](Self::triangle) in the order that they were given, or `None` for any other collider.
+    #[inline]
+    pub const fn corners(&self) -> Option<[[f32; 2]; 3]> {
+        if let Core::Triangle(corners) = self.core { Some(corners) } else { None }
     }
 
     /// The smallest axis-aligned rectangle around the collider and its rounding, to within an ulp or two.
     #[inline]
     pub fn bounds(&self) -> Rect {
-        let core = self.shape.bounds();
+        let core = self.shape().bounds();
         Rect::from_corners(core.min().map(|edge| edge - self.rounding), core.max().map(|edge| edge + self.rounding))
     }
 
@@ -236,7 +269,7 @@ impl Collider {
         if Vec2::from(velocity).finite() { Ok(()) } else { Err(Error::InvalidVelocity { id, velocity }) }
     }
 
-    /// Checks all but the shape and the velocity.
+    /// Checks all but a rectangle and the velocity.
     #[inline]
     pub(crate) fn check_properties(&self, id: u32) -> Result<(), Error> {
         let require = |property, value: f32, valid: bool, expected| {
@@ -246,6 +279,9 @@ impl Collider {
         let amount = |property, value: Option<f32>| {
             value.map_or(Ok(()), |v| require(property, v, is_finite_and_not_negative(v), FINITE_AND_NOT_NEGATIVE))
         };
+        if let Core::Triangle(corners) = &self.core {
+            corners.iter().try_for_each(|&corner| finite("corner", coordinate_at_fault(corner)))?;
+        }
         amount("rounding", Some(self.rounding))?;
         amount("restitution", self.restitution)?;
         amount("friction", self.friction)?;
@@ -258,7 +294,7 @@ impl Collider {
             finite("spin", rate)?;
             finite("pivot", coordinate_at_fault(pivot))?;
             let endless =
-                matches!(self.shape, Shape::Aligned(rect) if rect.edges().iter().any(|edge| edge.is_infinite()));
+                matches!(self.shape(), Shape::Aligned(rect) if rect.edges().iter().any(|edge| edge.is_infinite()));
             require("spin", rate, rate == 0.0 || !endless, "zero for a rectangle with an infinite edge")?;
         }
         Ok(())
@@ -266,6 +302,7 @@ impl Collider {
 }
 
 impl Default for Collider {
+    #[inline]
     fn default() -> Self {
         Self::new(Shape::default())
     }

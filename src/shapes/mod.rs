@@ -5,6 +5,7 @@ mod circles;
 mod collider;
 mod column;
 mod hit_mask;
+mod outline;
 mod particles;
 mod records;
 mod rect;
@@ -28,6 +29,7 @@ pub use shape::{AnyRect, Shape};
 
 pub(crate) use circles::Radii;
 pub(crate) use response::is_restitution;
+pub(crate) use shape::Core;
 
 use crate::lanes::Lanes;
 

@@ -88,6 +88,13 @@ impl Rect {
         Shape::from(*self).closest_point(point)
     }
 
+    /// The smallest rectangle that holds three points.
+    #[inline]
+    pub(crate) const fn around([a, b, c]: [[f32; 2]; 3]) -> Self {
+        let Self { min, max } = Self::from_corners(a, b);
+        Self::from_corners(Self::from_corners(min, c).min, Self::from_corners(max, c).max)
+    }
+
     /// For edges that came from [`edges`](Self::edges).
     #[inline]
     pub(crate) const fn from_edges([min_x, min_y, max_x, max_y]: Quad) -> Self {

@@ -12,6 +12,14 @@ pub enum Shape {
     Rotated(RotatedRect),
 }
 
+/// A collider without its rounding. [`Shape`] is exhaustive, and so cannot have a triangle.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Core {
+    Rect(Shape),
+    /// In the order that they were given.
+    Triangle([[f32; 2]; 3]),
+}
+
 impl Shape {
     /// The smallest axis-aligned rectangle around this one, up to rounding.
     #[inline]

@@ -169,7 +169,7 @@ impl<L: Lanes> Turn<L> {
     /// Bounces a flight off its `first` hit, as its contact `number`. `None` if no lane has a hit.
     #[cfg_attr(optimised, inline(always))]
     fn take(
-        narrow: Narrow<'_, L>,
+        narrow: Narrow<'_, '_, L>,
         flight: &Flight<L>,
         first: &Candidate<L>,
         last: Option<&LastContact<L>>,

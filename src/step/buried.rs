@@ -20,7 +20,7 @@ pub(super) fn stop_buried<L: Lanes>(context: &mut Context<'_, '_, '_>) {
     if reports.impulses.is_wanted() {
         return;
     }
-    let solid = Solid { scene, with_one_way: false };
+    let solid = Solid::walls(scene);
     let not_plain = Features::ROTATED | Features::ROUNDED | Features::ONE_WAY | Features::MOVES;
     L::enter(inlined!(|| {
         pending.drop_finished::<L>(

@@ -9,25 +9,25 @@ use crate::lanes::Lanes;
 use crate::pipeline::Stage;
 
 /// The colliders that a vector of flights is tested against, before its bounce and after.
-pub(super) struct Faces<'a, L: Lanes> {
-    narrow: Narrow<'a, L>,
+pub(super) struct Faces<'a, 'level, L: Lanes> {
+    narrow: Narrow<'a, 'level, L>,
     neighbours: &'a mut Neighbours<L>,
     /// Whether the shortlist has every neighbour. A test of the bounds first would spare a sharp, solid box little.
     has_all: bool,
     first_bounds: FirstBounds<L>,
     shortlist: Shortlist<L>,
     /// By place on the shortlist.
-    obstacles: &'a Stage<Obstacle<L>, 2>,
+    obstacles: &'a Stage<Obstacle<'level, L>, 2>,
 }
 
-impl<'a, L: Lanes> Faces<'a, L> {
+impl<'a, 'level, L: Lanes> Faces<'a, 'level, L> {
     /// Picks from the `neighbours` of a `cast`, and gathers the `obstacles` of those.
     #[cfg_attr(optimised, inline(always))]
     pub fn new(
-        narrow: Narrow<'a, L>,
+        narrow: Narrow<'a, 'level, L>,
         cast: &Cast<L>,
         neighbours: &'a mut Neighbours<L>,
-        obstacles: &'a mut Stage<Obstacle<L>, 2>,
+        obstacles: &'a mut Stage<Obstacle<'level, L>, 2>,
     ) -> Self {
         let Narrow { scene, colliders, .. } = narrow;
         let has_all = !colliders.has(Features::ROUNDED | Features::ONE_WAY) && scene.is_one_table;
@@ -52,7 +52,7 @@ impl<'a, L: Lanes> Faces<'a, L> {
         let rules = self.narrow.rules;
         let mut first = Candidate::miss();
         for place in 0..2 {
-            let Some((names, obstacle)) = self.get(place) else { continue };
+            let Some((names, obstacle)) = self.get(place, self.shortlist.known) else { continue };
             let hit = CastPair::in_step(cast, &obstacle, rules.dt).face_impact(rules.rests());
             let next = Candidate::new(hit, names, names.is_present(), &obstacle);
             first = if place == 0 { next } else { first.or_earlier(&next, L::everywhere(false)) };
@@ -81,21 +81,21 @@ impl<'a, L: Lanes> Faces<'a, L> {
         }
         free = free & self.neighbours.holds(cast.disc.center + cast.velocity * duration);
         for place in 0..2 {
-            let Some((names, obstacle)) = self.get(place) else { continue };
+            let Some((names, obstacle)) = self.get(place, free) else { continue };
             free = free & !(names.is_present() & CastPair::in_step(cast, &obstacle, rules.dt).may_hit());
         }
         flying & !free
     }
 
-    /// The names at some `place` of the shortlist, and their obstacles. `None` if no lane has one.
+    /// The names at some `place` of the shortlist, and their obstacles in some `lanes`. `None` if there is no name.
     #[inline(always)]
-    fn get(&self, place: usize) -> Option<(Name<L>, Obstacle<L>)> {
+    fn get(&self, place: usize, lanes: L::Mask) -> Option<(Name<L>, Obstacle<'level, L>)> {
         // An index would keep all of `self` in memory.
         let [first, second] = self.shortlist.names;
         let names = if place == 0 { first } else { second };
         if !L::any(names.is_present()) {
             return None;
         }
-        Some((names, self.narrow.colliders.trimmed(&self.obstacles[place])))
+        Some((names, self.narrow.colliders.trimmed(&self.obstacles[place]).in_lanes(lanes & names.is_present())))
     }
 }

@@ -18,13 +18,13 @@ const MAX_HOPS: usize = 6;
 const MAX_SPEED: f32 = 1e28;
 
 #[derive(Clone, Copy)]
-pub(super) struct Narrow<'a, L: Lanes> {
+pub(super) struct Narrow<'a, 'level, L: Lanes> {
     pub scene: &'a Scene<'a>,
-    pub colliders: &'a StoreView<'a>,
+    pub colliders: &'a StoreView<'level>,
     pub rules: &'a Rules<L>,
 }
 
-impl<'a, L: Lanes> Narrow<'a, L> {
+impl<L: Lanes> Narrow<'_, '_, L> {
     /// The lanes of the flight of a whole step that are for the bounce loop. A particle with no velocity is not: it has
     /// failed the test for rest, but two surfaces together may still hold it.
     #[inline(always)]
@@ -84,7 +84,7 @@ impl<'a, L: Lanes> Narrow<'a, L> {
         from: L,
         has_bounced: bool,
     ) -> Option<Candidate<L>> {
-        let obstacle = self.scene.obstacles(self.colliders, names);
+        let obstacle = self.scene.obstacles(self.colliders, names).in_lanes(lanes & names.is_present());
         let pair = CastPair::in_step(cast, &obstacle, self.rules.dt);
         // After a bounce there is no push, and a particle is always near the surface that it has left.
         let may_meet = if has_bounced { pair.may_hit() } else { pair.is_near() };

@@ -119,13 +119,13 @@ fn find_restless<L: Lanes>(
 
 /// Where a collider on the `shortlist` holds the particle, and none overlaps it or moves.
 #[inline(always)]
-fn rests<L: Lanes>(
+fn rests<'a, L: Lanes>(
     scene: &Scene<'_>,
     colliders: &StoreView<'_>,
     rules: &Rules<L>,
     cast: &Cast<L>,
     shortlist: &Shortlist<L>,
-    obstacles: impl Fn(Name<L>) -> Obstacle<L>,
+    obstacles: impl Fn(Name<L>) -> Obstacle<'a, L>,
 ) -> L::Mask {
     let mut is_held = L::everywhere(false);
     let mut lanes = shortlist.known;
@@ -137,7 +137,7 @@ fn rests<L: Lanes>(
         if scene.has_movers() {
             lanes = lanes & !(is_present & scene.colliders.have::<L>(names.ids(), Features::MOVES));
         }
-        let obstacle = obstacles(names);
+        let obstacle = obstacles(names).in_lanes(is_present);
         let pair = CastPair::in_step(cast, &obstacle, rules.dt);
         lanes = lanes & !(is_present & pair.overlaps());
         let mut material = rules.material();

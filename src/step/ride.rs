@@ -48,7 +48,7 @@ pub(super) fn ride(
         // the arc.
         let is_known = |id, other: &Obstacle<f32>| {
             touches.all.iter().any(|touch| touch.id == id)
-                || (cast.velocity == surface_velocity && move_alike(&obstacle, other))
+                || (cast.velocity == surface_velocity && obstacle.moves_like(other))
         };
         let impact = |id, other: &Obstacle<f32>| {
             if other.moves() && is_known(id, other) { None } else { impact_one(&cast, other, rules.dt, true) }
@@ -84,11 +84,6 @@ fn touch(scene: &Scene<'_>, rules: &Rules<f32>, cast: &Cast<f32>, id: u32, norma
         obstacle.velocity_at(cast.disc.center, cast.elapsed)
     };
     Touch::new(scene, rules, cast, id, Surface { normal, velocity })
-}
-
-fn move_alike(first: &Obstacle<f32>, second: &Obstacle<f32>) -> bool {
-    let spin = |obstacle: &Obstacle<f32>| obstacle.spin.filter(|spin| spin.turns()).map(|spin| (spin.rate, spin.pivot));
-    first.velocity == second.velocity && spin(first) == spin(second)
 }
 
 /// The colliders that a ride has met.

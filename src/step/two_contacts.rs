@@ -18,7 +18,7 @@ const TOUCHING_UNITS: f32 = 8.0;
 /// A collider a lane that a particle has met.
 #[derive(Clone, Copy)]
 pub(super) struct Touched<'a, L: Lanes> {
-    pub obstacle: &'a Obstacle<L>,
+    pub obstacle: &'a Obstacle<'a, L>,
     pub material: Material<L>,
 }
 

@@ -1,9 +1,10 @@
 //! A collider. One with a property that format 1 lacks is marked: in text its shape is called `core`, and in binary it is a
-//! third kind of shape.
+//! third kind of shape. A triangle is one more kind, which formats 1 and 2 both refuse.
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use super::float::{Float, Point, plain, stored};
+use crate::shapes::Core;
 use crate::{Collider, Rect, RotatedRect, Shape};
 
 /// Format 1.
@@ -21,7 +22,37 @@ enum ShapeOrMore {
     Aligned(Rect),
     Rotated(RotatedRect),
     /// The whole collider. The two fields after it only keep the layout of format 1.
-    Full(Full<Shape>),
+    Full(Full<StoredCore>),
+    Triangle([Point; 3]),
+}
+
+/// A [`Shape`], or a triangle.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+#[serde(rename = "Shape", rename_all = "lowercase")]
+enum StoredCore {
+    Aligned(Rect),
+    Rotated(RotatedRect),
+    Triangle([Point; 3]),
+}
+
+impl From<Core> for StoredCore {
+    fn from(core: Core) -> Self {
+        match core {
+            Core::Rect(Shape::Aligned(rect)) => Self::Aligned(rect),
+            Core::Rect(Shape::Rotated(rect)) => Self::Rotated(rect),
+            Core::Triangle(corners) => Self::Triangle(corners.map(stored)),
+        }
+    }
+}
+
+impl From<StoredCore> for Core {
+    fn from(core: StoredCore) -> Self {
+        match core {
+            StoredCore::Aligned(rect) => Self::Rect(rect.into()),
+            StoredCore::Rotated(rect) => Self::Rect(rect.into()),
+            StoredCore::Triangle(corners) => Self::Triangle(corners.map(plain)),
+        }
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -60,10 +91,10 @@ fn all_layers() -> u32 {
     Collider::default().layers()
 }
 
-impl From<Collider> for Full<Shape> {
+impl From<Collider> for Full<StoredCore> {
     fn from(collider: Collider) -> Self {
         let Collider {
-            shape,
+            core,
             layers,
             velocity,
             rounding,
@@ -75,7 +106,7 @@ impl From<Collider> for Full<Shape> {
             absorbing,
         } = collider;
         Self {
-            shape,
+            shape: core.into(),
             layers,
             velocity: stored(velocity),
             rounding: Float(rounding),
@@ -90,10 +121,10 @@ impl From<Collider> for Full<Shape> {
 }
 
 impl<S> Full<S> {
-    /// The collider that has these properties and some `shape`.
-    fn around(&self, shape: Shape) -> Collider {
+    /// The collider that has these properties and some `core`.
+    fn around(&self, core: Core) -> Collider {
         Collider {
-            shape,
+            core,
             layers: self.layers,
             velocity: plain(self.velocity),
             rounding: self.rounding.0,
@@ -107,22 +138,23 @@ impl<S> Full<S> {
     }
 }
 
-fn fits_format_1(collider: &Collider) -> bool {
-    let Collider { shape, layers, velocity, .. } = Collider::default();
-    Collider { shape, layers, velocity, ..*collider } == Collider::default()
+fn has_only_basic_properties(collider: &Collider) -> bool {
+    let Collider { core, layers, velocity, .. } = Collider::default();
+    Collider { core, layers, velocity, ..*collider } == Collider::default()
 }
 
 impl Serialize for Collider {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let shape = match self.shape {
-            _ if !fits_format_1(self) => {
+        let shape = match self.core.into() {
+            _ if !has_only_basic_properties(self) => {
                 if serializer.is_human_readable() {
                     return Full::from(*self).serialize(serializer);
                 }
                 ShapeOrMore::Full(Full::from(*self))
             }
-            Shape::Aligned(rect) => ShapeOrMore::Aligned(rect),
-            Shape::Rotated(rect) => ShapeOrMore::Rotated(rect),
+            StoredCore::Aligned(rect) => ShapeOrMore::Aligned(rect),
+            StoredCore::Rotated(rect) => ShapeOrMore::Rotated(rect),
+            StoredCore::Triangle(corners) => ShapeOrMore::Triangle(corners),
         };
         Basic { shape, layers: self.layers, velocity: stored(self.velocity) }.serialize(serializer)
     }
@@ -134,17 +166,21 @@ impl<'de> Deserialize<'de> for Collider {
         // reader for text takes the binary layout too.
         let (shape, outer) = if deserializer.is_human_readable() {
             let full = Full::<ShapeOrMore>::deserialize(deserializer)?;
-            let outer = full.around(Shape::default());
+            let outer = full.around(Self::default().core);
             (full.shape, outer)
         } else {
             let Basic { shape, layers, velocity } = Basic::deserialize(deserializer)?;
             (shape, Self::default().with_layers(layers).with_velocity(plain(velocity)))
         };
-        match shape {
-            ShapeOrMore::Aligned(rect) => Ok(Self { shape: rect.into(), ..outer }),
-            ShapeOrMore::Rotated(rect) => Ok(Self { shape: rect.into(), ..outer }),
-            ShapeOrMore::Full(full) if fits_format_1(&outer) => Ok(full.around(full.shape)),
-            ShapeOrMore::Full(_) => Err(de::Error::custom("a collider has properties both in `full` and beside it")),
-        }
+        let core = match shape {
+            ShapeOrMore::Aligned(rect) => StoredCore::Aligned(rect),
+            ShapeOrMore::Rotated(rect) => StoredCore::Rotated(rect),
+            ShapeOrMore::Triangle(corners) => StoredCore::Triangle(corners),
+            ShapeOrMore::Full(full) if has_only_basic_properties(&outer) => return Ok(full.around(full.shape.into())),
+            ShapeOrMore::Full(_) => {
+                return Err(de::Error::custom("a collider has properties both in `full` and beside it"));
+            }
+        };
+        Ok(Self { core: core.into(), ..outer })
     }
 }

@@ -30,7 +30,10 @@ struct Stored<Members, Ids> {
     reach: Option<f32>,
     /// Present from format 3 on.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pivots: Option<Vec<PivotResidue>>,
+    pivots: Option<Vec<PartResidue<[f32; 2]>>>,
+    /// Present if any collider is a triangle.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    corners: Option<Vec<PartResidue<[[f32; 2]; 3]>>>,
 }
 
 type Loaded = Stored<Vec<Member>, Vec<u32>>;
@@ -45,11 +48,12 @@ struct Member {
     residue: Option<Quad>,
 }
 
+/// The residue of a collider's pivot, or of its corners.
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct PivotResidue {
+struct PartResidue<T> {
     id: u32,
-    residue: [f32; 2],
+    residue: T,
 }
 
 fn format() -> u32 {
@@ -58,17 +62,20 @@ fn format() -> u32 {
 
 impl WithTail for Loaded {
     const NAME: &'static str = "RectIndex";
-    const FIELDS: &'static [&'static str] = &["format", "colliders", "free", "reach", "pivots"];
+    const FIELDS: &'static [&'static str] = &["format", "colliders", "free", "reach", "pivots", "corners"];
 
     fn from_sequence<'de, A: SeqAccess<'de>>(fields: &mut Sequence<A>) -> Result<Self, A::Error> {
         // An unknown format is named before its layout can cause a less helpful error.
         let format = known(fields.field()?).map_err(de::Error::custom)?;
+        let colliders: Vec<Member> = fields.field()?;
+        let has_triangle = colliders.iter().any(|member| member.collider.corners().is_some());
         Ok(Self {
             format,
-            colliders: fields.field()?,
+            colliders,
             free: fields.field()?,
             reach: fields.field()?,
             pivots: if format == FORMAT_2 { None } else { fields.field()? },
+            corners: if format == FORMAT_2 || !has_triangle { None } else { fields.field()? },
         })
     }
 }
@@ -88,19 +95,21 @@ impl Serialize for MembersOf<'_> {
 
 impl Serialize for RectIndex {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let residues = self.store.ids().map(|id| (id, self.store.residue(id)));
-        let is_format_2 = residues.clone().all(|(id, residue)| {
+        let has_triangle = self.iter().any(|(_, collider)| collider.corners().is_some());
+        let fits_format_2 = |id| {
+            let residue = self.store.residue(id);
             residue == Residue::default() || (residue.pivot == [0.0; 2] && is_rotated_spinner(&self.store.collider(id)))
-        });
-        let pivots = residues.map(|(id, residue)| PivotResidue { id, residue: residue.pivot });
-        let pivots = pivots.filter(|pivot| pivot.residue != [0.0; 2]);
-        let pivots = memory::collect(pivots.clone().count(), pivots).map_err(serde::ser::Error::custom)?;
+        };
+        let is_format_2 = !has_triangle && self.store.ids().all(fits_format_2);
+        let pivots = part_residues(self, |residue| residue.pivot).map_err(serde::ser::Error::custom)?;
+        let corners = part_residues(self, |residue| residue.corners).map_err(serde::ser::Error::custom)?;
         Stored {
             format: if is_format_2 { FORMAT_2 } else { FORMAT_3 },
             colliders: MembersOf(self),
             free: self.store.vacant_ids(),
             reach: self.given_reach,
             pivots: (!is_format_2).then_some(pivots),
+            corners: has_triangle.then_some(corners),
         }
         .serialize(serializer)
     }
@@ -112,6 +121,16 @@ impl<'de> Deserialize<'de> for RectIndex {
     }
 }
 
+/// Those that are not zero.
+fn part_residues<T: Default + PartialEq>(
+    index: &RectIndex,
+    part: fn(Residue) -> T,
+) -> Result<Vec<PartResidue<T>>, Error> {
+    let all = index.store.ids().map(|id| PartResidue { id, residue: part(index.store.residue(id)) });
+    let listed = all.filter(|part| part.residue != T::default());
+    memory::collect(listed.clone().count(), listed)
+}
+
 /// In format 2, only these colliders have a residue.
 fn is_rotated_spinner(collider: &Collider) -> bool {
     collider.turning().is_some() && matches!(collider.shape(), Shape::Rotated(_))
@@ -121,7 +140,7 @@ fn known(format: u32) -> Result<u32, Refusal> {
     if (FORMAT_2..=FORMAT_3).contains(&format) { Ok(format) } else { Err(Refusal::Format(format)) }
 }
 
-fn restore(Stored { format, colliders, free, reach, pivots }: Loaded) -> Result<RectIndex, Refusal> {
+fn restore(Stored { format, colliders, free, reach, pivots, corners }: Loaded) -> Result<RectIndex, Refusal> {
     known(format)?;
     // Every id up to the highest is in use or free, so nothing is allocated for ids that the data does not list.
     let count = colliders.len() + free.len();
@@ -146,8 +165,11 @@ fn restore(Stored { format, colliders, free, reach, pivots }: Loaded) -> Result<
             set_residue(&mut index, id, |residue| residue.shape = shape)?;
         }
     }
-    for PivotResidue { id, residue: pivot } in pivots.into_iter().flatten() {
+    for PartResidue { id, residue: pivot } in pivots.into_iter().flatten() {
         set_residue(&mut index, id, |residue| residue.pivot = pivot)?;
+    }
+    for PartResidue { id, residue: corners } in corners.into_iter().flatten() {
+        set_residue(&mut index, id, |residue| residue.corners = corners)?;
     }
     Ok(index.with_broad_phase()?)
 }

@@ -3,14 +3,15 @@
 use super::common::brute_force::{Expected, assert_same};
 use super::common::random::Random;
 use super::common::scenes::{DT, KINDS, Kind, Scene};
-use super::common::{index, shifted};
+use super::common::{index, plus, shifted};
 use crate::{Backend, Collider, RectIndex, Response};
 
 /// One of the colliders of a level, or of the `spares`, changed a little.
 fn variant(level: &RectIndex, id: u32, spares: &[Collider], random: &mut Random) -> Collider {
     let old = level.get(id).filter(|_| !random.one_in(6)).unwrap_or(random.pick(spares));
     let by = random.pick(&[[0.0; 2], [16.0, 0.0], [0.0, -32.0], [0.3, 0.1], [900.0, 0.0]]);
-    let moved = Collider { shape: shifted(old.shape(), by), ..old };
+    let triangle = old.corners().map(|corners| Collider::triangle(corners.map(|corner| plus(corner, by))));
+    let moved = Collider { core: triangle.unwrap_or(shifted(old.shape(), by).into()).core, ..old };
     match random.below(12) {
         0 => moved.with_layers(random.below(16) as u32),
         1 => moved.with_velocity(random.point(-90.0, 90.0)),
@@ -46,9 +47,11 @@ fn edit(level: &mut RectIndex, spares: &[Collider], random: &mut Random) {
 fn seeded_runs_of_every_edit() {
     for (seed, kind) in (500..).zip(KINDS.into_iter().chain([Kind::Tiles; 3]).chain([Kind::Scatter; 2])) {
         let (random, scene) = (&mut Random::new(seed), Scene::new(kind, 150, 120, seed).with_outliers(seed));
-        let spares = [kind, kind, Kind::Planks, Kind::EndlessWalls]
-            .map(|kind| Scene::new(kind, 30, 0, seed).dressed(seed).with_spinners(2, 5.0).colliders)
-            .concat();
+        let spares = [kind, kind, Kind::Planks, Kind::EndlessWalls].map(|kind| Scene::new(kind, 30, 0, seed));
+        let halves = Scene::new(kind, 15, 0, seed).cut_in_two();
+        let spares = Vec::from_iter(
+            spares.into_iter().chain([halves]).flat_map(|spares| spares.dressed(seed).with_spinners(2, 5.0).colliders),
+        );
         let mut level = index(&scene.colliders);
         for number in 0..600 {
             edit(&mut level, &spares, random);

@@ -306,6 +306,16 @@ fn with_spares_parked_far_away_in_a_heap_and_across_planks() {
 }
 
 #[test]
+fn among_triangles() {
+    for (seed, kind) in (410..).zip([Kind::Tiles, Kind::Rotated, Kind::Planks, Kind::FarAway, Kind::WholeNumbers]) {
+        let scene = Scene::new(kind, 100, 500, seed).hastened(4.0).with_outliers(seed).cut_in_two();
+        compare_scene(scene, &format!("{kind:?} in halves"));
+    }
+    let dressed = boxes(415, 4.0).cut_in_two().dressed(415).with_movers(9, 60.0).with_spinners(4, 6.0);
+    compare_scene(dressed, "dressed triangles");
+}
+
+#[test]
 fn on_whole_numbers_among_tiles() {
     let mut scene = tiles(330);
     let Swarm { x, y, vx, vy, radius } = &mut scene.swarm;

@@ -2,6 +2,7 @@
 
 use circle_rect::{CircleSlices, Collider, HitMask, Rect, RectIndex, Response, batch_intersect};
 
+use super::polygons::{any_corners, fan, slope_tile, star};
 use super::random::Random;
 use super::swarm::{Spark, Swarm, spark};
 use super::{edges, index, plus, turned};
@@ -47,6 +48,10 @@ impl Pose {
 
     pub fn capsule(self, a: [f32; 2], b: [f32; 2], radius: f32) -> Collider {
         Collider::capsule(self.point(a), self.point(b), radius)
+    }
+
+    pub fn triangle(self, corners: [[f32; 2]; 3]) -> Collider {
+        Collider::triangle(corners.map(|corner| self.point(corner)))
     }
 
     pub fn chain(self, points: &[[f32; 2]], radius: f32) -> Vec<Collider> {
@@ -141,7 +146,8 @@ impl Arena {
 fn structure(random: &mut Random, pose: Pose) -> Vec<Collider> {
     let at @ [x, y] = random.point(-80.0, 80.0).map(f32::round);
     let rounding = random.pick(&[0.0, 0.0, 1.0]);
-    match random.below(7) {
+    let filled = |triangle: Collider| pose.triangle(triangle.corners().unwrap()).with_rounding(rounding);
+    match random.below(10) {
         0 => vec![pose.block(Rect::from_center_half(at, random.point(0.0, 20.0))).with_rounding(rounding)],
         1 => vec![Rect::from_center_half(pose.point(at), random.point(0.0, 20.0)).rotated(random.angle()).into()],
         2 => (0..6).map(|tile| x + 8.0 * tile as f32).map(|x| pose.block(edges(x, y - 8.0, x + 8.0, y))).collect(),
@@ -159,6 +165,13 @@ fn structure(random: &mut Random, pose: Pose) -> Vec<Collider> {
             let on_bowl = |link| plus(at, turned([radius, 0.0], -std::f32::consts::PI * link as f32 / links as f32));
             pose.chain(&Vec::from_iter((0..=links).map(on_bowl)), rounding)
         }
+        6 => {
+            let rise = random.pick(&[-8.0, 2.0, 4.0]);
+            let joint = |tile: u8| plus(at, [8.0, rise].map(|step| step * f32::from(tile)));
+            (0..5).map(|tile| filled(slope_tile(joint(tile), joint(tile + 1)))).collect()
+        }
+        7 => fan(at, &star(at, 20.0, 4 + random.below(9), random)).into_iter().map(filled).collect(),
+        8 => vec![filled(Collider::triangle(any_corners(20.0, random).map(|corner| plus(at, corner))))],
         _ => vec![pose.capsule(at, plus(at, random.point(-70.0, 70.0)), rounding)],
     }
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use circle_rect::{Collider, Rect};
 
+use super::polygons::{quadrangle, slope_tile};
 use super::random::Random;
 use super::scenes::{Kind, Scene, TILE};
 use super::swarm::Spark;
@@ -19,17 +20,30 @@ pub enum Design {
     TwoLayers,
     /// The same tiles, with slopes, one-way ledges and round pegs.
     Furnished,
-    /// The same again, with a dozen lifts and fans.
+    /// The same, with solid triangles as the slopes.
+    SlopeTiles,
+    /// The furnished level, with a dozen lifts and fans.
     Movers,
     /// One chain of segments, between two walls.
     Hills,
+    /// The same hills, filled with two tall triangles under each segment.
+    FilledHills,
     /// A box of four walls.
     FourWalls,
 }
 
 impl Design {
-    pub const ALL: [Self; 7] =
-        [Self::Tiles, Self::Merged, Self::TwoLayers, Self::Furnished, Self::Movers, Self::Hills, Self::FourWalls];
+    pub const ALL: [Self; 9] = [
+        Self::Tiles,
+        Self::Merged,
+        Self::TwoLayers,
+        Self::Furnished,
+        Self::SlopeTiles,
+        Self::Movers,
+        Self::Hills,
+        Self::FilledHills,
+        Self::FourWalls,
+    ];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -37,8 +51,10 @@ impl Design {
             Self::Merged => "merged",
             Self::TwoLayers => "two layers",
             Self::Furnished => "furnished",
+            Self::SlopeTiles => "slope tiles",
             Self::Movers => "movers",
             Self::Hills => "hills",
+            Self::FilledHills => "filled hills",
             Self::FourWalls => "four walls",
         }
     }
@@ -54,9 +70,13 @@ impl Design {
                 let on_layer = |(id, tile): (usize, &Collider)| tile.with_layers(1 << (id / 7 % 2));
                 scene.colliders = scene.colliders.iter().enumerate().map(on_layer).collect();
             }
-            Self::Furnished => scene.colliders.extend(map.furniture(0, random)),
-            Self::Movers => scene.colliders.extend(map.furniture(12, random)),
-            Self::Hills => scene = hills(scene, random),
+            Self::Furnished => scene.colliders.extend(map.furniture(segment, 0, random)),
+            Self::SlopeTiles => scene.colliders.extend(map.furniture(slope_tile, 0, random)),
+            Self::Movers => scene.colliders.extend(map.furniture(segment, 12, random)),
+            Self::Hills => scene = hills(scene, |a, b| vec![segment(a, b)], random),
+            Self::FilledHills => {
+                scene = hills(scene, |a, b| quadrangle([a, b, [b[0], -100.0], [a[0], -100.0]]).to_vec(), random);
+            }
             Self::FourWalls => scene = Scene { colliders: Vec::new(), ..scene }.walled(),
         }
         scene.in_flight()
@@ -90,7 +110,7 @@ impl TileMap {
     }
 
     /// Slopes in some of the corners of the floors, and then `movers`, ledges and pegs where there is space all round.
-    fn furniture(&self, movers: usize, random: &mut Random) -> Vec<Collider> {
+    fn furniture(&self, slope: Between<Collider>, movers: usize, random: &mut Random) -> Vec<Collider> {
         let &[rows, columns] = self.0.last().unwrap();
         let open = (0..rows).flat_map(|row| (0..columns).map(move |column| (column, row)));
         let open = Vec::from_iter(open.filter(|&(column, row)| !self.is_solid(column, row)));
@@ -99,7 +119,7 @@ impl TileMap {
             let walls = [-1, 1].map(|side| self.is_solid(column + side, row));
             if walls[0] != walls[1] && random.one_in(3) {
                 let [left, right] = walls.map(i32::from);
-                pieces.push(Collider::capsule(corner(column, row + left), corner(column + 1, row + right), 0.0));
+                pieces.push(slope(corner(column, row + left), corner(column + 1, row + right)));
             }
         }
         let has_space =
@@ -125,17 +145,24 @@ impl TileMap {
     }
 }
 
+/// Makes the part of a level whose surface leads from one point to another.
+type Between<T> = fn([f32; 2], [f32; 2]) -> T;
+
+fn segment(a: [f32; 2], b: [f32; 2]) -> Collider {
+    Collider::capsule(a, b, 0.0)
+}
+
 fn corner(column: i32, row: i32) -> [f32; 2] {
     [column as f32 * TILE, row as f32 * TILE]
 }
 
-/// Replaces the level with a chain of segments, and spreads the particles over it.
-fn hills(Scene { swarm, side, .. }: Scene, random: &mut Random) -> Scene {
+/// Replaces the level with a chain of `pieces`, and spreads the particles over it.
+fn hills(Scene { swarm, side, .. }: Scene, pieces: Between<Vec<Collider>>, random: &mut Random) -> Scene {
     let (segments, phase) = ((side / 8.0) as usize, random.angle());
     let height = |joint: f32| 60.0 * libm::sinf(joint * 0.09 + phase) + 9.0 * libm::sinf(joint * 0.4);
     let joint = |number: usize| [number as f32 * 12.0, height(number as f32)];
     let width = joint(segments)[0];
-    let chain = (0..segments).map(|number| Collider::capsule(joint(number), joint(number + 1), 0.0));
+    let chain = (0..segments).flat_map(|number| pieces(joint(number), joint(number + 1)));
     let walls = [edges(-20.0, -200.0, 0.0, 1300.0), edges(width, -200.0, width + 20.0, 1300.0)].map(Collider::new);
     let above = |spark| Spark { position: [random.range(2.0, width - 2.0), random.range(70.0, 200.0)], ..spark };
     Scene { colliders: chain.chain(walls).collect(), swarm: swarm.sparks().map(above).collect(), side: width }

@@ -12,6 +12,7 @@ pub mod frames;
 pub mod model;
 pub mod options;
 pub mod oracle;
+pub mod polygons;
 pub mod random;
 pub mod scenes;
 pub mod swarm;

@@ -1,4 +1,4 @@
-//! Geometry in `f64`, by other methods than the crate's. A rectangle here is four corners in the world.
+//! Geometry in `f64`, by other methods than the crate's. A shape here is its corners in the world.
 
 use circle_rect::{Circle, Shape};
 
@@ -70,42 +70,74 @@ impl Polygon {
 
     /// The distance to the nearest of the four sides, negative inside.
     pub fn distance(&self, point: Point) -> f64 {
-        let nearest = (0..4).map(|side| length(self.offset_from_side(side, point))).fold(f64::INFINITY, f64::min);
+        let nearest = length(offset_from_sides(&self.corners, point));
         if self.early_out_touches(point, 0.0) { -nearest } else { nearest }
     }
 
     /// The direction in which the distance grows, at a point outside.
     pub fn normal(&self, point: Point) -> Point {
-        let away =
-            (0..4).map(|side| self.offset_from_side(side, point)).min_by(|a, b| length(*a).total_cmp(&length(*b)));
-        away.map(|away| away.map(|part| part / length(away))).unwrap()
+        let away = offset_from_sides(&self.corners, point);
+        away.map(|part| part / length(away))
     }
 
-    fn offset_from_side(&self, side: usize, point: Point) -> Point {
-        let (start, end) = (self.corners[side], self.corners[(side + 1) % 4]);
+    /// When a circle that starts clear first touches.
+    pub fn first_touch(&self, start: Point, velocity: Point, radius: f64, dt: f64) -> Option<f64> {
+        first_time_within(|time| self.distance(along(start, velocity, time)), radius, dt)
+    }
+}
+
+/// Any polygon.
+pub struct Outline(Vec<Point>);
+
+impl Outline {
+    pub fn new(corners: &[[f32; 2]]) -> Self {
+        Self(corners.iter().copied().map(wide).collect())
+    }
+
+    /// The distance to the nearest side. It is negative inside, from where a ray crosses an odd number of sides.
+    pub fn distance(&self, point @ [x, y]: Point) -> f64 {
+        let crosses =
+            |&[[ax, ay], [bx, by]]: &[Point; 2]| (ay > y) != (by > y) && x < ax + (bx - ax) * (y - ay) / (by - ay);
+        let nearest = length(offset_from_sides(&self.0, point));
+        if sides(&self.0).filter(crosses).count() % 2 == 1 { -nearest } else { nearest }
+    }
+
+    /// When a circle that starts clear first touches a convex one.
+    pub fn first_touch(&self, start: Point, velocity: Point, radius: f64, dt: f64) -> Option<f64> {
+        first_time_within(|time| self.distance(along(start, velocity, time)), radius, dt)
+    }
+}
+
+fn sides(corners: &[Point]) -> impl Iterator<Item = [Point; 2]> {
+    corners.iter().zip(corners.iter().cycle().skip(1)).map(|(&start, &end)| [start, end])
+}
+
+/// To a point from the nearest point on any side.
+fn offset_from_sides(corners: &[Point], point: Point) -> Point {
+    let offset_from_side = |[start, end]: [Point; 2]| {
         let (offset, run) = (minus(point, start), minus(end, start));
         let share = if run == [0.0; 2] { 0.0 } else { (dot(offset, run) / dot(run, run)).clamp(0.0, 1.0) };
         along(offset, run, -share)
-    }
+    };
+    sides(corners).map(offset_from_side).min_by(|a, b| dot(*a, *a).total_cmp(&dot(*b, *b))).unwrap()
+}
 
-    /// When a circle that starts clear first touches. The distance along a line is convex, so a ternary search finds
-    /// its least value, and bisection the moment before that at which it equals the radius.
-    pub fn first_touch(&self, start: Point, velocity: Point, radius: f64, dt: f64) -> Option<f64> {
-        let clear = |time| self.distance(along(start, velocity, time));
-        let (mut low, mut high) = (0.0, dt);
-        for _ in 0..90 {
-            let (early, late) = (low + (high - low) / 3.0, high - (high - low) / 3.0);
-            if clear(early) <= clear(late) { high = late } else { low = early }
-        }
-        (clear(high) <= radius).then(|| {
-            let mut low = 0.0;
-            for _ in 0..60 {
-                let middle = f64::midpoint(low, high);
-                if clear(middle) <= radius { high = middle } else { low = middle }
-            }
-            high
-        })
+/// The `distance` to a convex shape along a line is convex. So a ternary search finds its least value, and bisection the
+/// moment before that at which it equals the radius.
+fn first_time_within(distance: impl Fn(f64) -> f64, radius: f64, dt: f64) -> Option<f64> {
+    let (mut low, mut high) = (0.0, dt);
+    for _ in 0..90 {
+        let (early, late) = (low + (high - low) / 3.0, high - (high - low) / 3.0);
+        if distance(early) <= distance(late) { high = late } else { low = early }
     }
+    (distance(high) <= radius).then(|| {
+        let mut low = 0.0;
+        for _ in 0..60 {
+            let middle = f64::midpoint(low, high);
+            if distance(middle) <= radius { high = middle } else { low = middle }
+        }
+        high
+    })
 }
 
 /// How far the crate's idea of a distance may be from the true one: the bound that docs/conventions.md derives.

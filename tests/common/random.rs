@@ -89,6 +89,9 @@ impl Random {
         for _ in 0..tries {
             let mut collider =
                 if self.one_in(3) { Collider::new(self.hostile_rotated()) } else { self.hostile_rect().into() };
+            if kinds > 1 && self.one_in(4) {
+                collider = Collider::triangle([(); 3].map(|()| self.hostile_point()));
+            }
             for _ in 0..2 {
                 collider = match self.below(kinds) {
                     1 | 2 => collider.with_velocity(self.hostile_point()),

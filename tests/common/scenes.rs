@@ -3,6 +3,7 @@
 use circle_rect::{Collider, HitMask, Rect, RectIndex, RotatedRect, batch_intersect};
 
 use super::plus;
+use super::polygons::quadrangle;
 use super::random::Random;
 use super::swarm::{Spark, Swarm, spark};
 
@@ -219,6 +220,15 @@ impl Scene {
             *collider = Collider::circle(center, (half_x + half_y) * std::f32::consts::FRAC_2_PI);
         }
         self
+    }
+
+    /// Replaces each finite rectangle with two triangles.
+    pub fn cut_in_two(self) -> Self {
+        let halves = |collider: &Collider| match <[[f32; 2]; 4]>::try_from(Vec::from_iter(collider.outline())) {
+            Ok(corners) if corners.as_flattened().iter().all(|at| at.is_finite()) => quadrangle(corners).to_vec(),
+            _ => vec![*collider],
+        };
+        Self { colliders: self.colliders.iter().flat_map(halves).collect(), ..self }
     }
 
     pub fn hastened(mut self, times: f32) -> Self {

@@ -69,10 +69,12 @@ fn usual_distance(members: &[u32], spacing: f32, store: &Store, tree: &Tree) -> 
 /// The point that is `gap` off one `side` of a collider, at some `share` of the way along it.
 fn beside_face(id: u32, side: usize, share: f32, gap: f32, store: &Store) -> Vec2<f32> {
     let obstacle = store.shape(id);
-    let core = Aabb { min: obstacle.core.min, max: obstacle.core.max };
+    // The outer side of a triangle's face is its upper one.
+    let (part, side) = obstacle.triangle().map_or((obstacle.core, side), |triangle| (triangle.face(side % 3), 3));
+    let core = Aabb { min: part.min, max: part.max };
     let mut point: [f32; 2] = (core.min + core.size() * share).into();
     point[side % 2] = core.grown(obstacle.grown(gap)).edges()[side];
-    obstacle.core.world_point(point.into())
+    part.world_point(point.into())
 }
 
 /// The distance from a point to the third nearest collider. `None` if the point is covered.

@@ -1,9 +1,9 @@
 //! Cutting a solid out of a box around a cell, so that the most useful part of the box is left.
 
 use super::ticks::{FURTHEST_SIDE, RANGE};
-use crate::geometry::{Aabb, Disc, Frame, Obstacle, OrientedBox, Vec2};
+use crate::geometry::{Aabb, Disc, Frame, Obstacle, OrientedBox, Triangles, Vec2};
 use crate::index::margins::{PATH_SLACK, padded};
-use crate::lanes::{Lanes, inlined, splats, vectors};
+use crate::lanes::{Ints, Lanes, inlined, splats, vectors};
 
 /// Every circle of a cell needs the part of a box that is this near to its middle, in cells.
 const CORE: f32 = 0.75;
@@ -43,24 +43,28 @@ pub(super) struct Tangent<L> {
     distance: L,
 }
 
-/// A rotated or rounded solid in every lane.
-pub(super) struct Shape<L: Lanes> {
+/// A solid that is no sharp, axis-aligned box, in every lane.
+pub(super) struct Shape<'a, L: Lanes> {
     /// In the world.
-    obstacle: Obstacle<L>,
+    obstacle: Obstacle<'a, L>,
     /// It covers the skin that the solid gives a particle, and the rounding of a distance to it.
     margin: L,
 }
 
-impl<L: Lanes> Shape<L> {
+impl<'a, L: Lanes> Shape<'a, L> {
     #[inline(always)]
-    pub fn new(obstacle: &Obstacle<f32>, bounds: Aabb, cell_size: f32) -> Self {
+    pub fn new(obstacle: &Obstacle<'a, f32>, bounds: Aabb, cell_size: f32) -> Self {
         let OrientedBox { min, max, frame } = obstacle.core;
         let core = OrientedBox::aligned(splats(Aabb { min, max }.edges()))
             .in_frame(splats(frame.map_or(Frame::IDENTITY, Frame::quad)));
         let size = bounds.half_perimeter() + RANGE * cell_size;
         let margin = padded(0.0, size) + (bounds.center().max_norm() + size) * PATH_SLACK;
+        let mut triangles = None;
+        if let Some(Triangles { table, rows, lanes }) = obstacle.triangles {
+            triangles = Some(Triangles { table, rows: L::Ints::splat(rows.0), lanes: L::everywhere(lanes) });
+        }
         Self {
-            obstacle: Obstacle { rounding: Some(L::splat(obstacle.grown(0.0))), ..Obstacle::plain(core) },
+            obstacle: Obstacle { triangles, rounding: Some(L::splat(obstacle.grown(0.0))), ..Obstacle::plain(core) },
             margin: L::splat(margin),
         }
     }
@@ -69,7 +73,7 @@ impl<L: Lanes> Shape<L> {
 impl<L: Lanes> Outline<L> {
     /// The `bounds` and the `middle` are in cells from zero.
     #[inline(always)]
-    pub fn new(bounds: &Aabb<L>, shape: Option<&Shape<L>>, middle: Vec2<L>, cell_size: f32) -> Self {
+    pub fn new(bounds: &Aabb<L>, shape: Option<&Shape<'_, L>>, middle: Vec2<L>, cell_size: f32) -> Self {
         let bounds = Aabb { min: bounds.min - middle, max: bounds.max - middle };
         let Some(shape) = shape else { return Self { bounds, tangent: None } };
         let center = middle * L::splat(cell_size);

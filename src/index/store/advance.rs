@@ -4,7 +4,7 @@ use super::{Features, Field, Record, Residue, Store};
 use crate::geometry::Aabb;
 use crate::index::margins::VAST;
 use crate::lanes::Quad;
-use crate::shapes::{Rect, RotatedRect, Shape};
+use crate::shapes::{Core, Rect, RotatedRect, Shape};
 
 impl Store {
     /// A cheap test that all the colliders within these bounds, with this top speed and these features, can advance.
@@ -54,26 +54,39 @@ impl Record {
         let displacement = exact_displacement(collider.velocity, dt);
         let (rate, pivot) = collider.spin.unwrap_or_default();
         let pivot = joined(pivot, before.pivot);
-        let turns = rate != 0.0 && dt > 0.0;
+        let rotation = (rate != 0.0 && dt > 0.0).then(|| ExactRotation::new(f64::from(rate) * dt));
 
-        if let (Shape::Aligned(rect), false) = (collider.shape, turns) {
-            let edges;
-            (edges, after.shape) = split(shifted(joined(rect.edges(), before.shape), displacement));
-            collider.shape = Rect::from_edges(edges).into();
-        } else {
-            let (rect, mut pose) = exact_pose(collider.shape, before.shape);
-            if turns {
-                pose = rotated(pose, pivot, f64::from(rate) * dt);
+        match (&mut collider.core, rotation) {
+            (Core::Rect(Shape::Aligned(rect)), None) => {
+                let edges;
+                (edges, after.shape) = split(shifted(joined(rect.edges(), before.shape), displacement));
+                *rect = Rect::from_edges(edges);
             }
-            let [x, y, cos, sin];
-            ([x, y, cos, sin], after.shape) =
-                split([pose[0] + displacement[0], pose[1] + displacement[1], pose[2], pose[3]]);
-            collider.shape = RotatedRect::from_fields([x, y, rect.half()[0], rect.half()[1], cos, sin]).into();
+            (Core::Rect(shape), _) => {
+                let (rect, mut pose) = exact_pose(*shape, before.shape);
+                if let Some(rotation) = rotation {
+                    pose = rotation.of_pose(pose, pivot);
+                }
+                let [x, y, cos, sin];
+                ([x, y, cos, sin], after.shape) =
+                    split([pose[0] + displacement[0], pose[1] + displacement[1], pose[2], pose[3]]);
+                *shape = RotatedRect::from_fields([x, y, rect.half()[0], rect.half()[1], cos, sin]).into();
+            }
+            // Each corner moves by itself, so triangles that move alike go on sharing it to the bit.
+            (Core::Triangle(corners), _) => {
+                for (at, corner) in corners.iter_mut().enumerate() {
+                    let exact = joined(*corner, before.corners[at]);
+                    let turned = rotation.map_or(exact, |rotation| rotation.of_point(exact, pivot));
+                    (*corner, after.corners[at]) = split(shifted(turned, displacement));
+                }
+            }
         }
         if let Some((_, moved)) = &mut collider.spin {
             (*moved, after.pivot) = split(shifted(pivot, displacement));
         }
-        Self::new(&collider).with_residue(after)
+        let mut record = Self::new(&collider);
+        record.set_residue(after);
+        record
     }
 }
 
@@ -116,12 +129,31 @@ fn exact_pose(shape: Shape, residue: Quad) -> (RotatedRect, [f64; 4]) {
     }
 }
 
-fn rotated([x, y, axis_x, axis_y]: [f64; 4], pivot: [f64; 2], angle: f64) -> [f64; 4] {
-    let (sin, cos) = libm::sincos(angle);
-    let turn = |x: f64, y: f64| [x * cos - y * sin, x * sin + y * cos];
-    let [arm_x, arm_y] = turn(x - pivot[0], y - pivot[1]);
-    let [axis_x, axis_y] = turn(axis_x, axis_y);
-    // An axis that starts an ulp off unit length could round to two, and `from_axis` would then change it.
-    let length = libm::sqrt(axis_x * axis_x + axis_y * axis_y);
-    [pivot[0] + arm_x, pivot[1] + arm_y, axis_x / length, axis_y / length]
+#[derive(Clone, Copy)]
+struct ExactRotation {
+    sin: f64,
+    cos: f64,
+}
+
+impl ExactRotation {
+    fn new(angle: f64) -> Self {
+        let (sin, cos) = libm::sincos(angle);
+        Self { sin, cos }
+    }
+
+    fn of_vector(self, [x, y]: [f64; 2]) -> [f64; 2] {
+        [x * self.cos - y * self.sin, x * self.sin + y * self.cos]
+    }
+
+    fn of_point(self, [x, y]: [f64; 2], pivot: [f64; 2]) -> [f64; 2] {
+        shifted(pivot, self.of_vector([x - pivot[0], y - pivot[1]]))
+    }
+
+    fn of_pose(self, [x, y, axis_x, axis_y]: [f64; 4], pivot: [f64; 2]) -> [f64; 4] {
+        let [x, y] = self.of_point([x, y], pivot);
+        let [axis_x, axis_y] = self.of_vector([axis_x, axis_y]);
+        // An axis that starts an ulp off unit length could round to two, and `from_axis` would then change it.
+        let length = libm::sqrt(axis_x * axis_x + axis_y * axis_y);
+        [x, y, axis_x / length, axis_y / length]
+    }
 }

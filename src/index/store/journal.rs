@@ -39,6 +39,9 @@ impl Stamp {
                 stamp = stamp.mixed(bytemuck::cast(quad));
             }
         }
+        if let Some(triangle) = &record.triangle {
+            stamp = triangle.bits().into_iter().fold(stamp, Self::mixed);
+        }
         stamp
     }
 

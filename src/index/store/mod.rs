@@ -6,9 +6,11 @@ mod journal;
 mod poses;
 mod record;
 mod residue;
+mod triangle;
 mod view;
 
 use alloc::vec::Vec;
+use core::num::Wrapping;
 
 use super::footprint::Footprint;
 use crate::geometry::{Aabb, Obstacle, OrientedBox};
@@ -17,6 +19,7 @@ use crate::shapes::Collider;
 use crate::{Error, memory};
 use journal::Journal;
 use record::Field;
+use triangle::TriangleRecord;
 
 pub(crate) use journal::Stamp;
 pub(crate) use poses::Poses;
@@ -29,6 +32,8 @@ pub(crate) use view::StoreView;
 pub(crate) struct Store {
     /// A column for each [`Field`]. It has a quad for every id, or is empty.
     columns: [Vec<Quad>; Field::ALL.len()],
+    /// It has a record for every id, or is empty. Only those of triangles mean anything.
+    triangles: Vec<TriangleRecord>,
     /// The bits of each id's [`Features`].
     features: Vec<u32>,
     layers: Vec<u32>,
@@ -108,9 +113,11 @@ impl Store {
 
     /// A collider as if it were fixed and solid.
     #[inline]
-    pub fn shape(&self, id: u32) -> Obstacle<f32> {
+    pub fn shape(&self, id: u32) -> Obstacle<'_, f32> {
         let core = OrientedBox::aligned(self.quad(Field::Edges, id)).in_frame(self.quad(Field::Frame, id));
-        Obstacle { rounding: Some(self.quad(Field::Outline, id)[0]), ..Obstacle::plain(core) }
+        let is_triangle = self.features(id).has(Features::TRIANGLE);
+        let triangles = is_triangle.then(|| TriangleRecord::in_lanes(&self.triangles, Wrapping(id), true));
+        Obstacle { triangles, rounding: Some(self.quad(Field::Outline, id)[0]), ..Obstacle::plain(core) }
     }
 
     /// Exact for a sharp, axis-aligned collider, and with a margin for any other.
@@ -132,7 +139,11 @@ impl Store {
             return Footprint::around(self.bounds(id), margin);
         }
         let core = OrientedBox::aligned(self.quad(Field::Edges, id)).in_frame(self.quad(Field::Frame, id));
-        Footprint::new(&core, margin + self.quad(Field::Outline, id)[0])
+        let mut footprint = Footprint::new(&core, margin + self.quad(Field::Outline, id)[0]);
+        if self.features(id).has(Features::TRIANGLE) {
+            footprint.bounds = footprint.bounds.intersection(&self.bounds(id).padded(margin));
+        }
+        footprint
     }
 
     /// Reserves memory for colliders with these `features`, and for `more` new ids.
@@ -149,6 +160,9 @@ impl Store {
         let wanted = slots + if self.spare_slots() >= more { self.spare_slots() } else { more.max(slots / 8) };
         let needed = Field::ALL.into_iter().filter(|field| field.is_needed_for(features));
         needed.clone().try_for_each(|field| memory::reserve_total(&mut self.columns[field as usize], wanted))?;
+        if features.has(Features::TRIANGLE) {
+            memory::reserve_total(&mut self.triangles, wanted)?;
+        }
         memory::reserve_total(&mut self.layers, wanted)?;
         // This is reserved last, because `spare_slots` takes its capacity for that of every column.
         memory::reserve_total(&mut self.features, wanted)?;
@@ -157,6 +171,9 @@ impl Store {
                 let plain = field.plain(self.columns[Field::Edges as usize][id]);
                 self.columns[field as usize].push(plain);
             }
+        }
+        if features.has(Features::TRIANGLE) {
+            self.triangles.resize(slots, TriangleRecord::default());
         }
         self.prepared = features;
         Ok(())
@@ -174,6 +191,9 @@ impl Store {
             if field.is_needed_for(self.prepared) {
                 quads.push(*quad);
             }
+        }
+        if self.prepared.has(Features::TRIANGLE) {
+            self.triangles.push(record.triangle.unwrap_or_default());
         }
         self.features.push(record.features.0);
         self.layers.push(record.layers);
@@ -195,6 +215,9 @@ impl Store {
             if let Some(stored) = quads.get_mut(id as usize) {
                 *stored = *quad;
             }
+        }
+        if let Some(triangle) = &record.triangle {
+            self.triangles[id as usize] = *triangle;
         }
         self.features[id as usize] = record.features.0;
         self.layers[id as usize] = record.layers;
@@ -220,8 +243,12 @@ impl Store {
 
     #[inline]
     fn record(&self, id: u32) -> Record {
-        let quads = Field::ALL.map(|field| self.quad(field, id));
-        Record { quads, features: self.features(id), layers: self.layers(id) }
+        Record::read(&self.columns, &self.triangles, id, self.features(id), self.layers(id))
+    }
+
+    #[inline(always)]
+    fn triangle(&self, id: u32) -> Option<&TriangleRecord> {
+        self.features(id).has(Features::TRIANGLE).then(|| &self.triangles[id as usize])
     }
 
     #[inline(always)]

@@ -5,7 +5,7 @@
 
 use alloc::vec::Vec;
 
-use super::{Features, Field, Stamp, StoreView};
+use super::{Features, Field, Stamp, StoreView, TriangleRecord};
 use crate::index::{Level, Scene};
 use crate::lanes::Quad;
 use crate::{Error, memory};
@@ -17,6 +17,7 @@ const FIELDS: [Field; 3] = [Field::Edges, Field::Frame, Field::Pivot];
 #[derive(Default)]
 pub(crate) struct Poses {
     columns: [Vec<Quad>; FIELDS.len()],
+    triangles: Vec<TriangleRecord>,
     /// That of the level whose fixed colliders the columns have.
     stamp: Option<Stamp>,
 }
@@ -29,12 +30,9 @@ impl Poses {
         }
         let is_same_level = self.stamp.take() == Some(level.stamp());
         for (copy, field) in self.columns.iter_mut().zip(FIELDS) {
-            let column = scene.colliders.columns[field as usize];
-            if !is_same_level || copy.len() != column.len() {
-                memory::resize(copy, column.len())?;
-                copy.copy_from_slice(column);
-            }
+            refresh(copy, scene.colliders.columns[field as usize], is_same_level)?;
         }
+        refresh(&mut self.triangles, scene.colliders.triangles, is_same_level)?;
         self.stamp = Some(level.stamp());
         Ok(())
     }
@@ -50,13 +48,26 @@ impl Poses {
             for (copy, field) in self.columns.iter_mut().zip(FIELDS).filter(|(copy, _)| !copy.is_empty()) {
                 copy[id as usize] = advanced.quads[field as usize];
             }
+            if let Some(triangle) = advanced.triangle {
+                self.triangles[id as usize] = triangle;
+            }
         }
         let mut view: StoreView<'a> = *at_start;
         view.columns[Field::Bounds as usize] = at_start.bounds();
         self.columns.iter().zip(FIELDS).for_each(|(copy, field)| view.columns[field as usize] = copy);
+        view.triangles = &self.triangles;
         if view.has(Features::SPINS) {
             view.features = view.features | Features::ROTATED;
         }
         scene.with_colliders(view)
     }
+}
+
+/// Copies a `column`, unless the `copy` has it already.
+fn refresh<T: Copy + Default>(copy: &mut Vec<T>, column: &[T], is_same_level: bool) -> Result<(), Error> {
+    if !is_same_level || copy.len() != column.len() {
+        memory::resize(copy, column.len())?;
+        copy.copy_from_slice(column);
+    }
+    Ok(())
 }

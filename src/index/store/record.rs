@@ -2,13 +2,12 @@
 
 use core::ops::BitOr;
 
-use bytemuck::bytes_of;
-
-use crate::geometry::{Frame, OrientedBox};
+use super::triangle::TriangleRecord;
+use crate::geometry::{Aabb, Frame, OrientedBox};
 use crate::index::footprint::Footprint;
 use crate::index::margins::spin_margin;
-use crate::lanes::{Lanes, Quad};
-use crate::shapes::{Collider, Rect, RotatedRect, Shape};
+use crate::lanes::{Lanes, Quad, inlined, unlikely, unrolled};
+use crate::shapes::{Collider, Core, Rect, RotatedRect, Shape};
 
 /// What sets colliders apart from fixed, sharp, axis-aligned ones. A level pays only for the features that it has.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -16,6 +15,7 @@ pub(crate) struct Features(pub(in crate::index) u32);
 
 impl Features {
     pub const NONE: Self = Self(0);
+    /// A triangle is rotated too: its core in the store is the rotated rectangle around it.
     pub const ROTATED: Self = Self(1);
     pub const ROUNDED: Self = Self(1 << 1);
     pub const ONE_WAY: Self = Self(1 << 2);
@@ -26,16 +26,18 @@ impl Features {
     pub const SPINS: Self = Self(1 << 6);
     /// The collider has a pivot, even if its rate of spin is zero.
     pub const HAS_PIVOT: Self = Self(1 << 7);
+    pub const TRIANGLE: Self = Self(1 << 8);
     /// The features that a query about a single moment ignores.
     pub const BEHAVIOUR: Self = Self(Self::ONE_WAY.0 | Self::ABSORBS.0 | Self::MOVES.0 | Self::SPINS.0);
-    pub(in crate::index) const COUNT: usize = 8;
+    pub(in crate::index) const COUNT: usize = 9;
     /// Not a collider at all, but a free id.
     pub(super) const VACANT: Self = Self(1 << Self::COUNT);
 
     #[inline(always)]
     pub(in crate::index) fn of(collider: &Collider) -> Self {
         let &Collider { restitution, friction, surface_speed, absorbing, .. } = collider;
-        Self::ROTATED.when(matches!(collider.shape, Shape::Rotated(_)))
+        Self::ROTATED.when(!matches!(collider.core, Core::Rect(Shape::Aligned(_))))
+            | Self::TRIANGLE.when(matches!(collider.core, Core::Triangle(_)))
             | Self::ROUNDED.when(collider.rounding != 0.0)
             | Self::ONE_WAY.when(collider.one_way.is_some())
             | Self::ABSORBS.when(absorbing)
@@ -141,6 +143,7 @@ impl Field {
 #[derive(Clone, Copy)]
 pub(in crate::index) struct Record {
     pub(super) quads: [Quad; Field::ALL.len()],
+    pub(super) triangle: Option<TriangleRecord>,
     pub features: Features,
     pub layers: u32,
 }
@@ -149,7 +152,7 @@ impl Record {
     #[inline(always)]
     pub fn new(collider: &Collider) -> Self {
         let Collider {
-            shape,
+            core: shape,
             layers,
             velocity: [vx, vy],
             rounding,
@@ -160,7 +163,14 @@ impl Record {
             surface_speed,
             absorbing,
         } = *collider;
-        let core @ OrientedBox { min, max, frame } = shape.oriented_box();
+        let (triangle, core @ OrientedBox { min, max, frame }) = match shape {
+            Core::Rect(shape) => (None, shape.oriented_box()),
+            Core::Triangle(corners) => {
+                unlikely();
+                let (triangle, core) = TriangleRecord::new(corners);
+                (Some(triangle), core)
+            }
+        };
         let features = Features::of(collider);
 
         let edges = [min.x, min.y, max.x, max.y];
@@ -177,23 +187,48 @@ impl Record {
             margin += spin_margin(pivot_x.abs().larger(pivot_y.abs()), arm);
             speed = (speed + rate.abs() * arm).smaller(f32::MAX);
         }
+        let bounds = match shape {
+            Core::Triangle(corners) => {
+                Footprint::bounds_of_triangle(&core, Aabb::from_edges(Rect::around(corners).edges()), margin).edges()
+            }
+            _ if Field::Bounds.is_needed_for(features) => Footprint::new(&core, margin).bounds.edges(),
+            _ => edges,
+        };
         let quads = [
             edges,
             frame.map_or(Frame::IDENTITY, Frame::quad),
-            if Field::Bounds.is_needed_for(features) { Footprint::new(&core, margin).bounds.edges() } else { edges },
+            bounds,
             [rounding, one_way_x, one_way_y, 0.0],
             [restitution.unwrap_or(f32::NAN), friction.unwrap_or(f32::NAN), surface_speed, absorbing.into()],
             [vx, vy, rate, speed],
             [pivot_x, pivot_y, 0.0, 0.0],
             [0.0; 4],
         ];
-        Self { quads, features, layers }
+        Self { quads, triangle, features, layers }
     }
 
-    #[inline]
+    /// The record of an `id` in a store's columns.
+    #[inline(always)]
+    pub(super) fn read(
+        columns: &[impl AsRef<[Quad]>; Field::ALL.len()],
+        triangles: &[TriangleRecord],
+        id: u32,
+        features: Features,
+        layers: u32,
+    ) -> Self {
+        let triangle = features.has(Features::TRIANGLE).then(|| triangles[id as usize]);
+        let mut quads = [[0.0; 4]; _];
+        unrolled::<{ Field::ALL.len() }>(inlined!(|at| quads[at] = Field::ALL[at].read(columns, id)));
+        Self { quads, triangle, features, layers }
+    }
+
+    /// The quads are compared as values. Taking their address would keep the whole record in memory.
+    #[inline(always)]
     pub(super) fn has_same_bits(&self, other: &Self) -> bool {
+        let bits = |quads: [Quad; Field::ALL.len()]| bytemuck::cast::<_, [u128; Field::ALL.len()]>(quads);
         (self.features, self.layers) == (other.features, other.layers)
-            && bytes_of(&self.quads) == bytes_of(&other.quads)
+            && bits(self.quads) == bits(other.quads)
+            && self.triangle.map(TriangleRecord::bits) == other.triangle.map(TriangleRecord::bits)
     }
 
     #[inline]
@@ -204,10 +239,12 @@ impl Record {
         let has = |feature| self.features.has(feature);
         let unless_nan = |value: f32| (!value.is_nan()).then_some(value);
         Collider {
-            shape: if has(Features::ROTATED) {
-                Shape::Rotated(RotatedRect::from_fields([x, y, edges[2], edges[3], cos, sin]))
-            } else {
-                Shape::Aligned(Rect::from_edges(edges))
+            core: match &self.triangle {
+                Some(triangle) => Core::Triangle(triangle.corners()),
+                None if has(Features::ROTATED) => {
+                    Core::Rect(RotatedRect::from_fields([x, y, edges[2], edges[3], cos, sin]).into())
+                }
+                None => Core::Rect(Rect::from_edges(edges).into()),
             },
             layers: self.layers,
             velocity: [vx, vy],

@@ -4,9 +4,9 @@ use alloc::vec::Vec;
 use core::num::Wrapping;
 use core::slice;
 
-use super::{Features, Field, Record, Store};
+use super::{Features, Field, Record, Store, TriangleRecord};
 use crate::geometry::{Aabb, Material, Obstacle, OrientedBox, Spin, Vec2};
-use crate::lanes::{Indices, Lanes, Quad, inlined};
+use crate::lanes::{Indices, Lanes, Quad, inlined, unlikely};
 
 /// The features that a plain box may have.
 const SHAPELESS: u32 = Features::MATERIAL.0 | Features::HAS_PIVOT.0;
@@ -14,6 +14,7 @@ const SHAPELESS: u32 = Features::MATERIAL.0 | Features::HAS_PIVOT.0;
 #[derive(Clone, Copy)]
 pub(crate) struct StoreView<'a> {
     pub(super) columns: [&'a [Quad]; Field::ALL.len()],
+    pub(super) triangles: &'a [TriangleRecord],
     features_by_id: &'a [u32],
     layers: &'a [u32],
     /// The features of the colliders that will be asked for.
@@ -26,7 +27,8 @@ impl Store {
     #[inline]
     pub(in crate::index) fn view(&self, features: Features, filter: Option<u32>) -> StoreView<'_> {
         let columns = self.columns.each_ref().map(Vec::as_slice);
-        StoreView { columns, features_by_id: &self.features, layers: &self.layers, features, filter }
+        let triangles = &self.triangles;
+        StoreView { columns, triangles, features_by_id: &self.features, layers: &self.layers, features, filter }
     }
 }
 
@@ -37,7 +39,8 @@ impl Record {
         let columns = self.quads.each_ref().map(slice::from_ref);
         let features = self.features;
         let layers = slice::from_ref(&self.layers);
-        StoreView { columns, features_by_id: slice::from_ref(&self.features.0), layers, features, filter: None }
+        let features_by_id = slice::from_ref(&self.features.0);
+        StoreView { columns, triangles: self.triangle.as_slice(), features_by_id, layers, features, filter: None }
     }
 }
 
@@ -82,13 +85,13 @@ impl<'a> StoreView<'a> {
     }
 
     #[cfg_attr(optimised, inline(always))]
-    pub fn obstacles<L: Lanes>(&self, ids: impl Indices<L::Ints>) -> Obstacle<L> {
+    pub fn obstacles<L: Lanes>(&self, ids: impl Indices<L::Ints>) -> Obstacle<'a, L> {
         L::long(inlined!(|| self.with_cores(ids, self.plain_cores(ids))))
     }
 
     /// The same for a caller that has their [`plain_cores`](Self::plain_cores).
     #[cfg_attr(optimised, inline(always))]
-    pub fn with_cores<L: Lanes>(&self, ids: impl Indices<L::Ints>, cores: OrientedBox<L>) -> Obstacle<L> {
+    pub fn with_cores<L: Lanes>(&self, ids: impl Indices<L::Ints>, cores: OrientedBox<L>) -> Obstacle<'a, L> {
         let mut obstacle = Obstacle::plain(cores);
         if self.has(Features::ROTATED) {
             obstacle.core = obstacle.core.in_frame(self.gather(Field::Frame, ids));
@@ -98,11 +101,18 @@ impl<'a> StoreView<'a> {
             obstacle.rounding = Some(rounding);
             obstacle.one_way = if self.has(Features::ONE_WAY) { Some(Vec2::new(x, y)) } else { None };
         }
-        if !self.has(Features::ABSORBS | Features::MOVES) {
+        if !self.has(Features::ABSORBS | Features::MOVES | Features::TRIANGLE) {
             return obstacle;
         }
-        // Movers are usually few, and one small gather tells whether any is here.
+        // Movers and triangles are usually few, and one small gather tells whether any is here.
         let features = ids.gather(self.features_by_id);
+        if self.has(Features::TRIANGLE) {
+            let lanes = L::has_any(features, Features::TRIANGLE.0);
+            if L::any(lanes) {
+                unlikely();
+                obstacle.triangles = Some(TriangleRecord::in_lanes(self.triangles, ids.vector(), lanes));
+            }
+        }
         if self.has(Features::ABSORBS) {
             obstacle.absorbs = Some(L::has_any(features, Features::ABSORBS.0));
         }
@@ -120,9 +130,10 @@ impl<'a> StoreView<'a> {
     /// The same obstacle, for one that was gathered from this view and then kept in memory. The compiler can see
     /// again which properties it cannot have.
     #[inline(always)]
-    pub fn trimmed<L: Lanes>(&self, obstacle: &Obstacle<L>) -> Obstacle<L> {
+    pub fn trimmed<L: Lanes>(&self, obstacle: &Obstacle<'a, L>) -> Obstacle<'a, L> {
         Obstacle {
             core: OrientedBox { frame: self.if_has(Features::ROTATED, obstacle.core.frame), ..obstacle.core },
+            triangles: self.if_has(Features::TRIANGLE, obstacle.triangles),
             rounding: self.if_has(Features::ROUNDED | Features::ONE_WAY, obstacle.rounding),
             one_way: self.if_has(Features::ONE_WAY, obstacle.one_way),
             absorbs: self.if_has(Features::ABSORBS, obstacle.absorbs),
@@ -142,13 +153,13 @@ impl<'a> StoreView<'a> {
         OrientedBox::aligned(self.gather(Field::Edges, ids))
     }
 
-    pub fn obstacle(&self, id: u32) -> Obstacle<f32> {
+    pub fn obstacle(&self, id: u32) -> Obstacle<'a, f32> {
         self.obstacles(Wrapping(id))
     }
 
     pub(super) fn record(&self, id: u32) -> Record {
-        let quads = Field::ALL.map(|field| field.read(&self.columns, id));
-        Record { quads, features: Features(self.features_by_id[id as usize]), layers: self.layers[id as usize] }
+        let features = Features(self.features_by_id[id as usize]);
+        Record::read(&self.columns, self.triangles, id, features, self.layers[id as usize])
     }
 
     /// The colliders' own materials, with `default` for what they leave open.

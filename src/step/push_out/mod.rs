@@ -1,11 +1,12 @@
 //! Moving a particle out of what it overlaps, before its step.
 //!
-//! A centre that is inside fixed colliders first leaves their union. Then each pass finds the overlap that matters
+//! A centre that is inside fixed colliders first leaves their union, as one in a moving polygon leaves that. Then each pass finds the overlap that matters
 //! most, and pushes the particle out along its normal. The push is swept, so it cannot put the particle through a wall
 //! that would win a squeeze. If such a wall blocks it, the next push slides along that wall.
 
 mod energy;
 mod overlap;
+mod polygons;
 mod slide;
 mod sweep;
 mod thin_walls;
@@ -21,6 +22,7 @@ use crate::memory::ShortList;
 use crate::query::{Route, Sealed, Solid};
 use energy::{after_climbing, first_push};
 use overlap::{Overlap, first_overlap};
+use polygons::{leave_polygon, moving_triangle_around};
 use slide::{has_come_far, slide};
 use sweep::{along, is_run_over, sweep, sweep_push};
 use thin_walls::off_thin_walls;
@@ -39,20 +41,33 @@ pub(super) fn push_out(scene: &Scene<'_>, rules: &Rules<f32>, flight: Flight<f32
     let mut wall = None::<Touch>;
     // The colliders that no push can free the particle from, and that pass over it.
     let mut passing = ShortList::<u32, PASSES>::default();
+    let mut passing_polygon = None::<Obstacle<f32>>;
     let mut only_skin = true;
     let mut normal = Vec2::zero();
     for pass in 0..PASSES {
-        let Some(overlap) = first_overlap(scene, rules, &cast_from(disc), &passing) else { break };
+        let is_passing = |id, obstacle: &Obstacle<f32>| {
+            passing.contains(&id) || passing_polygon.is_some_and(|polygon| polygon.moves_like(obstacle))
+        };
+        let Some(overlap) = first_overlap(scene, rules, &cast_from(disc), &is_passing) else { break };
         normal = overlap.touch.side.surface.normal;
         only_skin &= overlap.gap > 0.0 && !overlap.touch.moves;
         if pass == 0 && is_inside(&overlap, disc.radius) {
-            let Some(center) = escape(Solid { scene, with_one_way: false }, disc, &overlap, sealed) else {
+            let Some(center) = escape(Solid::walls(scene), disc, &overlap, sealed) else {
                 return flight.at(Vec2::zero()).stopped();
             };
             disc.center = center;
             continue;
         }
         let cast = cast_from(disc);
+        if let Some(id) = moving_triangle_around(scene, &overlap, &cast) {
+            let polygon = overlap.obstacle;
+            match leave_polygon(scene, rules, overlap, &cast, id, sealed) {
+                Some(center) => disc.center = center,
+                None => passing_polygon = Some(polygon),
+            }
+            wall = None;
+            continue;
+        }
         let displacement = match wall {
             _ if is_run_over(scene, rules, &overlap, &cast) => None,
             None => Some(first_push(&overlap, flight.start_velocity, rules.gravity)),
@@ -98,15 +113,12 @@ pub(super) fn mend_skin(scene: &Scene<'_>, flight: Flight<f32>, id: u32) -> Flig
     Flight { cast: Cast { disc: Disc { center, ..cast.disc }, ..cast }, ..flight }
 }
 
-/// Whether the centre is in the solid. Unless the particle is a point, a centre within a unit of the solid counts too,
-/// as it may be in a crack.
-fn is_inside(overlap: &Overlap, radius: f32) -> bool {
-    let crack = if overlap.skin.is_point(radius) { 0.0 } else { overlap.skin.0 };
-    overlap.is_solid() && overlap.gap + radius <= crack
+/// Whether the centre is in the solid, or in a crack of that.
+fn is_inside(overlap: &Overlap<'_>, radius: f32) -> bool {
+    overlap.is_solid() && overlap.gap + radius <= overlap.crack(radius)
 }
 
-/// Where a centre inside the fixed colliders goes: to the nearest position where its circle fits, or else to the
-/// nearest where the centre alone does.
+/// Where a centre inside the fixed colliders goes, unless all that have it are sealed in.
 fn escape(solid: Solid<'_>, disc: Disc<f32>, deepest: &Overlap, sealed: &mut Sealed) -> Option<Vec2<f32>> {
     let mut start = Some(deepest.touch.id).filter(|&id| !solid.is_sealed(id, sealed));
     if start.is_none() {
@@ -116,6 +128,12 @@ fn escape(solid: Solid<'_>, disc: Disc<f32>, deepest: &Overlap, sealed: &mut Sea
             }
         });
     }
-    let exit = |clearance| solid.exit(disc.center, clearance, start?, Route::Near);
+    nearest_exit(solid, disc, start?, sealed)
+}
+
+/// For a centre in the collider `id`: the nearest position where its circle fits, or else the nearest where the centre
+/// alone does.
+fn nearest_exit(solid: Solid<'_>, disc: Disc<f32>, id: u32, sealed: &mut Sealed) -> Option<Vec2<f32>> {
+    let mut exit = |clearance| solid.exit(disc.center, clearance, id, Route::Near, sealed);
     exit(disc.radius).or_else(|| exit(0.0)).map(|exit| exit.position)
 }

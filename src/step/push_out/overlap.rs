@@ -10,15 +10,17 @@ use crate::step::first_impact::{SqueezeKey, Touch};
 pub(super) const SNUG_UNITS: f32 = 16.0;
 
 /// A collider that a particle is too close to.
-pub(super) struct Overlap {
+pub(super) struct Overlap<'a> {
     pub touch: Touch,
-    pub obstacle: Obstacle<f32>,
+    pub obstacle: Obstacle<'a, f32>,
     /// Negative if more than the skin is lost.
     pub gap: f32,
     pub skin: Skin<f32>,
+    /// Whether the collider stands for a whole polygon, which moves and has the centre.
+    pub is_in_polygon: bool,
 }
 
-impl Overlap {
+impl Overlap<'_> {
     /// How far the particle is from where a push leaves it.
     pub fn depth(&self) -> f32 {
         self.skin.rest_radius(0.0) - self.gap
@@ -35,7 +37,17 @@ impl Overlap {
 
     /// Whether the centre is in a mover.
     pub fn is_deep_in_mover(&self, radius: f32) -> bool {
-        self.touch.moves && self.gap + radius < 0.0 && !self.is_snug()
+        self.is_in_polygon || (self.touch.moves && self.gap + radius < 0.0 && !self.is_snug())
+    }
+
+    /// A centre this near to the collider may be in a crack between that and the next. A point is, only if it was born
+    /// there between triangles.
+    pub fn crack(&self, radius: f32) -> f32 {
+        match self.skin.is_point(radius) {
+            false => self.skin.0,
+            true if self.obstacle.is_triangle() => self.skin.birth_distance(radius, &self.obstacle.core),
+            true => 0.0,
+        }
     }
 
     /// Whether it is a part of the solid that the fixed colliders make up.
@@ -45,12 +57,12 @@ impl Overlap {
 }
 
 /// The overlap with the collider that would win a squeeze, and among fixed ones the deepest.
-pub(super) fn first_overlap(
-    scene: &Scene<'_>,
+pub(super) fn first_overlap<'a>(
+    scene: &Scene<'a>,
     rules: &Rules<f32>,
     cast: &Cast<f32>,
-    passing: &[u32],
-) -> Option<Overlap> {
+    is_passing: &dyn Fn(u32, &Obstacle<f32>) -> bool,
+) -> Option<Overlap<'a>> {
     let order = |overlap: &Overlap| {
         let SqueezeKey { moves, is_passing, normal_speed, .. } = overlap.touch.squeeze_key(rules);
         (moves, is_passing, normal_speed, !overlap.is_solid(), -overlap.depth(), overlap.touch.id)
@@ -60,10 +72,11 @@ pub(super) fn first_overlap(
     scene.visit_near(center, half, &mut |id| {
         let obstacle = scene.colliders.obstacle(id);
         let pair @ CastPair { skin, .. } = CastPair::in_step(cast, &obstacle, scene.dt);
-        if pair.needs_push() && !passing.contains(&id) {
+        if pair.needs_push() && !is_passing(id, &obstacle) {
             let (normal, gap) = pair.way_out();
             let surface = Surface { normal, velocity: obstacle.velocity_at(cast.disc.center, 0.0) };
-            let overlap = Overlap { touch: Touch::new(scene, rules, cast, id, surface), obstacle, gap, skin };
+            let touch = Touch::new(scene, rules, cast, id, surface);
+            let overlap = Overlap { touch, obstacle, gap, skin, is_in_polygon: false };
             if overlap.depth() > 0.0 && first.as_ref().is_none_or(|first| order(&overlap) < order(first)) {
                 first = Some(overlap);
             }

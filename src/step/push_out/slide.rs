@@ -2,7 +2,7 @@
 
 use super::overlap::{Overlap, SNUG_UNITS};
 use super::sweep::along;
-use crate::geometry::{Cast, Disc, Separation, Skin, Surface, Vec2, Wedge, tilt};
+use crate::geometry::{Cast, Disc, Skin, Surface, Vec2, Wedge, tilt};
 use crate::lanes::Lanes;
 use crate::step::first_impact::{Touch, impact_one};
 
@@ -58,8 +58,7 @@ fn longest_slide(size: f32, skin: Skin<f32>) -> f32 {
 /// Each normal is off the narrowest line by half of the `gain`, so the gap narrows by another `radius * (gain / 2)² /
 /// 2`.
 fn is_slipping_past(overlap: &Overlap, gain: f32, Disc { center, radius }: Disc<f32>) -> bool {
-    let core = &overlap.obstacle.core;
-    let is_at_corner = tilt(Separation::of(core.local_point(center), core).normal) > 0.0;
+    let is_at_corner = tilt(overlap.obstacle.separation(center).normal) > 0.0;
     let narrowing = overlap.obstacle.grown(radius) * gain * gain / 8.0;
     is_at_corner && overlap.is_snug() && narrowing <= overlap.skin.units(SNUG_UNITS) && !overlap.skin.is_point(radius)
 }

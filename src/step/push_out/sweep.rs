@@ -33,7 +33,8 @@ pub(super) fn sweep_push(
         Touch::new(scene, rules, push, id, Surface { normal, velocity: other.velocity_at(push.disc.center, 0.0) })
     };
     let impact = |id, other: &Obstacle<f32>| {
-        let hit = impact_one(push, &other.frozen(), 1.0, false).filter(|_| id != overlap.touch.id)?;
+        let is_own = id == overlap.touch.id || (overlap.is_in_polygon && other.moves_like(&overlap.obstacle));
+        let hit = impact_one(push, &other.frozen(), 1.0, false).filter(|_| !is_own)?;
         let gives_way = if other.moves() {
             let other = touch(id, other, hit.normal);
             let closes_in = other.side.surface.is_approached_at(overlap.touch.side.surface.velocity);

@@ -60,7 +60,7 @@ pub(super) fn off_thin_walls(scene: &Scene<'_>, rules: &Rules<f32>, flight: &Fli
 fn born_on(cast: &Cast<f32>, obstacle: &Obstacle<f32>) -> Option<Skin<f32>> {
     // The end time of 0 leaves a mover's displacement out of the skin, as that may be longer than in the last step.
     let CastPair { skin, .. } = CastPair::in_step(cast, obstacle, 0.0);
-    let Separation { distance, .. } = Separation::of(obstacle.core.local_point(cast.disc.center), &obstacle.core);
+    let Separation { distance, .. } = obstacle.separation(cast.disc.center);
     (distance <= skin.birth_distance(cast.disc.radius, &obstacle.core)).then_some(skin)
 }
 

@@ -193,7 +193,7 @@ impl<L: Lanes> Neighbours<L> {
 
     /// What the name at some `index` stands for. The `colliders` are those of the scene, perhaps with fewer features.
     #[inline(always)]
-    pub fn obstacle(&self, index: usize, scene: &Scene<'_>, colliders: &StoreView<'_>) -> Obstacle<L> {
+    pub fn obstacle<'a>(&self, index: usize, scene: &Scene<'_>, colliders: &StoreView<'a>) -> Obstacle<'a, L> {
         let is_fixed = if index < self.baked { Features::MOVES } else { Features::NONE };
         scene.obstacles(&colliders.ignoring(is_fixed), self.names[index])
     }
@@ -225,7 +225,7 @@ impl<L: Lanes> Neighbours<L> {
 impl Scene<'_> {
     /// What some names stand for. The `colliders` are those of the scene, perhaps with fewer features.
     #[inline(always)]
-    pub fn obstacles<L: Lanes>(&self, colliders: &StoreView<'_>, names: Name<L>) -> Obstacle<L> {
+    pub fn obstacles<'a, L: Lanes>(&self, colliders: &StoreView<'a>, names: Name<L>) -> Obstacle<'a, L> {
         let mut obstacle = colliders.obstacles(names.ids());
         if self.shortest_tile.is_some() {
             names.extend(&mut obstacle);
