@@ -61,6 +61,17 @@ fn features(criterion: &mut Criterion) {
     }
 }
 
+fn triangles(criterion: &mut Criterion) {
+    for (name, scene, segments) in support::triangles::levels(PARTICLES) {
+        for phase in Phase::ALL {
+            let [with, without] = &support::triangles::with_and_without(&scene, &segments, phase);
+            let mut group = group(criterion, &format!("triangles/{name}/{}", phase.name()), PARTICLES);
+            time(&mut group, "as segments", Backend::detect(), without);
+            Backend::available().for_each(|backend| time(&mut group, backend.name(), backend, with));
+        }
+    }
+}
+
 fn layouts(criterion: &mut Criterion) {
     for phase in [Phase::Flying, Phase::Falling] {
         let frame @ Frame { level, swarm, response } = &Frame::new(&tiles(), phase);
@@ -113,5 +124,5 @@ fn removal(criterion: &mut Criterion) {
     }
 }
 
-criterion_group!(benches, four_frames, designs, features, layouts, removal);
+criterion_group!(benches, four_frames, designs, features, triangles, layouts, removal);
 criterion_main!(benches);

@@ -1,5 +1,5 @@
-//! SIMD batch collision of circles against axis-aligned and rotated rectangles, for particle systems and bullet-hell
-//! games.
+//! SIMD batch collision of circles against axis-aligned and rotated rectangles, and against triangles, for particle
+//! systems and bullet-hell games.
 //!
 //! ```
 //! use circle_rect as cr;

@@ -96,8 +96,8 @@ fn what_is_born_inside_leaves_by_the_shortest_way_also_while_it_spins() {
         rock.step(&mut swarm, Response::default());
         for ((before, after), depth) in born.sparks().zip(swarm.sparks()).zip(depths) {
             assert!(rock.distance(after.position) >= radius, "round {round}: {before:?} became {after:?}");
-            // A way out ends eight units of skin off a face. A point may then be carried, and a ball may have to go on to
-            // where a notch is wide enough for it.
+            // A way out ends eight units of skin off a face. A point may then be carried, and a ball may have to go on
+            // to where a notch is wide enough for it.
             let way = length(minus(wide(after.position), wide(before.position))) as f32;
             let is_short = way <= depth + radius * 30.0 + 100.0 * rock.pose.skin(120.0) + rock.rate * DT * 600.0;
             assert!(is_short, "round {round}: {before:?} became {after:?}, from a depth of {depth}");

@@ -125,6 +125,42 @@ fn format_3_as_json_and_as_bytes() {
     assert_eq!(postcard::to_allocvec(&saved_3()).unwrap(), bytes);
 }
 
+type SavedTriangles = ([Collider; 2], RectIndex, u8);
+
+/// A triangle with only the properties of format 1 and one with more, which have then advanced in a level.
+fn saved_triangles() -> SavedTriangles {
+    let slope = Collider::triangle([[1000.0, 0.0], [1016.0, 0.0], [1016.0, 8.0]]);
+    let blade =
+        Collider::triangle([[0.0, 9.0], [0.0, -9.0], [40.0, 0.0]]).with_rounding(0.5).with_spin(2.0, [1.0, 0.0]);
+    let colliders = [slope.with_layers(6).with_velocity([0.05, -7.0]), blade];
+    let mut level = RectIndex::new([slope, colliders[0], edges(0.0, 0.0, 1.0, 1.0).into(), blade]).unwrap();
+    level.advance(0.1).unwrap();
+    (colliders, level, 7)
+}
+
+#[test]
+fn triangles_in_format_3() {
+    let (text, saved) = (include_str!("fixtures/format_3_triangles.json"), saved_triangles());
+    assert_eq!(from_str::<SavedTriangles>(text).unwrap(), saved);
+    assert_eq!(from_str::<Value>(&to_string(&saved).unwrap()).unwrap(), from_str::<Value>(text).unwrap());
+    let bytes = include_bytes!("fixtures/format_3_triangles.postcard");
+    assert_eq!(postcard::from_bytes::<SavedTriangles>(bytes).unwrap(), saved);
+    assert_eq!(postcard::to_allocvec(&saved).unwrap(), bytes);
+    assert!((0..bytes.len()).all(|len| postcard::from_bytes::<SavedTriangles>(&bytes[..len]).is_err()));
+
+    // A level in which nothing has moved is of format 3 too, and none of these reads too much.
+    let fixed = (RectIndex::new([saved.0[1]]).unwrap(), 7_u8);
+    assert!(to_string(&fixed).unwrap().contains(r#""format":3"#));
+    assert_eq!(postcard::from_bytes::<(RectIndex, u8)>(&postcard::to_allocvec(&fixed).unwrap()).unwrap(), fixed);
+    for collider in saved.0 {
+        let nested = (vec![Tagged::Peg { collider }, Tagged::Bare(collider)], Untagged::Peg(collider), saved.1.clone());
+        let mut cbor = Vec::new();
+        ciborium::into_writer(&nested, &mut cbor).unwrap();
+        assert_eq!(nested, ciborium::from_reader(&cbor[..]).unwrap());
+        assert_eq!(nested, rmp_serde::from_slice(&rmp_serde::to_vec(&nested).unwrap()).unwrap());
+    }
+}
+
 #[test]
 fn a_lift_that_has_stopped_is_stored_with_its_residue() {
     let (mut level, _) = saved_3();
@@ -247,8 +283,8 @@ fn what_has_a_default_may_be_left_out() {
     assert_eq!(typed, Response::new(0.5, 0.0).with_gravity([0.0, -9.0]));
 }
 
-/// Read as an `f64`, the shortest digits of this `f32` fall exactly between it and the next. CI also runs this file with
-/// serde_json's `float_roundtrip` and `arbitrary_precision`, which any crate in a build can turn on.
+/// Read as an `f64`, the shortest digits of this `f32` fall exactly between it and the next. CI also runs this file
+/// with serde_json's `float_roundtrip` and `arbitrary_precision`, which any crate in a build can turn on.
 #[test]
 fn a_float_is_rounded_once() {
     let tricky = Circle::new([7.038531e-26, -7.038531e-26], 7.038531e-26);
@@ -260,6 +296,7 @@ fn a_bad_level_is_refused_with_its_cause() {
     let member = |id: u32, x| {
         format!(r#"{{"id": {id}, "collider": {{"shape": {{"aligned": {{"min": [{x}, 0], "max": [4, 2]}}}}}}}}"#)
     };
+    let triangle = |last| format!(r#"{{"id": 0, "collider": {{"shape": {{"triangle": [[0, 0], [1, 0], {last}]}}}}}}"#);
     let (first, second) = (member(0, "0"), member(1, "0"));
     for (colliders, rest, cause) in [
         (format!("{first}, {}", member(1, r#""nan""#)), "", "rectangle 1 has a NaN"),
@@ -271,6 +308,14 @@ fn a_bad_level_is_refused_with_its_cause() {
         (first.clone(), r#", "format": 99"#, "format 99"),
         (first.clone(), r#", "pivots": [{"id": 0, "residue": [1e-9, 0]}]"#, "residue of collider 0"),
         (first.clone(), r#", "pivots": [{"id": 5, "residue": [0, 0]}]"#, "residue of collider 5"),
+        (first.clone(), r#", "corners": [{"id": 0, "residue": [[1e-9, 0], [0, 0], [0, 0]]}]"#, "residue of collider 0"),
+        (triangle(r#"[0, "inf"]"#), "", "corner of collider 0"),
+        (triangle("[0, 1], [1, 1]"), "", "line 1"),
+        (
+            triangle("[0, 1]"),
+            r#", "corners": [{"id": 0, "residue": [[0, 0], [0.1, 0], [0, 0]]}]"#,
+            "residue of collider 0",
+        ),
         (first.replace("}}}", r#"}}, "rounding": -1}"#), "", "rounding of collider 0"),
         (first.replace("}}}", r#"}}}, "residue": [9, 0, 0, 0]"#), "", "residue of collider 0"),
     ] {

@@ -8,6 +8,7 @@ pub mod common;
 pub mod features;
 pub mod options;
 pub mod plain;
+pub mod triangles;
 
 use std::time::{Duration, Instant};
 

@@ -7,14 +7,14 @@ use std::path::Path;
 
 use circle_rect as cr;
 
-use super::Swarm;
+use super::{Swarm, sides};
 
 /// Every third frame at 60 a second is a picture each five hundredths.
 const FRAMES_A_PICTURE: u32 = 3;
 const HUNDREDTHS_A_PICTURE: u16 = 5;
 
-/// The background, six densities of particles, and walls.
-const PALETTE: [[u8; 3]; 8] = [
+/// The background, six densities of particles, and the outline and the inside of a collider.
+const PALETTE: [[u8; 3]; 9] = [
     [13, 17, 28],
     [70, 38, 74],
     [128, 48, 84],
@@ -23,9 +23,11 @@ const PALETTE: [[u8; 3]; 8] = [
     [252, 188, 80],
     [255, 244, 200],
     [120, 170, 210],
+    [48, 74, 104],
 ];
 const DENSEST: u32 = 6;
-const WALL: u8 = 7;
+const OUTLINE: u8 = 7;
+const INSIDE: u8 = 8;
 
 pub struct Picture {
     encoder: gif::Encoder<BufWriter<File>>,
@@ -33,7 +35,7 @@ pub struct Picture {
     height: usize,
     /// A pixel's side in the world, whose origin is the lower left corner.
     side: f32,
-    /// A circle for each pixel, so that the crate itself can say where the walls are.
+    /// A point for each pixel, so that the crate itself can say what covers it.
     pixels: cr::Circles,
     /// How many particles make the fourth colour. Each doubling is one colour brighter.
     middling: u32,
@@ -47,9 +49,8 @@ impl Picture {
         let mut encoder = gif::Encoder::new(BufWriter::new(file), width as u16, height as u16, PALETTE.as_flattened())?;
         encoder.set_repeat(gif::Repeat::Infinite)?;
 
-        let pixel = |at: usize| {
-            cr::Circle::new([at % width, height - 1 - at / width].map(|i| (i as f32 + 0.5) * side), side * 0.55)
-        };
+        let pixel =
+            |at: usize| cr::Circle::new([at % width, height - 1 - at / width].map(|i| (i as f32 + 0.5) * side), 0.0);
         let (pixels, middling) = ((0..width * height).map(pixel).collect(), (count / 20_000).max(1) as u32);
         Ok(Self { encoder, width, height, side, pixels, middling })
     }
@@ -80,9 +81,9 @@ impl Picture {
         if !frame.is_multiple_of(FRAMES_A_PICTURE) {
             return Ok(());
         }
-        let ([x, y, _], mut covered) = (self.pixels.columns(), cr::CirclePairs::new());
-        cr::batch_cross_pairs(&circles, &cr::CircleSlices::uniform(x, y, 0.0)?, &mut covered)?;
-        let mut colours = vec![0; x.len()];
+        let mut covered = cr::CirclePairs::new();
+        cr::batch_cross_pairs(&circles, &self.pixels, &mut covered)?;
+        let mut colours = vec![0; self.pixels.len()];
         covered.iter().for_each(|&[row, pixel]| colours[pixel as usize] = shades[row as usize]);
         self.write(colours, level)
     }
@@ -90,9 +91,23 @@ impl Picture {
     fn write(&mut self, mut colours: Vec<u8>, level: &cr::RectIndex) -> Result<(), Box<dyn Error>> {
         let mut walls = cr::HitMask::new();
         cr::batch_intersect(&self.pixels, level, &mut walls)?;
-        walls.iter_hits().for_each(|at| colours[at] = WALL);
+        walls.iter_hits().for_each(|at| colours[at] = INSIDE);
+        for (_, collider) in level.iter() {
+            sides(&Vec::from_iter(collider.outline())).for_each(|ends| self.draw_line(ends, &mut colours));
+        }
         let picture = gif::Frame::from_indexed_pixels(self.width as u16, self.height as u16, colours, None);
         Ok(self.encoder.write_frame(&gif::Frame { delay: HUNDREDTHS_A_PICTURE, ..picture })?)
+    }
+
+    fn draw_line(&self, ends: [[f32; 2]; 2], colours: &mut [u8]) {
+        let [[ax, ay], [bx, by]] = ends.map(|end| end.map(|at| at / self.side));
+        let steps = (bx - ax).abs().max((by - ay).abs()).ceil().max(1.0);
+        for share in (0..=steps as u32).map(|step| step as f32 / steps) {
+            let (column, row) = (ax + (bx - ax) * share, ay + (by - ay) * share);
+            if (0.0..self.width as f32).contains(&column) && (0.0..self.height as f32).contains(&row) {
+                colours[(self.height - 1 - row as usize) * self.width + column as usize] = OUTLINE;
+            }
+        }
     }
 
     pub fn finish(self) -> Result<(), Box<dyn Error>> {

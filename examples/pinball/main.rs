@@ -1,5 +1,5 @@
-//! Tens of thousands of balls on a pinball table, with a curved wall of no thickness, pegs, bumpers, a one-way gate, a
-//! belt, flippers and a drain.
+//! Tens of thousands of balls on a pinball table, with a curved wall of no thickness, pegs, bumpers, triangular
+//! slingshots, a one-way gate, a belt, flippers and a drain.
 
 #[path = "../common/mod.rs"]
 mod common;

@@ -54,11 +54,15 @@ impl Table {
             (0..4).flat_map(|row| (row / 2..12 - row).map(move |column| cr::Collider::circle(peg(row, column), 3.0)));
         let bumpers = [[110.0, 380.0], [195.0, 335.0], [280.0, 380.0]]
             .map(|at| cr::Collider::circle(at, 22.0).with_restitution(1.25));
+        let slingshots =
+            [[[60.0, 230.0], [60.0, 190.0], [115.0, 150.0]], [[330.0, 260.0], [330.0, 190.0], [275.0, 150.0]]]
+                .map(|corners| cr::Collider::triangle(corners).with_rounding(3.0).with_restitution(1.1));
         let lane = cr::Collider::capsule([LANE, 190.0], [LANE, 440.0], 0.0);
         let gate = cr::Collider::capsule([LANE, 440.0], [408.0, 460.0], 0.5).with_one_way([0.0, 1.0]);
         let belt =
             cr::Collider::capsule([10.0, 262.0], [140.0, 270.0], 4.0).with_surface_speed(160.0).with_friction(1.0);
-        let mut level = cr::RectIndex::new(wall.chain(pegs).chain(bumpers).chain([lane, gate, belt]))?;
+        let mut level =
+            cr::RectIndex::new(wall.chain(pegs).chain(bumpers).chain(slingshots).chain([lane, gate, belt]))?;
 
         let drain =
             level.insert(cr::Collider::new(cr::Rect::from_xywh(125.0, 10.0, 140.0, 8.0)).with_absorbing(true))?;

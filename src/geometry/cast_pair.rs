@@ -13,8 +13,8 @@ use crate::lanes::{Lanes, inlined, unlikely};
 const MIN_ANGLE: f32 = 1.0 / 1024.0;
 /// Two lengths that differ by more than this have different squares, even where those are subnormal.
 pub(crate) const UNDERFLOW: f32 = 1e-22;
-/// A triangle's face is chosen so many units inside the radius of a touch. The rest of that unit keeps the choice outside
-/// the triangle itself.
+/// A triangle's face is chosen so many units inside the radius of a touch. The rest of that unit keeps the choice
+/// outside the triangle itself.
 const PROBE_UNITS: f32 = 0.75;
 
 /// A cast and an obstacle a lane, seen from the obstacle.

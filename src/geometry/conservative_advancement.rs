@@ -117,7 +117,8 @@ impl<L: Lanes> ConservativeAdvancement<'_, L> {
             let straight = spare / ((-velocity.dot(normal)).larger(L::select(blocks, L::zero(), speed)) + core_speed);
             let mut safe = curved.larger(straight);
             if let (Some(triangles), Some(one_way)) = (obstacle.triangles, &one_way) {
-                // Beyond the end of a sharp face the next one may be nearer, but it starts no nearer than this one ends.
+                // Beyond the end of a sharp face the next one may be nearer, but it starts no nearer than this one
+                // ends.
                 let to_corner = Separation::of(local, part).distance.larger(skin.units(0.5)) / (speed + core_speed);
                 safe = L::select(
                     triangles.lanes & one_way.past_end(core, local).positive(),

@@ -1,9 +1,9 @@
 //! A triangle, which the formulas meet one *face* at a time.
 //!
 //! A face is a segment, and so a rectangle with no height in a frame of its own. The triangle is convex, so one face
-//! answers any question: that which a point is furthest beyond. For a moving centre, that point is where its path enters
-//! the triangle that is grown with sharp corners. If it is then level with no face it is near a corner, where it meets
-//! that corner's circle or nothing, and both faces there have this circle.
+//! answers any question: that which a point is furthest beyond. For a moving centre, that point is where its path
+//! enters the triangle that is grown with sharp corners. If it is then level with no face it is near a corner, where it
+//! meets that corner's circle or nothing, and both faces there have this circle.
 //!
 //! Three choices keep rounding from opening holes:
 //! - The point is taken a little further in than a touch, so the face beside it is surely touched by then.
@@ -209,7 +209,8 @@ impl<L: Lanes> Triangle<L> {
     }
 }
 
-/// The face from `origin` to `end`, with its `normal` as the local +y. It reaches `behind` and past its ends by as much.
+/// The face from `origin` to `end`, with its `normal` as the local +y. It reaches `behind` and past its ends by as
+/// much.
 #[inline(always)]
 fn face<L: Lanes>(origin: Vec2<L>, end: Vec2<L>, normal: Vec2<L>, behind: L) -> OrientedBox<L> {
     let axis = -normal.perp();

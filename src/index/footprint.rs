@@ -44,8 +44,8 @@ impl Footprint {
         }
     }
 
-    /// The bounds of the footprint of a triangle, whose `corners` have these bounds and which has this `core` around it.
-    /// Its margins are those of that rectangle.
+    /// The bounds of the footprint of a triangle, whose `corners` have these bounds and which has this `core` around
+    /// it. Its margins are those of that rectangle.
     pub fn bounds_of_triangle(core: &OrientedBox<f32>, corners: Aabb, reach: f32) -> Aabb {
         corners.padded(with_skin(padded(reach, core.max.x + core.max.y), corners.min.abs().larger(corners.max.abs())))
     }
@@ -83,8 +83,8 @@ impl Footprint {
     }
 }
 
-/// A reach that covers the skin of a rotated rectangle. That grows with the distance of its `center` from the origin, on
-/// both axes, and is doubled for a point.
+/// A reach that covers the skin of a rotated rectangle. That grows with the distance of its `center` from the origin,
+/// on both axes, and is doubled for a point.
 #[inline]
 fn with_skin(reach: f32, center: Vec2<f32>) -> f32 {
     reach + center.max_norm() * (3.0 * POSITION_SLACK)

@@ -340,7 +340,8 @@ pub(crate) fn unswitched<L: Lanes, R>(flag: bool, work: impl FnOnce(bool) -> R) 
     if const { L::PREFERRED && cfg!(optimised) } { if flag { work(true) } else { work(false) } } else { work(flag) }
 }
 
-/// Tells the compiler that a branch is seldom taken. It then keeps the spills around that branch's calls out of the others.
+/// Tells the compiler that a branch is seldom taken. It then keeps the spills around that branch's calls out of the
+/// others.
 #[cold]
 #[inline(always)]
 pub(crate) fn unlikely() {}

@@ -6,8 +6,8 @@ use super::{
 use crate::Error;
 use crate::geometry::Vec2;
 
-/// A rectangle or a triangle in a level: perhaps rounded, moving, spinning or one-way, on some layers, and with a surface
-/// of its own.
+/// A rectangle or a triangle in a level: perhaps rounded, moving, spinning or one-way, on some layers, and with a
+/// surface of its own.
 ///
 /// A property out of its range is refused when the collider is used.
 ///
@@ -129,7 +129,7 @@ impl Collider {
     ///
     /// The face that points most along the direction blocks a particle whose centre is on or outside it, and that is
     /// not moving outward. A step lifts such a particle on top. Any other passes. A triangle blocks in
-    /// this way with each face that points along the direction by more than 3.6 degrees.
+    /// this way with each face whose normal is within 86 degrees of the direction.
     #[inline]
     #[must_use]
     pub const fn with_one_way(self, direction: [f32; 2]) -> Self {

@@ -1,5 +1,5 @@
-//! A collider. One with a property that format 1 lacks is marked: in text its shape is called `core`, and in binary it is a
-//! third kind of shape. A triangle is one more kind, which formats 1 and 2 both refuse.
+//! A collider. One with a property that format 1 lacks is marked: in text its shape is called `core`, and in binary it
+//! is a third kind of shape. A triangle is one more kind, which formats 1 and 2 both refuse.
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 

@@ -31,8 +31,11 @@ fn few_particles_survive_the_cull_or_reach_the_general_path_in_the_levels_of_des
         (Design::Merged, [0.08, 0.28, 0.14, 0.014], [0.003, 0.009, 0.003, 0.014]),
         (Design::TwoLayers, [0.08, 0.28, 0.14, 0.007], [0.002, 0.013, 0.002, 0.003]),
         (Design::Furnished, [0.11, 0.33, 0.2, 0.05], [0.006, 0.022, 0.018, 0.05]),
+        (Design::SlopeTiles, [0.11, 0.33, 0.2, 0.05], [0.004, 0.015, 0.017, 0.05]),
         (Design::Movers, [0.14, 0.4, 0.24, 0.14], [0.01, 0.04, 0.018, 0.05]),
         (Design::Hills, [0.013, 0.08, 0.16, 0.02], [0.001; 4]),
+        (Design::SlopedHills, [0.013, 0.08, 0.16, 0.02], [0.001; 4]),
+        (Design::FilledHills, [0.013, 0.08, 0.16, 0.6], [0.002, 0.03, 0.07, 0.6]),
         (Design::FourWalls, [0.002, 0.02, 0.016, 0.001], [0.001; 4]),
     ] {
         let [survivors, general] = shares(&design.scene(2000, 3000, 339), [Work::Survivor, Work::General]);

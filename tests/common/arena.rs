@@ -86,8 +86,8 @@ impl Pose {
         bytemuck::cast([turned([x - self.1[0], y - self.1[1]], -self.0), turned([vx, vy], -self.0)])
     }
 
-    /// A unit of skin is two epsilons of a particle's place or of its offset from a collider's centre, and twice that for
-    /// a point. This is at least as much, within `reach` of the scene's origin.
+    /// A unit of skin is two epsilons of a particle's place or of its offset from a collider's centre, and twice that
+    /// for a point. This is at least as much, within `reach` of the scene's origin.
     pub fn skin(self, reach: f32) -> f32 {
         4.0 * f32::EPSILON * (self.1[0].abs().max(self.1[1].abs()) + 2.0 * reach)
     }

@@ -26,6 +26,8 @@ pub enum Design {
     Movers,
     /// One chain of segments, between two walls.
     Hills,
+    /// The same hills, with a slope tile under each segment.
+    SlopedHills,
     /// The same hills, filled with two tall triangles under each segment.
     FilledHills,
     /// A box of four walls.
@@ -33,7 +35,7 @@ pub enum Design {
 }
 
 impl Design {
-    pub const ALL: [Self; 9] = [
+    pub const ALL: [Self; 10] = [
         Self::Tiles,
         Self::Merged,
         Self::TwoLayers,
@@ -41,6 +43,7 @@ impl Design {
         Self::SlopeTiles,
         Self::Movers,
         Self::Hills,
+        Self::SlopedHills,
         Self::FilledHills,
         Self::FourWalls,
     ];
@@ -54,6 +57,7 @@ impl Design {
             Self::SlopeTiles => "slope tiles",
             Self::Movers => "movers",
             Self::Hills => "hills",
+            Self::SlopedHills => "hills of slope tiles",
             Self::FilledHills => "filled hills",
             Self::FourWalls => "four walls",
         }
@@ -74,6 +78,7 @@ impl Design {
             Self::SlopeTiles => scene.colliders.extend(map.furniture(slope_tile, 0, random)),
             Self::Movers => scene.colliders.extend(map.furniture(segment, 12, random)),
             Self::Hills => scene = hills(scene, |a, b| vec![segment(a, b)], random),
+            Self::SlopedHills => scene = hills(scene, |a, b| vec![slope_tile(a, b)], random),
             Self::FilledHills => {
                 scene = hills(scene, |a, b| quadrangle([a, b, [b[0], -100.0], [a[0], -100.0]]).to_vec(), random);
             }

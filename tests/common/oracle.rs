@@ -122,8 +122,8 @@ fn offset_from_sides(corners: &[Point], point: Point) -> Point {
     sides(corners).map(offset_from_side).min_by(|a, b| dot(*a, *a).total_cmp(&dot(*b, *b))).unwrap()
 }
 
-/// The `distance` to a convex shape along a line is convex. So a ternary search finds its least value, and bisection the
-/// moment before that at which it equals the radius.
+/// The `distance` to a convex shape along a line is convex. So a ternary search finds its least value, and bisection
+/// the moment before that at which it equals the radius.
 fn first_time_within(distance: impl Fn(f64) -> f64, radius: f64, dt: f64) -> Option<f64> {
     let (mut low, mut high) = (0.0, dt);
     for _ in 0..90 {

@@ -14,6 +14,8 @@ mod plain;
 mod race;
 mod rivals;
 mod table;
+#[path = "../../support/triangles.rs"]
+mod triangles;
 
 use std::error::Error;
 use std::fs;
@@ -37,6 +39,8 @@ fn main() -> Result<(), Box<dyn Error>> {
         frames::two_threads(),
         frames::backends(),
         frames::features(),
+        jobs::triangles::against_segments(),
+        jobs::triangles::against_parry(),
         queries::pairs(),
         queries::first_impacts(),
         queries::rays(),

@@ -8,7 +8,7 @@ use core::cell::Cell;
 
 use crate::geometry::{Aabb, Disc, Vec2};
 use crate::index::grid::Layout;
-use crate::index::store::Store;
+use crate::index::store::{Features, Store};
 use crate::index::tree::Tree;
 use crate::lanes::Lanes;
 use crate::memory::ShortList;
@@ -24,6 +24,8 @@ const OFF_SURFACE: f32 = 1.0 / 1024.0;
 /// A table that is over its budget may have larger cells, up to so many times the thickness of its colliders. With
 /// still larger ones a grid is as fast.
 const MAX_THICKNESSES: f32 = 2.0;
+/// The slivers of a polygon crowd the lists of a grid, so among triangles cells of so many spacings are still faster.
+const MAX_SPACINGS_OF_TRIANGLES: f32 = 4.0;
 
 /// A level of a few colliders still gets about so many cells each way, as the size of a tick decides how near to a wall
 /// the cull can free a circle.
@@ -46,7 +48,10 @@ pub(super) fn choices(
     }
     let finest = distance.min(layout.spacing * libm::sqrtf(members.len() as f32) / MIN_CELLS_ACROSS);
     let best = finest.is_normal().then(|| f32::from_bits(finest.to_bits() & f32::INFINITY.to_bits()));
-    let largest = distance.max(layout.thickness * MAX_THICKNESSES);
+    let mut largest = distance.max(layout.thickness * MAX_THICKNESSES);
+    if members.iter().any(|&id| store.features(id).has(Features::TRIANGLE)) {
+        largest = largest.max(layout.spacing * MAX_SPACINGS_OF_TRIANGLES);
+    }
     core::iter::successors(best, move |size| Some(size * 2.0).filter(|&larger| larger <= largest))
 }
 

@@ -1,4 +1,5 @@
-//! The walls that a way out must not cross. A particle under a press that has stopped must not come out below the floor.
+//! The walls that a way out must not cross. A particle under a press that has stopped must not come out below the
+//! floor.
 
 use super::escape::Escape;
 use crate::geometry::{Cast, CastPair, Disc, Obstacle, OrientedBox, Vec2};

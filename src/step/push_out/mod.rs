@@ -1,8 +1,9 @@
 //! Moving a particle out of what it overlaps, before its step.
 //!
-//! A centre that is inside fixed colliders first leaves their union, as one in a moving polygon leaves that. Then each pass finds the overlap that matters
-//! most, and pushes the particle out along its normal. The push is swept, so it cannot put the particle through a wall
-//! that would win a squeeze. If such a wall blocks it, the next push slides along that wall.
+//! A centre that is inside fixed colliders first leaves their union, as one in a moving polygon leaves that. Then each
+//! pass finds the overlap that matters most, and pushes the particle out along its normal. The push is swept, so it
+//! cannot put the particle through a wall that would win a squeeze. If such a wall blocks it, the next push slides
+//! along that wall.
 
 mod energy;
 mod overlap;

@@ -1,4 +1,5 @@
-//! A centre in a polygon that moves. Its triangles would hand the particle to each other, so it leaves them all at once.
+//! A centre in a polygon that moves. Its triangles would hand the particle to each other, so it leaves them all at
+//! once.
 
 use super::overlap::Overlap;
 use super::sweep::{along, is_run_over, sweep_push};

@@ -17,7 +17,7 @@ use crate::rivals::tile_loop::TileMap;
 use crate::table::Table;
 
 /// Our step, in calls of `per_call` particles.
-fn ours(Frame { level, response, .. }: &Frame, per_call: usize) -> Entrant<'_, Swarm> {
+pub fn ours(Frame { level, response, .. }: &Frame, per_call: usize) -> Entrant<'_, Swarm> {
     entrant(move |swarm: &mut Swarm| {
         for mut some in swarm.particles().chunks_mut(per_call) {
             batch_step(&mut some, DT, level, *response, &mut ()).unwrap();

@@ -7,6 +7,7 @@ pub mod queries;
 pub mod rows;
 pub mod single;
 pub mod sleep;
+pub mod triangles;
 
 use circle_rect::Impact;
 
@@ -28,6 +29,13 @@ const CASTERS: [usize; 2] = [parry::BOX_WAYS + parry::BUILDS.len(), 1];
 
 /// The libraries' ways to find each particle's first impact in a frame.
 fn casters<'a>(level: &Level, swarm: &'a Swarm) -> Vec<Entrant<'a, Vec<Impact>>> {
+    let mut entrants = parry_casters(level, swarm);
+    let (tree, bodies) = (box2d::Tree::new(level), Vec::from_iter(level.colliders.iter().map(box2d::Body::new)));
+    entrants.push(entrant(move |out| first_impacts(swarm, DT, out, |spark| tree.cast(&bodies, spark, DT))));
+    entrants
+}
+
+fn parry_casters<'a>(level: &Level, swarm: &'a Swarm) -> Vec<Entrant<'a, Vec<Impact>>> {
     let mut entrants = Vec::new();
     let bodies = || Vec::from_iter(level.colliders.iter().map(parry::Body::new));
     for tree in Parry::for_box_queries(level) {
@@ -39,7 +47,5 @@ fn casters<'a>(level: &Level, swarm: &'a Swarm) -> Vec<Entrant<'a, Vec<Impact>>>
         entrants
             .push(entrant(move |out| first_impacts(swarm, DT, out, |spark| tree.cast_best_first(&bodies, spark, DT))));
     }
-    let (tree, bodies) = (box2d::Tree::new(level), Vec::from_iter(level.colliders.iter().map(box2d::Body::new)));
-    entrants.push(entrant(move |out| first_impacts(swarm, DT, out, |spark| tree.cast(&bodies, spark, DT))));
     entrants
 }

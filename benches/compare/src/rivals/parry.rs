@@ -5,7 +5,7 @@ use parry2d::bounding_volume::{Aabb, BoundingVolume};
 use parry2d::math::{Pose, Vector};
 use parry2d::partitioning::{Bvh, BvhBuildStrategy, BvhWorkspace};
 use parry2d::query::{PointQuery, Ray, RayCast, ShapeCastOptions, cast_shapes};
-use parry2d::shape::{Ball, Cuboid};
+use parry2d::shape::{Ball, Cuboid, Triangle};
 
 use super::{Bounds, BroadPhase, Level, around, bounds_of};
 use crate::common::swarm::Spark;
@@ -44,16 +44,16 @@ impl Body {
             Shape::Aligned(rect) => (rect.half(), [1.0, 0.0]),
             Shape::Rotated(rect) => (rect.half(), rect.axis()),
         };
-        let shape: Box<dyn parry2d::shape::Shape> = if collider.rounding() > 0.0 {
+        let center = Vector::from(collider.bounds().center());
+        let shape: Box<dyn parry2d::shape::Shape> = if let Some(corners) = collider.corners() {
+            let [a, b, c] = corners.map(|corner| Vector::from(corner) - center);
+            Box::new(Triangle::new(a, b, c))
+        } else if collider.rounding() > 0.0 {
             Box::new(Ball::new(collider.rounding()))
         } else {
             Box::new(Cuboid::new(half.into()))
         };
-        Self {
-            pose: Pose::new(collider.bounds().center().into(), sin.atan2(cos)),
-            velocity: collider.velocity().into(),
-            shape,
-        }
+        Self { pose: Pose::new(center, sin.atan2(cos)), velocity: collider.velocity().into(), shape }
     }
 
     #[inline(always)]

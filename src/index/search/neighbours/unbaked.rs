@@ -2,6 +2,7 @@
 
 use super::{MAX_NAMES, Neighbours, Segment};
 use crate::geometry::Aabb;
+use crate::index::Features;
 use crate::index::cells::Name;
 use crate::index::grid::Grid;
 use crate::index::margins::padded;
@@ -100,7 +101,14 @@ impl<L: Lanes> Neighbours<L> {
         let is_listed = grid.visit_lists::<L>(
             subcells,
             marked,
-            inlined!(|ids, listed| self.push(ids, listed & scene.colliders.may_meet(ids, &bounds, view.dt))),
+            inlined!(|ids, listed| {
+                let mut is_near = listed & scene.colliders.may_meet(ids, &bounds, view.dt);
+                // The slivers of a polygon lie within each other's bounds.
+                if scene.fixed_features.has(Features::TRIANGLE) && L::any(is_near) {
+                    is_near = is_near & !scene.colliders.misses_rotated(ids, &bounds);
+                }
+                self.push(ids, is_near);
+            }),
         );
         self.known = self.known & (is_listed | !marked);
     }
