@@ -4,6 +4,7 @@ mod common;
 
 use circle_rect::*;
 use common::oracle::{Polygon, along, dot, minus, wide};
+use common::polygons::{fan, star};
 use common::random::Random;
 use common::scenes::{DT, Kind, Scene};
 use common::swarm::{Spark, Swarm, spark};
@@ -240,11 +241,16 @@ fn a_step_leaves_room_on_a_small_stack() {
         .into_iter()
         .flat_map(|level| Backend::available().map(move |backend| (level, backend)))
     {
-        let scene = Scene::new(kind, 300, 2000, 1)
+        let mut scene = Scene::new(kind, 300, 2000, 1)
             .with_crates(9)
             .with_movers(movers, 1000.0)
             .with_spinners(3, 9.0)
             .with_outliers(2);
+        // Some particles are born in a polygon that is fixed, and some in one that spins.
+        for (middle, rate) in [([90.0; 2], 0.0), ([200.0; 2], 1.0)] {
+            let rock = fan(middle, &star(middle, 40.0, 7, &mut Random::new(3)));
+            scene.colliders.extend(rock.iter().map(|triangle| triangle.with_spin(rate, middle)));
+        }
         let level = scene.index(1.0);
         let expected = scene.swarm.clone().step(DT, &level, DEAD);
         let (mut sparks, mut impacts) = (Vec::from_iter(scene.swarm.sparks()), Vec::new());

@@ -19,7 +19,8 @@ impl Store {
         if Self::all_can_advance(around, self.motion(id).speed, Features::NONE, dt) {
             return true;
         }
-        let (before, after) = (self.record(id).quads, self.record(id).advanced(dt.into()).quads);
+        let record = self.record(id);
+        let (before, after) = (record.quads, record.advanced(dt.into()).quads);
         let stays = |(before, after): (&f32, &f32)| after.is_finite() || after == before;
         let moved = [Field::Edges, Field::Frame, Field::Pivot].map(|field| field as usize);
         moved.iter().all(|&field| before[field].iter().zip(&after[field]).all(stays))
