@@ -186,6 +186,18 @@ impl Hash {
         self.0 = words.iter().fold(self.0, |hash, &word| (hash ^ u64::from(word)).wrapping_mul(0x100_0000_01B3));
     }
 
+    /// Mixes in what is around the particles, and in their way.
+    fn mix_queries(&mut self, backend: Backend, swarm: &Swarm, level: &RectIndex) {
+        let (mut contacts, mut impacts) = (Vec::new(), Vec::new());
+        let halos = CircleSlices::uniform(&swarm.x, &swarm.y, 3.0).unwrap();
+        backend.contacts(&halos, &level.without_seams(), &mut contacts).unwrap();
+        self.mix(bits(&contacts));
+        backend.nearest(&halos, 9.0, level, &mut contacts).unwrap();
+        self.mix(bits(&contacts));
+        backend.sweep_all(&halos, swarm.velocity(), 0.1, level, &mut impacts).unwrap();
+        self.mix(bits(&impacts));
+    }
+
     /// A change to a pinned hash is a change to users' replays: make it only for a corrected result.
     #[track_caller]
     fn assert_is(&self, pinned: u64, label: &str) {
@@ -220,20 +232,13 @@ fn gravity_and_every_property_of_a_collider_have_a_pinned_hash() {
         colliders.extend(extras.colliders);
         colliders.extend([Collider::circle([99.0, 90.0], 7.0), Collider::capsule([40.0, 60.0], [150.0, 93.0], 0.0)]);
         let (mut level, mut hash) = (RectIndex::new(colliders).unwrap(), Hash::new());
-        let (mut contacts, mut impacts) = (Vec::new(), Vec::new());
         for frame in 0..300 {
             let gravity = [30.0, if frame % 100 < 50 { 400.0 } else { -400.0 }];
             hash.mix(bits(&swarm.step_on(backend, DT, &level, Response::new(0.7, 0.1).with_gravity(gravity))));
             hash.mix(&swarm.motion_bits());
             level.advance(DT).unwrap();
             if frame % 30 == 0 {
-                let halos = CircleSlices::uniform(&swarm.x, &swarm.y, 3.0).unwrap();
-                backend.contacts(&halos, &level.without_seams(), &mut contacts).unwrap();
-                hash.mix(bits(&contacts));
-                backend.nearest(&halos, 9.0, &level, &mut contacts).unwrap();
-                hash.mix(bits(&contacts));
-                backend.sweep_all(&halos, swarm.velocity(), 0.1, &level, &mut impacts).unwrap();
-                hash.mix(bits(&impacts));
+                hash.mix_queries(backend, &swarm, &level);
             }
         }
         hash.assert_is(0x9A8E_CFE3_4B0F_1275, backend.name());
@@ -305,17 +310,11 @@ fn triangles_have_a_pinned_hash() {
             colliders
                 .extend(fan(middle, &star(middle, 25.0, 9, random)).iter().map(|part| part.with_spin(rate, middle)));
         }
-        let (mut level, mut contacts, mut impacts) = (RectIndex::new(colliders).unwrap(), Vec::new(), Vec::new());
+        let mut level = RectIndex::new(colliders).unwrap();
         let options = Options { backend, ..Options::new(DT, Response::new(0.7, 0.1).with_gravity([30.0, -400.0])) };
         for frame in 0..120 {
             if frame % 30 == 0 {
-                let halos = CircleSlices::uniform(&swarm.x, &swarm.y, 3.0).unwrap();
-                backend.contacts(&halos, &level.without_seams(), &mut contacts).unwrap();
-                hash.mix(bits(&contacts));
-                backend.nearest(&halos, 9.0, &level, &mut contacts).unwrap();
-                hash.mix(bits(&contacts));
-                backend.sweep_all(&halos, swarm.velocity(), 0.1, &level, &mut impacts).unwrap();
-                hash.mix(bits(&impacts));
+                hash.mix_queries(backend, &swarm, &level);
             }
             options.step(&mut swarm, &level, None).bits().into_iter().for_each(|words| hash.mix(words));
             hash.mix(&swarm.motion_bits());
