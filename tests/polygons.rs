@@ -225,6 +225,61 @@ fn slope_tiles_are_as_smooth_as_one_slope() {
     }
 }
 
+/// Two triangles with a level top, which meet at a `joint`. The face between them leads to the offset `below` it.
+fn jointed_floor(joint: [f32; 2], below: [f32; 2]) -> [Collider; 2] {
+    [-100.0, 100.0].map(|end| Collider::triangle([[end, 0.0], [0.0, 0.0], below].map(|corner| plus(joint, corner))))
+}
+
+const INNER_FACES: [[f32; 2]; 6] =
+    [[0.0, -16.0], [16.0, -16.0], [-16.0, -16.0], [100.0, -60.0], [-30.0, -100.0], [-200.0, -200.0]];
+
+#[test]
+fn a_slide_is_not_turned_by_the_faces_under_a_joint() {
+    let response = Response::new(0.0, 0.0).with_gravity([0.0, -900.0]);
+    for (at, radius) in [0.0, 1000.0, 20_000.0].into_iter().flat_map(|at| [0.0, 0.1, 0.5].map(|radius| (at, radius))) {
+        for (below, drift) in INNER_FACES.into_iter().flat_map(|below| [(below, 0.0), (below, 20.0)]) {
+            let mut level = index(jointed_floor([at; 2], below).map(|half| half.with_velocity([drift, 0.0])));
+            // Each comes to rest on the floor, and in one step or another starts at every distance from the joint.
+            let speed = |row: u16| if row.is_multiple_of(2) { 120.0f32 } else { -120.0 };
+            let start = |row: u16| [at - speed(row).signum() * (10.0 + f32::from(row) / 1000.0), at + radius + 0.1];
+            let mut swarm: Swarm = (0..2000).map(|row| spark(start(row), [drift + speed(row), 0.0], radius)).collect();
+            swarm.run(10, &mut level, response);
+            for (row, ball) in (0..).zip(swarm.sparks()) {
+                let turn = length(minus(wide(ball.velocity), wide([drift + speed(row), 0.0])));
+                assert!(turn < 0.01, "over {below:?} at {at}, row {row} became {ball:?}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_point_that_is_shot_at_a_joint_bounces_off_the_floor() {
+    for (joint, below) in
+        [[0.0; 2], [64.0, 32.0], [1000.0; 2]].into_iter().flat_map(|at| INNER_FACES.map(|to| (at, to)))
+    {
+        let offsets = Vec::from_iter((-20..=20i8).flat_map(|x| (1..=20).map(move |y| [x, y].map(f32::from))));
+        let mut swarm: Swarm =
+            offsets.iter().map(|&by| spark(plus(joint, by), by.map(|by| by * -120.0), 0.0)).collect();
+        swarm.step(DT, &index(jointed_floor(joint, below)), Response::new(1.0, 0.0));
+        for ([x, y], ball) in offsets.into_iter().zip(swarm.sparks()) {
+            assert_near(ball.velocity, [x * -120.0, y * 120.0], 0.01);
+        }
+    }
+}
+
+#[test]
+fn a_point_on_a_face_between_two_triangles_is_inside() {
+    let mut contacts = Vec::new();
+    for [width, height] in (1..=16u8).flat_map(|x| (1..=16).map(move |y| [x, y].map(|size| f32::from(size) * 8.0))) {
+        let level = index(quadrangle([[0.0, 0.0], [width, 0.0], [width, height], [0.0, height]]));
+        for eighths in 0..=8u8 {
+            let [x, y] = [width, height].map(|size| size * f32::from(eighths) / 8.0);
+            batch_contacts(&Circle::new([x, y], 0.0), &level, &mut contacts).unwrap();
+            assert_eq!(contacts.len(), 2, "({x}, {y}) in {width} by {height}");
+        }
+    }
+}
+
 #[test]
 fn a_particle_runs_from_tiles_over_triangles_and_back() {
     let halves = (4..8)

@@ -9,7 +9,7 @@ use common::oracle::{Outline, along, dot, length, minus, wide};
 use common::polygons::any_corners;
 use common::random::Random;
 use common::scenes::{DT, KINDS, Scene};
-use common::swarm::{Swarm, spark};
+use common::swarm::{Swarm, after, spark};
 use common::{assert_near, circle, edges, index, plus, turned};
 
 const RAMP: [[f32; 2]; 3] = [[0.0, 0.0], [40.0, 0.0], [40.0, 30.0]];
@@ -202,6 +202,16 @@ fn a_one_way_roof_blocks_with_both_slopes_and_nothing_else() {
         let impacts = Swarm::from_iter([-60.0, 60.0].map(through)).step(DT, &roof, Response::STOP);
         assert!(impacts.iter().map(|impact| impact.circle).eq([0]), "{roof:?}: {x}, {vx}, {radius}: {impacts:?}");
         assert!(touches(Circle::new(pose.point([0.0, 5.0]), 0.0), &roof));
+    }
+}
+
+#[test]
+fn a_one_way_spike_does_not_block_with_its_base() {
+    let response = Response::default().with_gravity([0.0, -900.0]);
+    for (height, radius) in [60.0, 100.0, 1000.0].into_iter().flat_map(|height| [(height, 0.0), (height, 0.5)]) {
+        let spike = Collider::triangle([[0.0, 0.0], [8.0, 0.0], [4.0, height]]).with_one_way([0.0, 1.0]);
+        let end = after(60, spark([3.0, 5.0], [0.0; 2], radius), &index([spike]), response);
+        assert_near(end, [3.0, 5.0 - 450.0, 0.0, -900.0], 0.01);
     }
 }
 

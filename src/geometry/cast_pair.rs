@@ -3,7 +3,7 @@
 use super::conservative_advancement::ConservativeAdvancement;
 use super::one_way::OneWay;
 use super::target::Target;
-use super::triangle::Ray;
+use super::triangle::{Radii, Ray};
 use super::{
     Approach, Cast, Disc, Hit, Material, Obstacle, OrientedBox, Separation, Skin, TimeOfImpact, Vec2, rounding_speed,
 };
@@ -13,9 +13,8 @@ use crate::lanes::{Lanes, inlined, unlikely};
 const MIN_ANGLE: f32 = 1.0 / 1024.0;
 /// Two lengths that differ by more than this have different squares, even where those are subnormal.
 pub(crate) const UNDERFLOW: f32 = 1e-22;
-/// A triangle's face is chosen so many units inside the radius of a touch. The rest of that unit keeps the choice
-/// outside the triangle itself.
-const PROBE_UNITS: f32 = 0.75;
+/// The skin of a face that slants down into a polygon may stick out for several units from the corner.
+const TRIANGLE_STUB_UNITS: f32 = 6.0;
 
 /// A cast and an obstacle a lane, seen from the obstacle.
 #[derive(Clone, Copy)]
@@ -74,10 +73,13 @@ impl<'a, L: Lanes> CastPair<'a, L> {
         if let Some(triangles) = obstacle.triangles {
             unlikely();
             skin = obstacle.at_least_triangles(skin);
-            let unit = if keeps_clear { skin } else { crack(&obstacle.core, skin) };
-            let touching = if keeps_clear { skin.impact_radius(radius) } else { unit.0.larger(radius) };
-            let ray = Ray { start: center, velocity, duration };
-            part.replace_with(triangles.face_ahead(obstacle, ray, touching - unit.units(PROBE_UNITS)));
+            let radii = if keeps_clear {
+                Radii { skin, touch: skin.impact_radius(radius), push: skin.push_radius(radius) }
+            } else {
+                let crack = crack(&obstacle.core, skin);
+                Radii { skin: crack, touch: crack.0.larger(radius), push: L::splat(f32::INFINITY) }
+            };
+            part.replace_with(triangles.face_ahead(obstacle, Ray { start: center, velocity, duration }, radii));
         }
         let Target { part, one_way, core, radius } = Target::new(obstacle, part, radius, skin);
         let approach = Approach::new(center, velocity, duration, &core);
@@ -233,7 +235,11 @@ impl<'a, L: Lanes> CastPair<'a, L> {
         }
         let touching = self.approach.start + self.approach.velocity * hit.time;
         let from_edges = (touching - self.core.min).smaller(self.core.max - touching);
-        is_point & from_edges.le(Vec2::both(self.skin.0)) & !self.obstacle.spins()
+        let mut margin = self.skin.0;
+        if let Some(triangles) = self.obstacle.triangles {
+            margin = L::select(triangles.lanes, self.skin.units(TRIANGLE_STUB_UNITS), margin);
+        }
+        is_point & from_edges.le(Vec2::both(margin)) & !self.obstacle.spins()
     }
 
     /// Gives the touches that only slip past a corner the normal of the face, and returns where those are.

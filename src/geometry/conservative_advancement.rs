@@ -11,7 +11,7 @@
 //! - No point of it leaves the square around its longest arm. This is the best bound for a blade that turns very fast.
 
 use super::target::Target;
-use super::triangle::Ray;
+use super::triangle::{Radii, Ray};
 use super::{Cast, Hit, Obstacle, OrientedBox, Rotation, Separation, Skin, Vec2, rounding_speed};
 use crate::lanes::{Lanes, inlined};
 
@@ -73,8 +73,8 @@ impl<L: Lanes> ConservativeAdvancement<'_, L> {
             let seen = rotation.reversed().apply(arm) + spin.pivot;
             if let Some(triangles) = obstacle.triangles {
                 let here = Ray { start: seen, velocity: Vec2::zero(), duration: L::zero() };
-                target =
-                    Target::new(&obstacle, triangles.face_entered(&obstacle, here, grown_radius), grown_radius, skin);
+                let radii = Radii { skin, touch: grown_radius, push: grown_radius };
+                target = Target::new(&obstacle, triangles.face_touched(&obstacle, here, radii), grown_radius, skin);
             }
             let Target { ref part, one_way, ref core, radius } = target;
             let local = core.local_point(seen);

@@ -21,6 +21,7 @@ mod first_impact;
 mod flight;
 mod general;
 mod history;
+mod joint;
 mod narrow;
 mod own_values;
 mod packed;

@@ -9,11 +9,12 @@ use super::exchange::Exchange;
 use super::flight::Flight;
 use super::general::step_impact;
 use super::history::History;
+use super::joint::hit_on_open_face;
 use super::particles::{Motion, RowVector};
 use super::ride::{Ride, ride};
 use super::step_up::step_up;
 use super::two_contacts::Touched;
-use crate::geometry::{Cast, CastPair, Disc, Side, Vec2, Wedge};
+use crate::geometry::{Cast, CastPair, Disc, Hit, Side, Vec2, Wedge};
 use crate::index::Features;
 use crate::lanes::{Indices, Ints, Lanes, MAX_WIDTH, Quad, inlined, set_bits};
 use crate::pipeline::{Candidates, Group};
@@ -135,7 +136,14 @@ impl Round<'_, '_, '_, '_> {
         let is_first = last.is_none();
         let Touched { obstacle, mut material } = *touched;
         let pair = CastPair::in_step(&flight.cast, obstacle, rules.dt);
-        let hit = step_impact(&pair, rules.stops, is_first);
+        let mut hit = step_impact(&pair, rules.stops, is_first);
+        // This includes the padding lanes, which repeat a winner, as they write the same row.
+        let stubs = L::bits(pair.stubs(&hit) & !material.halts);
+        if stubs != 0 && obstacle.triangles.is_some() {
+            let [x, y, speed] = self.open_faces(stubs, &group.rows.vector().spill(), &group.items.vector().spill());
+            let on_face = Hit { normal: Vec2::new(L::load(&x), L::load(&y)), speed: L::load(&speed), ..hit };
+            hit = Hit::select(on_face.speed.positive(), &on_face, &hit);
+        }
 
         // A particle that no push could free lies in the collider. It does not hit that collider anew in every step,
         // nor the wall that it is pressed against.
@@ -152,8 +160,6 @@ impl Round<'_, '_, '_, '_> {
         bounce.impact.found = bounce.impact.found & !is_sunk;
         bounce.counts = bounce.counts & !is_sunk;
 
-        // This includes the padding lanes, which repeat a winner, as they write the same row.
-        let stubs = L::bits(pair.stubs(&hit) & !material.halts);
         if stubs != 0 {
             let [x, y] = self.step_up(stubs, &group.rows.vector().spill(), &group.items.vector().spill());
             let mut lifted = *flight;
@@ -169,6 +175,18 @@ impl Round<'_, '_, '_, '_> {
         }
         debug_assert_eq!(L::bits(hit.found | held) & present, present, "a winner has no hit");
         bounce
+    }
+
+    /// The `[x, y]` of the normals and the speeds with which the casts in some `lanes` hit open faces, and else zero.
+    #[inline(never)]
+    fn open_faces(&self, lanes: u32, slots: &[u32], ids: &[u32]) -> [[f32; MAX_WIDTH]; 3] {
+        let [mut x, mut y, mut speed] = [[0.0; MAX_WIDTH]; 3];
+        for lane in set_bits(lanes) {
+            if let Some(hit) = hit_on_open_face(self.context.scene, &self.casts.get(slots[lane] as usize), ids[lane]) {
+                [x[lane], y[lane], speed[lane]] = [hit.normal.x, hit.normal.y, hit.speed];
+            }
+        }
+        [x, y, speed]
     }
 
     /// The `[x, y]` from which the casts in some `lanes` clear the ends of their colliders, and else NaN.

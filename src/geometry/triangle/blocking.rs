@@ -6,14 +6,10 @@ use crate::geometry::{OrientedBox, Vec2};
 use crate::lanes::Lanes;
 
 /// The faces of one-way triangles that let everything pass.
-#[derive(Clone, Copy)]
-pub(super) struct Passing<L: Lanes> {
-    pub is_one_way: L::Mask,
-    pub faces: [L::Mask; 3],
-}
+pub(super) type Passing<L> = [<L as Lanes>::Mask; 3];
 
 impl<L: Lanes> Triangle<L> {
-    /// The same as [`entered_by`](Self::entered_by) for triangles that may be one-way. Such a face does not block all
+    /// The same as [`entered_by`](Self::entered_by) for triangles that are one-way. Such a face does not block all
     /// around its ends, so it matters which is taken at the ridge.
     #[inline(always)]
     pub(super) fn blocking_part(
@@ -23,7 +19,7 @@ impl<L: Lanes> Triangle<L> {
         direction: Vec2<L>,
         is_rounded: L::Mask,
     ) -> OrientedBox<L> {
-        let passing @ Passing { faces: [passes_ab, passes_bc, passes_ca], .. } = self.passing(direction);
+        let passing @ [passes_ab, passes_bc, passes_ca] = self.passing(direction);
         let (entered, time) = self.entered_by(ray, radius, Some(passing));
         let [a, b, c] = self.corners;
         let ridge = Vec2::select(passes_ab, c, Vec2::select(passes_bc, a, b));
@@ -39,15 +35,13 @@ impl<L: Lanes> Triangle<L> {
         OrientedBox::select(is_at_ridge, &OrientedBox::select(is_rounded, &disc, &crossed), &entered)
     }
 
-    /// A needle that points along the `direction` has no face that can block. It keeps all, and blocks as a segment
-    /// does.
+    /// A needle that points along the `direction` has no face that can block. It keeps its longest, which blocks
+    /// with its end as a segment does.
     #[inline(always)]
     fn passing(&self, direction: Vec2<L>) -> Passing<L> {
-        let is_one_way = direction.nonzero();
         let direction = direction.over(direction.max_norm());
         let [ab, bc, ca] = self.normals;
         let [ab, bc, ca] = [can_block(ab, direction), can_block(bc, direction), can_block(ca, direction)];
-        let any = is_one_way & (ab | bc | ca);
-        Passing { is_one_way, faces: [any & !ab, any & !bc, any & !ca] }
+        [!ab & (bc | ca), !bc, !ca]
     }
 }

@@ -10,14 +10,22 @@
 //! - The two shorter faces may be almost in line, and their heights then differ only by rounding. So the bisector of the
 //!   corner between them decides.
 //! - Both of those have their origin in that corner, where they meet exactly.
+//!
+//! [`glancing`] corrects the choice for a path that passes near a corner.
 
 mod blocking;
+mod glancing;
 mod single;
 
-use super::{Frame, Obstacle, OrientedBox, Vec2};
+use super::{Disc, Frame, Obstacle, OrientedBox, Vec2};
 use crate::lanes::{Lanes, Quad, inlined, unrolled};
 use blocking::Passing;
 
+pub(super) use glancing::Radii;
+
+/// A bound on the rounding of a point's height over a face, as a share of its distance from that face's origin. The
+/// offset, the normal and their product each round by half an epsilon.
+const HEIGHT_ERROR: f32 = 1.5 * f32::EPSILON;
 /// A point that is some depth behind its face gets a box that reaches so many times as far, down and past both ends.
 /// That face is then the nearest of the box.
 const BOX_IN_DEPTHS: f32 = 3.0;
@@ -67,38 +75,46 @@ impl<L: Lanes> Triangles<'_, L> {
         // Each search is a function of its own, so that the many callers that meet no triangle stay small.
         L::enter(inlined!(move || {
             let triangle = self.fetch();
-            let face = triangle.nearest_face(triangle.heights(point), point - triangle.corners[2], None);
+            let mut face = triangle.nearest_face(triangle.heights(point), point - triangle.corners[2], None);
+            // Rounding could put a point outside both of two triangles that share a face.
+            let local = face.local_point(point);
+            let is_on_face = local.y.positive() & local.y.le(local.x.abs().times(HEIGHT_ERROR));
+            face.max.y = L::select(is_on_face, local.y, face.max.y);
             OrientedBox::select(self.lanes, &face, &core)
         }))
     }
 
-    /// The face that a centre on a `ray` comes within `radius` of first. If there is none, it is a face
-    /// that is not met either.
+    /// The face that a centre on a `ray` touches first. If there is none, the answer is not met either.
     #[inline(always)]
-    pub(super) fn face_ahead(self, obstacle: &Obstacle<'_, L>, ray: Ray<L>, radius: L) -> OrientedBox<L> {
+    pub(super) fn face_ahead(self, obstacle: &Obstacle<'_, L>, ray: Ray<L>, radii: Radii<L>) -> OrientedBox<L> {
         let mut core = obstacle.core;
-        let lanes = self.lanes & (obstacle.is_one_way() | !needs_only_longest_face(&core, &ray, radius));
+        let outer = radii.skin.outer_radius(radii.touch);
+        let lanes = self.lanes & (obstacle.is_one_way() | !needs_only_longest_face(&core, &ray, outer));
         // The longest face is the side of the core at its greatest x.
         core.min.x = L::select(self.lanes, core.max.x, core.min.x);
         if !L::any(lanes) {
             return core;
         }
-        Self { lanes, ..self }.face_entered(&Obstacle { core, ..*obstacle }, ray, radius)
+        Self { lanes, ..self }.face_touched(&Obstacle { core, ..*obstacle }, ray, radii)
     }
 
-    /// The face that is nearest to where a `ray` comes within `radius` of the lines of all. Of an `obstacle` that is
-    /// one-way, only the faces that can block count.
+    /// The same with no shortcut. Of an `obstacle` that is one-way, only the faces that can block count.
     #[inline(always)]
-    pub(super) fn face_entered(self, obstacle: &Obstacle<'_, L>, ray: Ray<L>, radius: L) -> OrientedBox<L> {
+    pub(super) fn face_touched(self, obstacle: &Obstacle<'_, L>, ray: Ray<L>, radii: Radii<L>) -> OrientedBox<L> {
         let Obstacle { core, one_way, rounding, .. } = *obstacle;
         L::enter(inlined!(move || {
             let triangle = self.fetch();
-            let face = match one_way {
-                Some(direction) if L::any(self.lanes & direction.nonzero()) => {
-                    triangle.blocking_part(&ray, radius, direction, rounding.unwrap_or(L::zero()).positive())
-                }
-                _ => triangle.entered_by(&ray, radius, None).0,
-            };
+            let probe = radii.probe();
+            let (mut face, time) = triangle.entered_by(&ray, probe, None);
+            if L::any(self.lanes & ray.velocity.nonzero()) {
+                face = triangle.first_met(&ray, radii, &face, time);
+            }
+            if let Some(direction) = one_way
+                && L::any(self.lanes & direction.nonzero())
+            {
+                let blocking = triangle.blocking_part(&ray, probe, direction, rounding.unwrap_or(L::zero()).positive());
+                face = OrientedBox::select(direction.nonzero(), &blocking, &face);
+            }
             OrientedBox::select(self.lanes, &face, &core)
         }))
     }
@@ -107,7 +123,8 @@ impl<L: Lanes> Triangles<'_, L> {
 /// Where no face but the longest can be the first that a `ray` comes within `radius` of. A slope tile shows no other.
 /// The [rectangle](Triangle::bounding_box) `around` it has that face already, so nothing need be fetched.
 ///
-/// Both angles beside that face are acute, so it is the nearest to any point in front of its line.
+/// Both angles beside that face are acute, so it is the nearest to any point in front of its line. A particle that
+/// starts at one of those corners may be sliding over a joint, which only the whole triangle can tell.
 #[inline(always)]
 fn needs_only_longest_face<L: Lanes>(around: &OrientedBox<L>, ray: &Ray<L>, radius: L) -> L::Mask {
     let (start, velocity) = (around.local_point(ray.start), around.local_vector(ray.velocity));
@@ -118,7 +135,9 @@ fn needs_only_longest_face<L: Lanes>(around: &OrientedBox<L>, ray: &Ray<L>, radi
     let crosses_face = height.positive() & crossing.abs().le(half_length);
     let passes_an_end = crossing.smaller(end).larger(-crossing.larger(end)).gt(half_length + radius);
     let has_longest_at_max_x = around.max.x.lt(half_length);
-    has_longest_at_max_x & (stays_in_front | crosses_face | passes_an_end)
+    let from_end = Vec2::new(height, start.y.abs() - half_length);
+    let starts_at_corner = from_end.y.positive() & Disc::spans(radius, from_end.dot(from_end));
+    has_longest_at_max_x & (stays_in_front | crosses_face | passes_an_end) & !starts_at_corner
 }
 
 impl<L: Lanes> Triangle<L> {
@@ -139,7 +158,7 @@ impl<L: Lanes> Triangle<L> {
         unrolled::<3>(inlined!(|face| {
             let mut is_closing = speeds[face].positive();
             if let Some(passing) = passing {
-                is_closing = is_closing & !passing.faces[face];
+                is_closing = is_closing & !passing[face];
             }
             time = L::select(is_closing, ((heights[face] - radius) / speeds[face]).larger(time), time);
         }));
@@ -149,29 +168,30 @@ impl<L: Lanes> Triangle<L> {
     }
 
     /// The face that a point is furthest beyond, given its `heights` and its offset `from_apex`, which is the third
-    /// corner. A point inside gets a box that holds it, unless the triangle is one-way.
+    /// corner. A point inside gets a box that holds it, unless some faces are `passing`.
     #[inline(always)]
     fn nearest_face(&self, heights: [L; 3], from_apex: Vec2<L>, passing: Option<Passing<L>>) -> OrientedBox<L> {
-        let ([a, b, c], [ab, bc, ca]) = (self.corners, self.normals);
+        let [_, bc, ca] = self.normals;
         let mut prefers_ca = from_apex.dot((bc + ca).perp()).positive();
-        if let Some(Passing { faces: [_, passes_bc, passes_ca], .. }) = passing {
+        if let Some([_, passes_bc, passes_ca]) = passing {
             prefers_ca = (prefers_ca | passes_bc) & !passes_ca;
         }
         let shorter = L::select(prefers_ca, heights[2], heights[1]);
         let mut prefers_ab = heights[0].ge(shorter);
-        if let Some(Passing { faces: [passes_ab, passes_bc, passes_ca], .. }) = passing {
-            prefers_ab = (prefers_ab | (passes_bc & passes_ca)) & !passes_ab;
-        }
         let mut depth = (-L::select(prefers_ab, heights[0], shorter)).larger(L::zero());
-        if let Some(Passing { is_one_way, .. }) = passing {
-            depth = L::select(is_one_way, L::zero(), depth);
+        if let Some([passes_ab, passes_bc, passes_ca]) = passing {
+            prefers_ab = (prefers_ab | (passes_bc & passes_ca)) & !passes_ab;
+            depth = L::zero();
         }
-        face(
-            Vec2::select(prefers_ab, a, c),
-            Vec2::select(prefers_ab | !prefers_ca, b, a),
-            Vec2::select(prefers_ab, ab, Vec2::select(prefers_ca, ca, bc)),
-            depth.times(BOX_IN_DEPTHS),
-        )
+        self.chosen_face(prefers_ab, prefers_ca, depth.times(BOX_IN_DEPTHS))
+    }
+
+    /// The first face where `is_ab`, else the third where `is_ca`, and else the second. It reaches some way `behind`.
+    #[inline(always)]
+    fn chosen_face(&self, is_ab: L::Mask, is_ca: L::Mask, behind: L) -> OrientedBox<L> {
+        let ([a, b, c], [ab, bc, ca]) = (self.corners, self.normals);
+        let normal = Vec2::select(is_ab, ab, Vec2::select(is_ca, ca, bc));
+        face(Vec2::select(is_ab, a, c), Vec2::select(is_ab | !is_ca, b, a), normal, behind)
     }
 }
 
