@@ -320,7 +320,7 @@ fn triangles_have_a_pinned_hash() {
             hash.mix(&swarm.motion_bits());
             level.advance(DT).unwrap();
         }
-        hash.assert_is(0x113C_07BD_BA00_D603, backend.name());
+        hash.assert_is(0x353A_28CE_8B15_E4B6, backend.name());
     }
 }
 

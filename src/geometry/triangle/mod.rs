@@ -88,8 +88,7 @@ impl<L: Lanes> Triangles<'_, L> {
     #[inline(always)]
     pub(super) fn face_ahead(self, obstacle: &Obstacle<'_, L>, ray: Ray<L>, radii: Radii<L>) -> OrientedBox<L> {
         let mut core = obstacle.core;
-        let outer = radii.skin.outer_radius(radii.touch);
-        let lanes = self.lanes & (obstacle.is_one_way() | !needs_only_longest_face(&core, &ray, outer));
+        let lanes = self.lanes & (obstacle.is_one_way() | !needs_only_longest_face(&core, &ray, &radii));
         // The longest face is the side of the core at its greatest x.
         core.min.x = L::select(self.lanes, core.max.x, core.min.x);
         if !L::any(lanes) {
@@ -120,24 +119,25 @@ impl<L: Lanes> Triangles<'_, L> {
     }
 }
 
-/// Where no face but the longest can be the first that a `ray` comes within `radius` of. A slope tile shows no other.
+/// Where no face but the longest can be the first that a `ray` touches. A slope tile shows no other.
 /// The [rectangle](Triangle::bounding_box) `around` it has that face already, so nothing need be fetched.
 ///
 /// Both angles beside that face are acute, so it is the nearest to any point in front of its line. A particle that
 /// starts at one of those corners may be sliding over a joint, which only the whole triangle can tell.
 #[inline(always)]
-fn needs_only_longest_face<L: Lanes>(around: &OrientedBox<L>, ray: &Ray<L>, radius: L) -> L::Mask {
+fn needs_only_longest_face<L: Lanes>(around: &OrientedBox<L>, ray: &Ray<L>, radii: &Radii<L>) -> L::Mask {
+    let outer = radii.skin.outer_radius(radii.touch);
     let (start, velocity) = (around.local_point(ray.start), around.local_vector(ray.velocity));
     let (height, half_length) = (start.x - around.max.x, around.max.y);
     let time_in_front = L::select(height.positive(), height / (L::zero() - velocity.x).larger(L::zero()), L::zero());
     let [crossing, end] = [start.y + velocity.y * time_in_front, start.y + velocity.y * ray.duration];
     let stays_in_front = time_in_front.gt(ray.duration);
-    let crosses_face = height.positive() & crossing.abs().le(half_length);
-    let passes_an_end = crossing.smaller(end).larger(-crossing.larger(end)).gt(half_length + radius);
+    let touches_in_front = height.positive() & crossing.abs().le(half_length + radii.probe());
+    let passes_an_end = crossing.smaller(end).larger(-crossing.larger(end)).gt(half_length + outer);
     let has_longest_at_max_x = around.max.x.lt(half_length);
     let from_end = Vec2::new(height, start.y.abs() - half_length);
-    let starts_at_corner = from_end.y.positive() & Disc::spans(radius, from_end.dot(from_end));
-    has_longest_at_max_x & (stays_in_front | crosses_face | passes_an_end) & !starts_at_corner
+    let starts_at_corner = from_end.y.positive() & Disc::spans(outer, from_end.dot(from_end));
+    has_longest_at_max_x & (stays_in_front | touches_in_front | passes_an_end) & !starts_at_corner
 }
 
 impl<L: Lanes> Triangle<L> {
