@@ -106,6 +106,24 @@ fn what_is_born_inside_leaves_by_the_shortest_way_also_while_it_spins() {
 }
 
 #[test]
+fn a_point_that_is_born_within_a_few_skins_of_a_corner_gets_out() {
+    let random = &mut Random::new(639);
+    for round in 0..40 {
+        let mut rock = Rock::new(random.pick(&[0.0, 0.0, 1.0]), random);
+        let skin = rock.pose.skin(120.0);
+        let near_corner = |_| {
+            let distance = skin * random.scale(0.01, 100.0);
+            spark(plus(random.pick(&rock.corners), random.vector(distance)), [0.0; 2], 0.0)
+        };
+        let mut swarm: Swarm = (0..300).map(near_corner).collect();
+        rock.step(&mut swarm, Response::default());
+        for point in swarm.sparks() {
+            assert!(rock.distance(point.position) > 0.0, "round {round}: {point:?}");
+        }
+    }
+}
+
+#[test]
 fn a_centre_inside_has_one_contact_without_seams_which_leads_out() {
     let (random, mut contacts) = (&mut Random::new(622), Vec::new());
     for round in 0..40 {

@@ -44,27 +44,32 @@ impl<L: Lanes> Triangle<L> {
         let aside = [(a - ray.start).dot(left), (b - ray.start).dot(left), (c - ray.start).dot(left)];
         let heights = self.heights(ray.start);
         let greatest_height = heights[0].larger(heights[1]).larger(heights[2]);
-        let goes_in = entered.local_vector(ray.velocity).y.negative();
+        let [ab, bc, ca] = self.normals;
+        let is_closing =
+            [ab.dot(ray.velocity).negative(), bc.dot(ray.velocity).negative(), ca.dot(ray.velocity).negative()];
 
         let mut crosses = [L::everywhere(false); 3];
         let mut rests_on = crosses;
         unrolled::<3>(inlined!(|face| {
-            let (normal, height) = (self.normals[face], heights[face]);
-            let is_ahead = height.gt(touch) & normal.dot(ray.velocity).negative();
-            let (raised, slack) = (normal.dot(left) * touch, skin.units(BESIDE_UNITS));
+            let is_ahead = is_closing[face] & heights[face].gt(touch);
+            let (raised, slack) = (self.normals[face].dot(left) * touch, skin.units(BESIDE_UNITS));
             crosses[face] = is_ahead & (aside[face] + raised).ge(-slack) & (aside[(face + 1) % 3] + raised).le(slack);
-            rests_on[face] = is_ahead & height.ge(greatest_height) & height.le(touch + skin.units(3.0));
+            rests_on[face] = is_ahead & heights[face].ge(greatest_height) & heights[face].le(touch + skin.units(3.0));
         }));
         // A path that only grazes a corner meets the face that it starts on, as it does that of a rectangle.
+        let goes_in = entered.local_vector(ray.velocity).y.negative();
         let grazes = !(goes_in | crosses[0] | crosses[1] | crosses[2]);
         unrolled::<3>(inlined!(|face| crosses[face] = crosses[face] | (grazes & rests_on[face])));
         let mut crossed = self.chosen_face(crosses[0], crosses[2], L::zero());
 
-        // If the path goes on into the triangle, rounding must not let it past the end of this face.
+        // Rounding must not let a path over the end of one shorter face, and on into the other. So the face is drawn out
+        // beyond their corner. That is at the least x of the second face, and at the greatest of the third.
         let (start, velocity) = (crossed.local_point(ray.start), crossed.local_vector(ray.velocity));
         let end = start.x + velocity.x * ((radii.probe() - start.y) / velocity.y).smaller(time);
-        crossed.min.x = L::select(goes_in & velocity.x.negative(), end.smaller(crossed.min.x), crossed.min.x);
-        crossed.max.x = L::select(goes_in & velocity.x.positive(), end.larger(crossed.max.x), crossed.max.x);
+        let heads_for_both = !crosses[0] & is_closing[1] & is_closing[2];
+        let [past_min, past_max] = [!crosses[2] & velocity.x.negative(), crosses[2] & velocity.x.positive()];
+        crossed.min.x = L::select(heads_for_both & past_min, end.smaller(crossed.min.x), crossed.min.x);
+        crossed.max.x = L::select(heads_for_both & past_max, end.larger(crossed.max.x), crossed.max.x);
         let part = OrientedBox::select(crosses[0] | crosses[1] | crosses[2], &crossed, entered);
 
         let leftmost = aside[0].larger(aside[1]).larger(aside[2]);

@@ -52,7 +52,7 @@ pub(super) fn push_out(scene: &Scene<'_>, rules: &Rules<f32>, flight: Flight<f32
         let Some(overlap) = first_overlap(scene, rules, &cast_from(disc), &is_passing) else { break };
         normal = overlap.touch.side.surface.normal;
         only_skin &= overlap.gap > 0.0 && !overlap.touch.moves;
-        if pass == 0 && is_inside(&overlap, disc.radius) {
+        if pass == 0 && overlap.is_in_solid(disc.radius) {
             let Some(center) = escape(Solid::walls(scene), disc, &overlap, sealed) else {
                 return flight.at(Vec2::zero()).stopped();
             };
@@ -112,11 +112,6 @@ pub(super) fn mend_skin(scene: &Scene<'_>, flight: Flight<f32>, id: u32) -> Flig
     let impact = |_, other: &Obstacle<f32>| if other.moves() { None } else { impact_one(&push, other, 1.0, false) };
     let (center, _) = sweep(scene, &push, &impact);
     Flight { cast: Cast { disc: Disc { center, ..cast.disc }, ..cast }, ..flight }
-}
-
-/// Whether the centre is in the solid, or in a crack of that.
-fn is_inside(overlap: &Overlap<'_>, radius: f32) -> bool {
-    overlap.is_solid() && overlap.gap + radius <= overlap.crack(radius)
 }
 
 /// Where a centre inside the fixed colliders goes, unless all that have it are sealed in.

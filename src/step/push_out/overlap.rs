@@ -54,9 +54,15 @@ impl Overlap<'_> {
     pub fn is_solid(&self) -> bool {
         !self.touch.moves && !self.obstacle.is_one_way()
     }
+
+    /// Whether the centre is in that solid, or in a crack of it.
+    pub fn is_in_solid(&self, radius: f32) -> bool {
+        self.is_solid() && self.gap + radius <= self.crack(radius)
+    }
 }
 
-/// The overlap with the collider that would win a squeeze, and among fixed ones the deepest.
+/// The overlap with the collider that would win a squeeze, and among fixed ones the deepest. One that has the
+/// centre comes first, as a thick skin can make another seem deeper.
 pub(super) fn first_overlap<'a>(
     scene: &Scene<'a>,
     rules: &Rules<f32>,
@@ -65,7 +71,8 @@ pub(super) fn first_overlap<'a>(
 ) -> Option<Overlap<'a>> {
     let order = |overlap: &Overlap| {
         let SqueezeKey { moves, is_passing, normal_speed, .. } = overlap.touch.squeeze_key(rules);
-        (moves, is_passing, normal_speed, !overlap.is_solid(), -overlap.depth(), overlap.touch.id)
+        let is_outside = !overlap.is_in_solid(cast.disc.radius);
+        (moves, is_passing, normal_speed, !overlap.is_solid(), is_outside, -overlap.depth(), overlap.touch.id)
     };
     let mut first = None;
     let (center, half) = cast.swept_box(0.0);
