@@ -11,7 +11,6 @@
 //! - No point of it leaves the square around its longest arm. This is the best bound for a blade that turns very fast.
 
 use super::target::Target;
-use super::triangle::{Radii, Ray};
 use super::{Cast, Hit, Obstacle, OrientedBox, Rotation, Separation, Skin, Vec2, rounding_speed};
 use crate::lanes::{Lanes, inlined};
 
@@ -72,9 +71,7 @@ impl<L: Lanes> ConservativeAdvancement<'_, L> {
             let rotation = Rotation::by(spin.rate * (cast.elapsed + time));
             let seen = rotation.reversed().apply(arm) + spin.pivot;
             if let Some(triangles) = obstacle.triangles {
-                let here = Ray { start: seen, velocity: Vec2::zero(), duration: L::zero() };
-                let radii = Radii { skin, touch: grown_radius, push: grown_radius };
-                target = Target::new(&obstacle, triangles.face_touched(&obstacle, here, radii), grown_radius, skin);
+                target = Target::new(&obstacle, triangles.face_beside(&obstacle, seen), grown_radius, skin);
             }
             let Target { ref part, one_way, ref core, radius } = target;
             let local = core.local_point(seen);

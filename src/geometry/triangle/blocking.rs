@@ -9,16 +9,28 @@ use crate::lanes::Lanes;
 pub(super) type Passing<L> = [<L as Lanes>::Mask; 3];
 
 impl<L: Lanes> Triangle<L> {
+    /// The `solid` part, or the [blocking one](Self::blocking_part) in the lanes that are `one_way`.
+    #[inline(always)]
+    pub(super) fn or_blocking(
+        &self,
+        solid: OrientedBox<L>,
+        ray: &Ray<L>,
+        radius: L,
+        one_way: Option<Vec2<L>>,
+        rounding: Option<L>,
+    ) -> OrientedBox<L> {
+        let direction = one_way.unwrap_or(Vec2::zero());
+        if !L::any(direction.nonzero()) {
+            return solid;
+        }
+        let blocking = self.blocking_part(ray, radius, direction, rounding.unwrap_or(L::zero()).positive());
+        OrientedBox::select(direction.nonzero(), &blocking, &solid)
+    }
+
     /// The same as [`entered_by`](Self::entered_by) for triangles that are one-way. Such a face does not block all
     /// around its ends, so it matters which is taken at the ridge.
     #[inline(always)]
-    pub(super) fn blocking_part(
-        &self,
-        ray: &Ray<L>,
-        radius: L,
-        direction: Vec2<L>,
-        is_rounded: L::Mask,
-    ) -> OrientedBox<L> {
+    fn blocking_part(&self, ray: &Ray<L>, radius: L, direction: Vec2<L>, is_rounded: L::Mask) -> OrientedBox<L> {
         let passing @ [passes_ab, passes_bc, passes_ca] = self.passing(direction);
         let (entered, time) = self.entered_by(ray, radius, Some(passing));
         let [a, b, c] = self.corners;

@@ -84,7 +84,8 @@ impl<L: Lanes> Triangles<'_, L> {
         }))
     }
 
-    /// The face that a centre on a `ray` touches first. If there is none, the answer is not met either.
+    /// The face that a centre on a `ray` touches first. If there is none, the answer is not met either. Of an
+    /// `obstacle` that is one-way, only the faces that can block count.
     #[inline(always)]
     pub(super) fn face_ahead(self, obstacle: &Obstacle<'_, L>, ray: Ray<L>, radii: Radii<L>) -> OrientedBox<L> {
         let mut core = obstacle.core;
@@ -94,28 +95,23 @@ impl<L: Lanes> Triangles<'_, L> {
         if !L::any(lanes) {
             return core;
         }
-        Self { lanes, ..self }.face_touched(&Obstacle { core, ..*obstacle }, ray, radii)
+        let (triangles, Obstacle { one_way, rounding, .. }) = (Self { lanes, ..self }, *obstacle);
+        L::enter(inlined!(move || {
+            let triangle = triangles.fetch();
+            let (entered, time) = triangle.entered_by(&ray, radii.probe(), None);
+            let face = triangle.first_met(&ray, radii, &entered, time);
+            OrientedBox::select(lanes, &triangle.or_blocking(face, &ray, radii.probe(), one_way, rounding), &core)
+        }))
     }
 
-    /// The same with no shortcut. Of an `obstacle` that is one-way, only the faces that can block count.
+    /// The face that a `point` is nearest to. Of an `obstacle` that is one-way, only the faces that can block count.
     #[inline(always)]
-    pub(super) fn face_touched(self, obstacle: &Obstacle<'_, L>, ray: Ray<L>, radii: Radii<L>) -> OrientedBox<L> {
-        let Obstacle { core, one_way, rounding, .. } = *obstacle;
-        L::enter(inlined!(move || {
-            let triangle = self.fetch();
-            let probe = radii.probe();
-            let (mut face, time) = triangle.entered_by(&ray, probe, None);
-            if L::any(self.lanes & ray.velocity.nonzero()) {
-                face = triangle.first_met(&ray, radii, &face, time);
-            }
-            if let Some(direction) = one_way
-                && L::any(self.lanes & direction.nonzero())
-            {
-                let blocking = triangle.blocking_part(&ray, probe, direction, rounding.unwrap_or(L::zero()).positive());
-                face = OrientedBox::select(direction.nonzero(), &blocking, &face);
-            }
-            OrientedBox::select(self.lanes, &face, &core)
-        }))
+    pub(super) fn face_beside(self, obstacle: &Obstacle<'_, L>, point: Vec2<L>) -> OrientedBox<L> {
+        let triangle = self.fetch();
+        let face = triangle.nearest_face(triangle.heights(point), point - triangle.corners[2], None);
+        let here = Ray { start: point, velocity: Vec2::zero(), duration: L::zero() };
+        let part = triangle.or_blocking(face, &here, L::zero(), obstacle.one_way, obstacle.rounding);
+        OrientedBox::select(self.lanes, &part, &obstacle.core)
     }
 }
 
