@@ -1,7 +1,7 @@
 //! A collider as the formulas see it. Rounding is added to the radius, motion is a change of frame, and a
 //! triangle is the one of its faces that matters.
 
-use super::{Disc, OrientedBox, Rotation, Separation, Skin, Spin, Triangle, Triangles, Vec2};
+use super::{Disc, OrientedBox, Rotation, Separation, Skin, Spin, Triangle, Triangles, Vec2, tilt};
 use crate::lanes::{Lanes, unlikely};
 
 /// A face of a triangle is measured from a corner, so its skin is at least that at twice the length of the longest
@@ -167,6 +167,13 @@ impl Obstacle<'_, f32> {
 
     pub fn is_triangle(&self) -> bool {
         self.triangles.is_some_and(|triangles| triangles.lanes)
+    }
+
+    /// The distance from a `point`, less a `tolerance` for a face, so that a face beats a corner that only rounding
+    /// makes nearer.
+    pub fn precedence(&self, point: Vec2<f32>, tolerance: f32) -> f32 {
+        let Separation { distance, normal } = self.separation(point);
+        distance - self.grown(0.0) - if tilt(normal) == 0.0 { tolerance } else { 0.0 }
     }
 
     /// Whether the two keep their places beside each other.

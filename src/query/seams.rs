@@ -7,7 +7,7 @@
 use alloc::vec::Vec;
 
 use super::{Route, Sealed, Solid};
-use crate::geometry::{Disc, Obstacle, Separation, Skin, Vec2, tilt};
+use crate::geometry::{Disc, Obstacle, Skin, Vec2};
 use crate::index::Scene;
 use crate::lanes::Lanes;
 use crate::pipeline::Keyed;
@@ -50,20 +50,14 @@ pub(crate) fn join_seams(circles: &CircleSlices<'_>, scene: &Scene<'_>, contacts
 
 fn is_hidden(solid: Solid<'_>, disc: Disc<f32>, contact: &Contact) -> bool {
     let own = solid.scene.colliders.obstacle(contact.rect);
-    let precedence_to_beat = (precedence(disc, &own), contact.rect);
+    let precedence = |obstacle: &Obstacle<f32>| obstacle.precedence(disc.center, tolerance(disc, obstacle));
+    let precedence_to_beat = (precedence(&own), contact.rect);
     let mut hidden = false;
     // The other's tolerance may be the greater, but the two meet here, so they are alike unless one is far longer.
     solid.each_touching(Disc { center: contact.point.into(), radius: tolerance(disc, &own) * 2.0 }, |id, other| {
-        hidden |= other.touches(disc) && (precedence(disc, other), id) < precedence_to_beat;
+        hidden |= other.touches(disc) && (precedence(other), id) < precedence_to_beat;
     });
     hidden
-}
-
-/// The distance to a collider, less a tolerance for a face, so that a face beats a corner that only rounding makes
-/// nearer.
-fn precedence(disc: Disc<f32>, obstacle: &Obstacle<f32>) -> f32 {
-    let Separation { distance, normal } = obstacle.separation(disc.center);
-    distance - obstacle.grown(0.0) - if tilt(normal) == 0.0 { tolerance(disc, obstacle) } else { 0.0 }
 }
 
 fn tolerance(disc: Disc<f32>, obstacle: &Obstacle<f32>) -> f32 {

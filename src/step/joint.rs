@@ -4,7 +4,7 @@
 //! anywhere, as triangles have any angles. So the point bounces off the face that is nearest from a little way off.
 
 use super::first_impact::impact_one;
-use crate::geometry::{Cast, Disc, Hit, Obstacle, Separation, Vec2, rounding_speed, tilt};
+use crate::geometry::{Cast, Disc, Hit, Separation, Vec2, rounding_speed, tilt};
 use crate::index::Scene;
 use crate::lanes::Lanes;
 
@@ -24,25 +24,21 @@ pub(super) fn hit_on_open_face(scene: &Scene<'_>, cast: &Cast<f32>, id: u32) -> 
     let joint = Disc { center: start + velocity * hit.time, radius: cast.disc.radius + hit.skin.units(JOINT_UNITS) };
     let stand_off = start + velocity * (hit.time - hit.skin.units(STAND_OFF_UNITS) / velocity.max_norm()).larger(0.0);
 
-    let mut nearest = None::<((f32, u32), Option<Vec2<f32>>)>;
+    let mut nearest = None::<(f32, u32)>;
     scene.visit_near(joint.center, Vec2::both(joint.radius), &mut |id| {
         let other = scene.colliders.obstacle(id);
         if other.moves_like(&own) && !other.is_one_way() && other.touches(joint) {
-            let (distance, face) = nearest_face(&other, stand_off);
-            // A corner yields to a face, as only rounding makes it nearer at a joint.
-            let order = (distance + if face.is_some() { 0.0 } else { hit.skin.0 }, id);
-            if nearest.is_none_or(|(least, _)| order < least) {
-                nearest = Some((order, face));
+            let order = (other.precedence(stand_off, hit.skin.0), id);
+            if nearest.is_none_or(|least| order < least) {
+                nearest = Some(order);
             }
         }
     });
-    let normal = nearest?.1?;
+    let part = scene.colliders.obstacle(nearest?.1).part_near(stand_off);
+    let local_normal = Separation::of(part.local_point(stand_off), &part).normal;
+    let normal = part.world_vector(local_normal);
     let speed = -normal.dot(velocity);
-    (speed > rounding_speed(cast.velocity.max_norm() + velocity.max_norm())).then_some(Hit { normal, speed, ..hit })
-}
-
-/// The distance from a point to an obstacle, and the normal there unless that is at a corner.
-fn nearest_face(obstacle: &Obstacle<f32>, point: Vec2<f32>) -> (f32, Option<Vec2<f32>>) {
-    let Separation { distance, normal } = obstacle.separation(point);
-    (distance - obstacle.grown(0.0), (tilt(normal) == 0.0).then(|| obstacle.part_near(point).world_vector(normal)))
+    let heads_for_face =
+        tilt(local_normal) == 0.0 && speed > rounding_speed(cast.velocity.max_norm() + velocity.max_norm());
+    heads_for_face.then_some(Hit { normal, speed, ..hit })
 }

@@ -15,7 +15,7 @@ use super::ride::{Ride, ride};
 use super::step_up::step_up;
 use super::two_contacts::Touched;
 use crate::geometry::{Cast, CastPair, Disc, Hit, Side, Vec2, Wedge};
-use crate::index::Features;
+use crate::index::{Features, Scene};
 use crate::lanes::{Indices, Ints, Lanes, MAX_WIDTH, Quad, inlined, set_bits};
 use crate::pipeline::{Candidates, Group};
 use crate::query::Casts;
@@ -140,9 +140,12 @@ impl Round<'_, '_, '_, '_> {
         // This includes the padding lanes, which repeat a winner, as they write the same row.
         let stubs = L::bits(pair.stubs(&hit) & !material.halts);
         if stubs != 0 && obstacle.triangles.is_some() {
-            let [x, y, speed] = self.open_faces(stubs, &group.rows.vector().spill(), &group.items.vector().spill());
+            let [slots, ids] = [group.rows.vector().spill(), group.items.vector().spill()];
+            let [x, y, speed] = self.one_by_one(stubs, &slots, &ids, |scene, cast, id| {
+                hit_on_open_face(scene, cast, id).map(|hit| [hit.normal.x, hit.normal.y, hit.speed])
+            });
             let on_face = Hit { normal: Vec2::new(L::load(&x), L::load(&y)), speed: L::load(&speed), ..hit };
-            hit = Hit::select(on_face.speed.positive(), &on_face, &hit);
+            hit = Hit::select(on_face.speed.gt(L::zero()), &on_face, &hit);
         }
 
         // A particle that no push could free lies in the collider. It does not hit that collider anew in every step,
@@ -161,7 +164,9 @@ impl Round<'_, '_, '_, '_> {
         bounce.counts = bounce.counts & !is_sunk;
 
         if stubs != 0 {
-            let [x, y] = self.step_up(stubs, &group.rows.vector().spill(), &group.items.vector().spill());
+            let [slots, ids] = [group.rows.vector().spill(), group.items.vector().spill()];
+            let [x, y] =
+                self.one_by_one(stubs, &slots, &ids, |scene, cast, id| step_up(scene, cast, id).map(<[f32; 2]>::from));
             let mut lifted = *flight;
             lifted.cast.disc.center = Vec2::new(L::load(&x), L::load(&y));
             bounce.skip(lifted.cast.disc.center.finite(), &lifted);
@@ -177,28 +182,22 @@ impl Round<'_, '_, '_, '_> {
         bounce
     }
 
-    /// The `[x, y]` of the normals and the speeds with which the casts in some `lanes` hit open faces, and else zero.
+    /// What `find` gives for the cast and the collider of each of some `lanes`, as columns. The rest is NaN.
     #[inline(never)]
-    fn open_faces(&self, lanes: u32, slots: &[u32], ids: &[u32]) -> [[f32; MAX_WIDTH]; 3] {
-        let [mut x, mut y, mut speed] = [[0.0; MAX_WIDTH]; 3];
+    fn one_by_one<const N: usize>(
+        &self,
+        lanes: u32,
+        slots: &[u32],
+        ids: &[u32],
+        find: fn(&Scene<'_>, &Cast<f32>, u32) -> Option<[f32; N]>,
+    ) -> [[f32; MAX_WIDTH]; N] {
+        let mut columns = [[f32::NAN; MAX_WIDTH]; N];
         for lane in set_bits(lanes) {
-            if let Some(hit) = hit_on_open_face(self.context.scene, &self.casts.get(slots[lane] as usize), ids[lane]) {
-                [x[lane], y[lane], speed[lane]] = [hit.normal.x, hit.normal.y, hit.speed];
+            if let Some(values) = find(self.context.scene, &self.casts.get(slots[lane] as usize), ids[lane]) {
+                columns.iter_mut().zip(values).for_each(|(column, value)| column[lane] = value);
             }
         }
-        [x, y, speed]
-    }
-
-    /// The `[x, y]` from which the casts in some `lanes` clear the ends of their colliders, and else NaN.
-    #[inline(never)]
-    fn step_up(&self, lanes: u32, slots: &[u32], ids: &[u32]) -> [[f32; MAX_WIDTH]; 2] {
-        let [mut x, mut y] = [[f32::NAN; MAX_WIDTH]; 2];
-        for lane in set_bits(lanes) {
-            if let Some(center) = step_up(self.context.scene, &self.casts.get(slots[lane] as usize), ids[lane]) {
-                [x[lane], y[lane]] = center.into();
-            }
-        }
-        [x, y]
+        columns
     }
 
     /// Counts a contact. Returns where the particle may have no more, and where it is jammed.

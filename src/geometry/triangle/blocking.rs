@@ -9,17 +9,17 @@ use crate::lanes::Lanes;
 pub(super) type Passing<L> = [<L as Lanes>::Mask; 3];
 
 impl<L: Lanes> Triangle<L> {
-    /// The `solid` part, or the [blocking one](Self::blocking_part) in the lanes that are `one_way`.
+    /// The `solid` part, or the [blocking one](Self::blocking_part) in the lanes that have a one-way
+    /// `direction`.
     #[inline(always)]
     pub(super) fn or_blocking(
         &self,
         solid: OrientedBox<L>,
         ray: &Ray<L>,
         radius: L,
-        one_way: Option<Vec2<L>>,
+        direction: Vec2<L>,
         rounding: Option<L>,
     ) -> OrientedBox<L> {
-        let direction = one_way.unwrap_or(Vec2::zero());
         if !L::any(direction.nonzero()) {
             return solid;
         }

@@ -75,7 +75,7 @@ impl<L: Lanes> Triangles<'_, L> {
         // Each search is a function of its own, so that the many callers that meet no triangle stay small.
         L::enter(inlined!(move || {
             let triangle = self.fetch();
-            let mut face = triangle.nearest_face(triangle.heights(point), point - triangle.corners[2], None);
+            let mut face = triangle.nearest_to(point);
             // Rounding could put a point outside both of two triangles that share a face.
             let local = face.local_point(point);
             let is_on_face = local.y.positive() & local.y.le(local.x.abs().times(HEIGHT_ERROR));
@@ -100,7 +100,11 @@ impl<L: Lanes> Triangles<'_, L> {
             let triangle = triangles.fetch();
             let (entered, time) = triangle.entered_by(&ray, radii.probe(), None);
             let face = triangle.first_met(&ray, radii, &entered, time);
-            OrientedBox::select(lanes, &triangle.or_blocking(face, &ray, radii.probe(), one_way, rounding), &core)
+            OrientedBox::select(
+                lanes,
+                &triangle.or_blocking(face, &ray, radii.probe(), triangles.directions(one_way), rounding),
+                &core,
+            )
         }))
     }
 
@@ -108,10 +112,16 @@ impl<L: Lanes> Triangles<'_, L> {
     #[inline(always)]
     pub(super) fn face_beside(self, obstacle: &Obstacle<'_, L>, point: Vec2<L>) -> OrientedBox<L> {
         let triangle = self.fetch();
-        let face = triangle.nearest_face(triangle.heights(point), point - triangle.corners[2], None);
+        let face = triangle.nearest_to(point);
         let here = Ray { start: point, velocity: Vec2::zero(), duration: L::zero() };
-        let part = triangle.or_blocking(face, &here, L::zero(), obstacle.one_way, obstacle.rounding);
+        let part = triangle.or_blocking(face, &here, L::zero(), self.directions(obstacle.one_way), obstacle.rounding);
         OrientedBox::select(self.lanes, &part, &obstacle.core)
+    }
+
+    /// The `one_way` directions of the triangles alone, so that a ledge in another lane causes no work.
+    #[inline(always)]
+    fn directions(self, one_way: Option<Vec2<L>>) -> Vec2<L> {
+        Vec2::select(self.lanes, one_way.unwrap_or(Vec2::zero()), Vec2::zero())
     }
 }
 
@@ -161,6 +171,11 @@ impl<L: Lanes> Triangle<L> {
         let time = time.smaller(ray.duration);
         unrolled::<3>(inlined!(|face| heights[face] = heights[face] - speeds[face] * time));
         (self.nearest_face(heights, ray.start - self.corners[2] + ray.velocity * time, passing), time)
+    }
+
+    #[inline(always)]
+    fn nearest_to(&self, point: Vec2<L>) -> OrientedBox<L> {
+        self.nearest_face(self.heights(point), point - self.corners[2], None)
     }
 
     /// The face that a point is furthest beyond, given its `heights` and its offset `from_apex`, which is the third
