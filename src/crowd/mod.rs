@@ -15,7 +15,6 @@
 //! depends on that order or on the age of the lists, so both can last from step to step.
 
 mod contacts;
-mod counting_sort;
 mod forecast;
 mod limits;
 mod neighbours;

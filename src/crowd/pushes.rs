@@ -46,7 +46,8 @@ impl Pushes {
     ) -> Result<(), Error> {
         let len = slots.padded_len();
         let Self { acceleration: [ax, ay], restitution, excess: [excess_x, excess_y], limits } = self;
-        let ([a, b, c, d, e, f, g], [_, _, vx, vy]) = (limits, &mut slots.motion);
+        let [a, b, c, d, e, f, g] = limits;
+        let [_, _, vx, vy] = &mut slots.motion;
         let mut columns = [ax, ay, restitution, excess_x, excess_y, vx, vy, a, b, c, d, e, f, g];
         columns.iter_mut().try_for_each(|column| memory::resize(column, len))?;
         let settings = &Settings { own: own_values(&slots.own), ..*settings };

@@ -2,8 +2,7 @@
 
 use alloc::vec::Vec;
 
-use super::counting_sort::CountingSort;
-use crate::pipeline::Record;
+use crate::pipeline::{CountingSort, Record};
 use crate::step::Lists;
 use crate::{Error, Impact, Impulse, memory};
 

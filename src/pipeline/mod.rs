@@ -4,6 +4,7 @@
 
 mod bits;
 mod boxes;
+mod counting_sort;
 mod log;
 mod order;
 mod pair_list;
@@ -20,6 +21,7 @@ use core::ops::Range;
 pub use bits::Bits;
 pub(crate) use bits::spread;
 pub(crate) use boxes::{Boxes, RowSet};
+pub(crate) use counting_sort::CountingSort;
 pub(crate) use log::{Log, Record};
 pub(crate) use order::{Keyed, put_in_order};
 pub(crate) use pair_list::{Candidates, Group, PairList};

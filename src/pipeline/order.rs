@@ -6,7 +6,7 @@
 
 use alloc::vec::Vec;
 
-use super::BLOCK;
+use super::{BLOCK, CountingSort};
 use crate::{Contact, Impact, Pair};
 
 /// Up to this many records, a comparison sort is faster than a counting sort.
@@ -72,10 +72,11 @@ pub(crate) fn put_in_order<R: Keyed>(out: &mut Vec<R>, start: usize) {
     }
     let len = out.len() - start;
     let has_several_circles = || out[start..].iter().any(|record| record.circle() != out[start].circle());
-    if len > MAX_COMPARISON_SORT && has_several_circles() && len <= out.capacity() - out.len() {
+    let has_space = len <= out.capacity() - out.len() && u32::try_from(len).is_ok();
+    if len > MAX_COMPARISON_SORT && has_several_circles() && has_space {
         out.extend_from_within(start..);
         let (records, copy) = out[start..].split_at_mut(len);
-        counting_sort(copy, records);
+        sort_by_counting(copy, records);
     } else {
         out[start..].sort_unstable_by_key(R::key);
     }
@@ -85,26 +86,18 @@ pub(crate) fn put_in_order<R: Keyed>(out: &mut Vec<R>, start: usize) {
 
 /// Fills `sorted` with the `records` in order.
 #[inline(never)]
-fn counting_sort<R: Keyed>(records: &[R], sorted: &mut [R]) {
+fn sort_by_counting<R: Keyed>(records: &[R], sorted: &mut [R]) {
     // A block lies between two multiples of its size, so the remainder is the row within the block.
-    let row = |record: &R| record.circle() as usize % BLOCK;
+    let row = |record: &R| record.circle() % BLOCK as u32;
     let mut starts = [0; BLOCK + 1];
-    records.iter().for_each(|record| starts[row(record)] += 1);
-    let mut end = 0;
-    for count in &mut starts {
-        end += *count;
-        *count = end;
-    }
-    for record in records.iter().rev() {
-        starts[row(record)] -= 1;
-        sorted[starts[row(record)]] = *record;
-    }
+    let mut sort = CountingSort::new(&mut starts, records.iter().map(row), 0);
+    sort.place(records.len(), |at| row(&records[at]), |at| records[at], sorted);
 
     let mut checked = 0;
     while let Some(descent) = sorted[checked..].windows(2).find(|two| two[0].key() > two[1].key()) {
-        let row = row(&descent[0]);
-        checked = starts[row + 1];
-        sorted[starts[row]..checked].sort_unstable_by_key(R::key);
+        let row = row(&descent[0]) as usize;
+        checked = starts[row + 1] as usize;
+        sorted[starts[row] as usize..checked].sort_unstable_by_key(R::key);
     }
 }
 

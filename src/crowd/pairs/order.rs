@@ -5,10 +5,9 @@
 use alloc::vec::Vec;
 
 use super::found::Found;
-use crate::crowd::counting_sort::CountingSort;
 use crate::lanes::{Ints, Kernel, Lanes, MAX_WIDTH, inlined, unrolled, vector_at, vector_at_mut};
 use crate::memory::{self, split_off_front};
-use crate::pipeline::{BLOCK, Schedule};
+use crate::pipeline::{BLOCK, CountingSort, Schedule};
 use crate::{Backend, Error};
 
 /// The *key* of a pair has its second row in so many bits, and above them the number of its group, which wraps.
@@ -91,13 +90,14 @@ impl Kernel for SortGroups<'_> {
             match distance.filter(|&distance| distance <= MAX_DISTANCE.min(MAX_GROUP_IN_VECTORS * L::WIDTH)) {
                 Some(0) => {}
                 Some(distance) => sort_by_keys::<L>(pairs, distance, keys, places),
-                None => {
-                    let groups = pairs.chunk_by_mut(|pair, next| pair[0] == next[0]);
-                    groups.for_each(|group| group.sort_unstable_by_key(|pair| pair[1]));
-                }
+                None => sort_by_comparison(pairs),
             }
         }
     }
+}
+
+fn sort_by_comparison(pairs: &mut [[u32; 2]]) {
+    pairs.chunk_by_mut(|pair, next| pair[0] == next[0]).for_each(|group| group.sort_unstable_by_key(|pair| pair[1]));
 }
 
 /// Returns the greatest distance between two of the `pairs` that are in one group.

@@ -5,10 +5,9 @@ use core::ops::Range;
 
 use super::buckets::Buckets;
 use super::size_classes::{self, SizeClass};
-use crate::crowd::counting_sort::CountingSort;
 use crate::geometry::Disc;
 use crate::lanes::{Ints, Kernel, Lanes, Listed, MAX_WIDTH, inlined, vector_at, vector_at_mut, vectors};
-use crate::pipeline::Schedule;
+use crate::pipeline::{CountingSort, Schedule};
 use crate::shapes::Radii;
 use crate::{Backend, CircleSlices, Error, memory};
 

@@ -1,10 +1,10 @@
 //! The counting sort that orders circles by bucket, and pairs and records by row.
 
-use crate::pipeline::STRIP;
+use super::STRIP;
 
 /// Sorts items by a key below the number of `starts`. All are first counted, and then placed, last item first. Items
 /// with equal keys keep their order, and the `starts` end up as the first place of each key.
-pub(super) struct CountingSort<'a> {
+pub(crate) struct CountingSort<'a> {
     starts: &'a mut [u32],
 }
 
