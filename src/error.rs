@@ -55,7 +55,7 @@ pub enum Error {
         /// The velocity given.
         velocity: [f32; 2],
     },
-    /// A reach is negative or not finite.
+    /// The hint that was given to [`RectIndex::with_reach`](crate::RectIndex::with_reach) is negative or not finite.
     InvalidReach {
         /// The reach given.
         reach: f32,

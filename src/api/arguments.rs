@@ -49,7 +49,10 @@ pub(super) mod sealed {
 
     pub trait StepTarget {
         /// Whether contacts are with the union of the fixed colliders, rather than with each one.
-        const IS_SEAMLESS: bool = false;
+        #[inline]
+        fn is_seamless(&self) -> bool {
+            false
+        }
 
         fn level<'a>(&'a self, slot: &'a mut Slot) -> Level<'a>;
     }
@@ -87,7 +90,7 @@ impl<T: sealed::StepTarget> StepTarget for T {}
 impl<T: sealed::StepTarget> sealed::Target for T {
     #[inline(always)]
     fn any_target<'a>(&'a self, slot: &'a mut Slot) -> AnyTarget<'a> {
-        if T::IS_SEAMLESS { AnyTarget::Seamless(self.level(slot)) } else { AnyTarget::Level(self.level(slot)) }
+        if self.is_seamless() { AnyTarget::Seamless(self.level(slot)) } else { AnyTarget::Level(self.level(slot)) }
     }
 }
 
@@ -120,7 +123,10 @@ impl sealed::StepTarget for LayerView<'_> {
 }
 
 impl sealed::StepTarget for SeamlessView<'_> {
-    const IS_SEAMLESS: bool = true;
+    #[inline]
+    fn is_seamless(&self) -> bool {
+        true
+    }
 
     #[inline(always)]
     fn level<'a>(&'a self, _: &'a mut Slot) -> Level<'a> {

@@ -138,8 +138,8 @@ pub fn batch_sweep_all(
 
 /// Lists each circle's nearest collider, if the gap to it is at most `max_gap`, which may be infinite.
 ///
-/// A gap is a negative `depth`, so of the colliders that a circle overlaps the deepest counts. Ties go to the lowest
-/// id. `contacts` is replaced, and the call allocates only to grow it.
+/// The *gap* is the distance from the circle's rim. It is given as a negative `depth`, so of the colliders that a circle
+/// overlaps the deepest counts. Ties go to the lowest id. `contacts` is replaced, and the call allocates only to grow it.
 ///
 /// ```
 /// use circle_rect as cr;
