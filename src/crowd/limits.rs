@@ -100,7 +100,7 @@ impl<L: Lanes> Limits<L> {
     /// For a velocity along and across the heading.
     #[inline(always)]
     fn clamp(&self, local: Vec2<L>) -> Vec2<L> {
-        local.larger(self.range.min).smaller(self.range.max)
+        local.within(self.range.min, self.range.max)
     }
 
     /// A `velocity` whose parts along and across the heading have gone from `before` to `after`.

@@ -19,7 +19,7 @@ impl<L: Lanes> Aabb<L> {
 
     #[inline(always)]
     pub fn splat(bounds: Aabb) -> Self {
-        Self { min: Vec2::splat(bounds.min.into()), max: Vec2::splat(bounds.max.into()) }
+        L::short(inlined!(|| Self { min: Vec2::splat(bounds.min.into()), max: Vec2::splat(bounds.max.into()) }))
     }
 
     /// The smallest box that holds two points.
@@ -42,7 +42,7 @@ impl<L: Lanes> Aabb<L> {
     /// Moves each edge outward, with no allowance for rounding.
     #[inline(always)]
     pub fn grown(&self, by: L) -> Self {
-        Self { min: self.min - Vec2::both(by), max: self.max + Vec2::both(by) }
+        L::short(inlined!(|| Self { min: self.min - Vec2::both(by), max: self.max + Vec2::both(by) }))
     }
 
     /// The bounds of both. A NaN in `other` is passed over.
@@ -54,22 +54,24 @@ impl<L: Lanes> Aabb<L> {
     /// What is in both. A NaN in `other` is passed over.
     #[inline(always)]
     pub fn intersection(&self, other: &Self) -> Self {
-        Self { min: other.min.larger(self.min), max: other.max.smaller(self.max) }
+        L::short(inlined!(|| Self { min: other.min.larger(self.min), max: other.max.smaller(self.max) }))
     }
 
     #[inline(always)]
     pub fn select(mask: L::Mask, yes: &Self, no: &Self) -> Self {
-        Self { min: Vec2::select(mask, yes.min, no.min), max: Vec2::select(mask, yes.max, no.max) }
+        L::short(inlined!(|| {
+            Self { min: Vec2::select(mask, yes.min, no.min), max: Vec2::select(mask, yes.max, no.max) }
+        }))
     }
 
     #[inline(always)]
     pub fn meets(&self, other: &Self) -> L::Mask {
-        L::short(inlined!(|| { self.min.le(other.max) & other.min.le(self.max) }))
+        L::short(inlined!(|| self.min.le(other.max) & other.min.le(self.max)))
     }
 
     #[inline(always)]
     pub fn contains(&self, inner: &Self) -> L::Mask {
-        L::short(inlined!(|| { self.min.le(inner.min) & inner.max.le(self.max) }))
+        L::short(inlined!(|| self.min.le(inner.min) & inner.max.le(self.max)))
     }
 }
 

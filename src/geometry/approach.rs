@@ -138,31 +138,39 @@ impl<L: Lanes> Approach<L> {
 
     #[inline(always)]
     pub(super) fn entry(&self, radius: L) -> Entry<L> {
-        let x = time_to_close(self.x.near, radius, self.x.speed);
-        let y = time_to_close(self.y.near, radius, self.y.speed);
-        Entry { time: x.larger(y).larger(L::zero()), by_x: x.gt(y) }
+        L::short(inlined!(|| {
+            let x = time_to_close(self.x.near, radius, self.x.speed);
+            let y = time_to_close(self.y.near, radius, self.y.speed);
+            Entry { time: x.larger(y).larger(L::zero()), by_x: x.gt(y) }
+        }))
     }
 
     /// The normal of the face that the centre heads for on one axis, and its speed toward that.
     #[inline(always)]
     pub(super) fn face(&self, by_x: L::Mask) -> (Vec2<L>, L) {
-        let normal = Vec2::new(L::select(by_x, -self.x.sign, L::zero()), L::select(by_x, L::zero(), -self.y.sign));
-        (normal, L::select(by_x, self.x.speed, self.y.speed))
+        L::short(inlined!(|| {
+            let normal = Vec2::new(L::select(by_x, -self.x.sign, L::zero()), L::select(by_x, L::zero(), -self.y.sign));
+            (normal, L::select(by_x, self.x.speed, self.y.speed))
+        }))
     }
 
     /// Whether at some `time` the centre is between the ends of that face, and whether it is surely more than `margin`
     /// past it.
     #[inline(always)]
     pub(super) fn is_level_or_past_face(&self, by_x: L::Mask, time: L, margin: L) -> (L::Mask, L::Mask) {
-        let travelled = L::select(by_x, self.y.speed, self.x.speed) * time;
-        let (near, far) = (L::select(by_x, self.y.near, self.x.near), L::select(by_x, self.y.far, self.x.far));
-        (near.le(travelled) & travelled.le(far), (travelled.times(SURELY_TRAVELLED) - far).gt(margin))
+        L::short(inlined!(|| {
+            let travelled = L::select(by_x, self.y.speed, self.x.speed) * time;
+            let (near, far) = (L::select(by_x, self.y.near, self.x.near), L::select(by_x, self.y.far, self.x.far));
+            (near.le(travelled) & travelled.le(far), (travelled.times(SURELY_TRAVELLED) - far).gt(margin))
+        }))
     }
 
     /// How far the start is off the rectangle's extent on each axis.
     #[inline(always)]
     pub(super) fn gap(&self) -> Vec2<L> {
-        Vec2::new(self.x.near.larger(-self.x.far), self.y.near.larger(-self.y.far)).larger(Vec2::zero())
+        L::short(inlined!(|| {
+            Vec2::new(self.x.near.larger(-self.x.far), self.y.near.larger(-self.y.far)).larger(Vec2::zero())
+        }))
     }
 
     /// Whether on neither axis the centre starts more than `radius` past the rectangle.
@@ -174,8 +182,10 @@ impl<L: Lanes> Approach<L> {
     /// Whether on some axis it is surely more than `radius` past the rectangle at some `time`.
     #[inline(always)]
     pub(super) fn is_past(&self, radius: L, time: L) -> L::Mask {
-        let time = time.times(SURELY_TRAVELLED);
-        (self.x.speed * time - self.x.far).gt(radius) | (self.y.speed * time - self.y.far).gt(radius)
+        L::short(inlined!(|| {
+            let time = time.times(SURELY_TRAVELLED);
+            (self.x.speed * time - self.x.far).gt(radius) | (self.y.speed * time - self.y.far).gt(radius)
+        }))
     }
 
     /// Whether the box around the path, grown by one radius `ahead` and another `behind`, meets the rectangle. It is

@@ -93,13 +93,13 @@ impl<L: Lanes> Surface<L> {
     /// A vector in the surface's coordinates.
     #[inline(always)]
     pub fn local(self, vector: Vec2<L>) -> Vec2<L> {
-        Vec2::new(vector.dot(self.normal.perp()), vector.dot(self.normal))
+        L::short(inlined!(|| Vec2::new(vector.dot(self.normal.perp()), vector.dot(self.normal))))
     }
 
     /// How fast a particle moves along the surface.
     #[inline(always)]
     pub fn sliding_speed(self, velocity: Vec2<L>) -> L {
-        (velocity - self.velocity).dot(self.normal.perp())
+        L::short(inlined!(|| (velocity - self.velocity).dot(self.normal.perp())))
     }
 
     /// How fast a particle approaches the surface. Negative if it leaves.
@@ -136,11 +136,13 @@ impl<L: Lanes> Side<L> {
     /// The velocity in the world of a particle that has the [slip](Self::slip) `x`, and leaves at `y`.
     #[inline(always)]
     pub fn world_velocity(&self, Vec2 { mut x, y }: Vec2<L>) -> Vec2<L> {
-        if let Some(belt_speed) = self.material.belt_speed {
-            x = x - belt_speed;
-        }
-        let Surface { normal, velocity } = self.surface;
-        L::short(inlined!(|| { velocity + normal * y + normal.perp() * x }))
+        L::short(inlined!(|| {
+            if let Some(belt_speed) = self.material.belt_speed {
+                x = x - belt_speed;
+            }
+            let Surface { normal, velocity } = self.surface;
+            velocity + normal * y + normal.perp() * x
+        }))
     }
 
     /// The velocity after an impact with no rebound.

@@ -1,7 +1,7 @@
 //! A moving circle on a straight segment of its path, and its hit.
 
 use super::{Disc, Skin, Vec2};
-use crate::lanes::Lanes;
+use crate::lanes::{Lanes, inlined};
 
 /// A circle a lane, on a straight segment of its path.
 #[derive(Clone, Copy)]
@@ -27,12 +27,14 @@ impl<L: Lanes> Cast<L> {
     /// The first segment of a step of `dt`.
     #[inline(always)]
     pub fn skinned(disc: Disc<L>, velocity: Vec2<L>, dt: f32) -> Self {
-        let step_length = velocity.max_norm().times(dt);
-        Self {
-            skin: Skin::of_particle(disc.center, disc.radius, step_length),
-            step_length,
-            ..Self::bare(disc, velocity)
-        }
+        L::short(inlined!(|| {
+            let step_length = velocity.max_norm().times(dt);
+            Self {
+                skin: Skin::of_particle(disc.center, disc.radius, step_length),
+                step_length,
+                ..Self::bare(disc, velocity)
+            }
+        }))
     }
 
     /// Keeps some `lanes`, and disables the others by giving them a NaN radius.
@@ -86,9 +88,11 @@ impl<L: Lanes> Cast<L> {
     /// The cast that starts where this one is after `time`, in a step of `dt`.
     #[inline(always)]
     pub fn advanced(&self, time: L, dt: f32) -> Self {
-        let center = self.after(time);
-        let elapsed = (self.elapsed + time).smaller(L::splat(dt));
-        Self { disc: Disc { center, ..self.disc }, elapsed, skin: self.skin.at_least(center.max_norm()), ..*self }
+        L::short(inlined!(|| {
+            let center = self.after(time);
+            let elapsed = (self.elapsed + time).smaller(L::splat(dt));
+            Self { disc: Disc { center, ..self.disc }, elapsed, skin: self.skin.at_least(center.max_norm()), ..*self }
+        }))
     }
 
     /// How long the circle flies before it stops for a hit, with its skin intact.
@@ -136,15 +140,17 @@ impl<L: Lanes> Hit<L> {
 
     #[inline(always)]
     pub fn select(mask: L::Mask, yes: &Self, no: &Self) -> Self {
-        Self {
-            found: (mask & yes.found) | (!mask & no.found),
-            time: L::select(mask, yes.time, no.time),
-            order: L::select(mask, yes.order, no.order),
-            normal: Vec2::select(mask, yes.normal, no.normal),
-            point: Vec2::select(mask, yes.point, no.point),
-            speed: L::select(mask, yes.speed, no.speed),
-            skin: Skin(L::select(mask, yes.skin.0, no.skin.0)),
-            stands_clear: (mask & yes.stands_clear) | (!mask & no.stands_clear),
-        }
+        L::short(inlined!(|| {
+            Self {
+                found: (mask & yes.found) | (!mask & no.found),
+                time: L::select(mask, yes.time, no.time),
+                order: L::select(mask, yes.order, no.order),
+                normal: Vec2::select(mask, yes.normal, no.normal),
+                point: Vec2::select(mask, yes.point, no.point),
+                speed: L::select(mask, yes.speed, no.speed),
+                skin: Skin(L::select(mask, yes.skin.0, no.skin.0)),
+                stands_clear: (mask & yes.stands_clear) | (!mask & no.stands_clear),
+            }
+        }))
     }
 }

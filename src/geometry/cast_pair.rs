@@ -330,7 +330,9 @@ fn crack<L: Lanes>(core: &OrientedBox<L>, skin: Skin<L>) -> Skin<L> {
 /// A velocity relative to that of an obstacle. If that would overflow, it keeps only its direction.
 #[inline(always)]
 fn relative<L: Lanes>(velocity: Vec2<L>, obstacle_velocity: Vec2<L>) -> Vec2<L> {
-    let difference = velocity - obstacle_velocity;
-    let quarter = L::splat(0.25);
-    Vec2::select(difference.has_finite_norm(), difference, velocity * quarter - obstacle_velocity * quarter)
+    L::short(inlined!(|| {
+        let difference = velocity - obstacle_velocity;
+        let quarter = L::splat(0.25);
+        Vec2::select(difference.has_finite_norm(), difference, velocity * quarter - obstacle_velocity * quarter)
+    }))
 }

@@ -2,7 +2,7 @@
 //! triangle is the one of its faces that matters.
 
 use super::{Disc, OrientedBox, Rotation, Separation, Skin, Spin, Triangle, Triangles, Vec2, tilt};
-use crate::lanes::{Lanes, unlikely};
+use crate::lanes::{Lanes, inlined, unlikely};
 
 /// A face of a triangle is measured from a corner, so its skin is at least that at twice the length of the longest
 /// from the origin. That is so many times the larger half size of the rectangle around it.
@@ -45,8 +45,10 @@ impl<L: Lanes> Obstacle<'_, L> {
     /// The radius at which a centre touches the core. A negative one stays so.
     #[inline(always)]
     pub fn grown(&self, radius: L) -> L {
-        let Some(rounding) = self.rounding else { return radius };
-        L::select(radius.negative(), radius, radius + rounding)
+        L::short(inlined!(|| {
+            let Some(rounding) = self.rounding else { return radius };
+            L::select(radius.negative(), radius, radius + rounding)
+        }))
     }
 
     /// The same obstacle for a caller that reads only some `lanes`. No face of a triangle is looked for in the others.
@@ -104,12 +106,14 @@ impl<L: Lanes> Obstacle<'_, L> {
     /// The point in the world, at time 0, that has a `normal` and is nearest to a point. Both are local to a `part`.
     #[inline(always)]
     pub fn surface_point(&self, part: &OrientedBox<L>, normal: Vec2<L>, local: Vec2<L>) -> Vec2<L> {
-        let mut point = part.boundary_point(normal, local);
-        if let Some(rounding) = self.rounding {
-            point = point + normal * rounding;
-        }
-        // An infinity would come out of even the identity frame as a NaN.
-        part.world_point(point.larger(Vec2::splat([f32::MIN; 2])).smaller(Vec2::splat([f32::MAX; 2])))
+        L::short(inlined!(|| {
+            let mut point = part.boundary_point(normal, local);
+            if let Some(rounding) = self.rounding {
+                point = point + normal * rounding;
+            }
+            // An infinity would come out of even the identity frame as a NaN.
+            part.world_point(point.within(Vec2::splat([f32::MIN; 2]), Vec2::splat([f32::MAX; 2])))
+        }))
     }
 
     #[inline(always)]
@@ -125,7 +129,7 @@ impl<L: Lanes> Obstacle<'_, L> {
 
     #[inline(always)]
     pub fn is_one_way(&self) -> L::Mask {
-        self.one_way.unwrap_or(Vec2::zero()).nonzero()
+        L::short(inlined!(|| self.one_way.unwrap_or(Vec2::zero()).nonzero()))
     }
 
     /// Moves `disc` so that it lies relative to the obstacle at time 0 as it does at `time`.
@@ -143,11 +147,13 @@ impl<L: Lanes> Obstacle<'_, L> {
     /// The velocity of the obstacle's own point that is at `point` at `time`.
     #[cfg_attr(optimised, inline(always))]
     pub fn velocity_at(&self, point: Vec2<L>, time: L) -> Vec2<L> {
-        let Some(velocity) = self.velocity else { return Vec2::zero() };
-        // Adding zero turns -0 into 0, which is what an obstacle with no velocity gives.
-        let velocity = velocity + Vec2::zero();
-        let Some(spin) = self.spin else { return velocity };
-        Vec2::select(spin.turns(), velocity + (point - velocity * time - spin.pivot).perp() * spin.rate, velocity)
+        L::short(inlined!(|| {
+            let Some(velocity) = self.velocity else { return Vec2::zero() };
+            // Adding zero turns -0 into 0, which is what an obstacle with no velocity gives.
+            let velocity = velocity + Vec2::zero();
+            let Some(spin) = self.spin else { return velocity };
+            Vec2::select(spin.turns(), velocity + (point - velocity * time - spin.pivot).perp() * spin.rate, velocity)
+        }))
     }
 
     /// How far the obstacle's own point that is at `point` at `time` moves in `duration`, which may be negative.

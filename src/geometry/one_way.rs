@@ -13,7 +13,7 @@
 use core::f32::consts::FRAC_1_SQRT_2;
 
 use super::{Obstacle, OrientedBox, Skin, Vec2};
-use crate::lanes::Lanes;
+use crate::lanes::{Lanes, inlined};
 
 /// How many units of skin a centre may be below the face and still count as on it. The rounding errors of the centre,
 /// of the face and of the caller who places the collider come to a few units at most.
@@ -31,6 +31,17 @@ const MIN_FACING: f32 = 16.0 * f32::EPSILON;
 #[inline(always)]
 pub(super) fn can_block<L: Lanes>(normal: Vec2<L>, direction: Vec2<L>) -> L::Mask {
     direction.dot(normal).times(SEGMENT_BIAS).ge(direction.dot(normal.perp()).abs())
+}
+
+/// Whether a box of some `size` blocks with a face at a constant x, given the `direction` in its frame.
+#[inline(always)]
+fn blocks_by_x<L: Lanes>(size: Vec2<L>, direction: Vec2<L>) -> L::Mask {
+    L::short(inlined!(|| {
+        let bias = L::select(size.x.smaller(size.y).positive(), L::splat(LONG_FACE_BIAS), L::splat(SEGMENT_BIAS));
+        let Vec2 { x: across, y: up } = direction.abs();
+        let is_tall = size.y.gt(size.x);
+        L::select(is_tall, across * bias, across).gt(L::select(is_tall, up, up * bias))
+    }))
 }
 
 /// The blocking side of an obstacle a lane, for particles of some radius. Vectors are in the obstacle's frame.
@@ -58,11 +69,7 @@ impl<L: Lanes> OneWay<L> {
         }
         let direction = core.local_vector(world.over(world.max_norm()));
         let size = core.max - core.min;
-        let bias = L::select(size.x.smaller(size.y).positive(), L::splat(LONG_FACE_BIAS), L::splat(SEGMENT_BIAS));
-        let Vec2 { x: across, y: up } = direction.abs();
-        let is_tall = size.y.gt(size.x);
-        let by_x = L::select(is_tall, across * bias, across).gt(L::select(is_tall, up, up * bias));
-
+        let by_x = blocks_by_x(size, direction);
         let sign = L::select(by_x, direction.x, direction.y).sign();
         let corner = Vec2::select(sign.negative(), -core.min, core.max);
         let face = L::select(by_x, corner.x, corner.y);
@@ -84,17 +91,19 @@ impl<L: Lanes> OneWay<L> {
     /// The core and the radius to test a particle with. A sharp face is moved out by the radius, which becomes zero.
     #[inline(always)]
     pub fn raised(&self, core: &OrientedBox<L>, radius: L) -> (OrientedBox<L>, L) {
-        let rise = L::select(self.is_sharp, radius.larger(L::zero()), L::zero());
-        let raise = self.outward * rise;
-        let min = Vec2::new(
-            L::select(raise.x.negative(), core.min.x + raise.x, core.min.x),
-            L::select(raise.y.negative(), core.min.y + raise.y, core.min.y),
-        );
-        let max = Vec2::new(
-            L::select(raise.x.positive(), core.max.x + raise.x, core.max.x),
-            L::select(raise.y.positive(), core.max.y + raise.y, core.max.y),
-        );
-        (OrientedBox { min, max, ..*core }, radius - rise)
+        L::short(inlined!(|| {
+            let rise = L::select(self.is_sharp, radius.larger(L::zero()), L::zero());
+            let raise = self.outward * rise;
+            let min = Vec2::new(
+                L::select(raise.x.negative(), core.min.x + raise.x, core.min.x),
+                L::select(raise.y.negative(), core.min.y + raise.y, core.min.y),
+            );
+            let max = Vec2::new(
+                L::select(raise.x.positive(), core.max.x + raise.x, core.max.x),
+                L::select(raise.y.positive(), core.max.y + raise.y, core.max.y),
+            );
+            (OrientedBox { min, max, ..*core }, radius - rise)
+        }))
     }
 
     #[inline(always)]
@@ -129,9 +138,11 @@ impl<L: Lanes> OneWay<L> {
         normal: Vec2<L>,
         noise: L,
     ) -> L::Mask {
-        let outward = Vec2::select(self.is_disc, normal, self.outward);
-        let height = Vec2::select(self.is_disc, center - core.min, center).dot(outward);
-        let faces = !self.is_disc | normal.dot(self.outward).gt(L::splat(MIN_FACING));
-        !self.lanes | (faces & height.ge(self.threshold) & velocity.dot(outward).le(noise))
+        L::short(inlined!(|| {
+            let outward = Vec2::select(self.is_disc, normal, self.outward);
+            let height = Vec2::select(self.is_disc, center - core.min, center).dot(outward);
+            let faces = !self.is_disc | normal.dot(self.outward).gt(L::splat(MIN_FACING));
+            !self.lanes | (faces & height.ge(self.threshold) & velocity.dot(outward).le(noise))
+        }))
     }
 }

@@ -60,12 +60,14 @@ impl<L: Lanes> OrientedBox<L> {
     /// For two boxes that both have a frame.
     #[inline(always)]
     pub fn select(mask: L::Mask, yes: &Self, no: &Self) -> Self {
-        let mut frame = None;
-        if let (Some(yes), Some(no)) = (yes.frame, no.frame) {
-            let origin = Vec2::select(mask, yes.origin, no.origin);
-            frame = Some(Frame { origin, axis: Vec2::select(mask, yes.axis, no.axis) });
-        }
-        Self { min: Vec2::select(mask, yes.min, no.min), max: Vec2::select(mask, yes.max, no.max), frame }
+        L::short(inlined!(|| {
+            let mut frame = None;
+            if let (Some(yes), Some(no)) = (yes.frame, no.frame) {
+                let origin = Vec2::select(mask, yes.origin, no.origin);
+                frame = Some(Frame { origin, axis: Vec2::select(mask, yes.axis, no.axis) });
+            }
+            Self { min: Vec2::select(mask, yes.min, no.min), max: Vec2::select(mask, yes.max, no.max), frame }
+        }))
     }
 
     /// An assignment between boxes that both have a frame. After it the compiler still knows whether this one has.
@@ -85,8 +87,10 @@ impl<L: Lanes> OrientedBox<L> {
 
     #[inline(always)]
     pub fn is_rotated(&self) -> L::Mask {
-        let Some(frame) = self.frame else { return L::everywhere(false) };
-        frame.axis.y.abs().positive()
+        L::short(inlined!(|| {
+            let Some(frame) = self.frame else { return L::everywhere(false) };
+            frame.axis.y.abs().positive()
+        }))
     }
 
     /// Whether taking a point into the frame may round it.
@@ -121,8 +125,10 @@ impl<L: Lanes> OrientedBox<L> {
 
     #[inline(always)]
     pub fn local_point(&self, world: Vec2<L>) -> Vec2<L> {
-        let Some(frame) = self.frame else { return world };
-        self.local_vector(world - frame.origin)
+        L::short(inlined!(|| {
+            let Some(frame) = self.frame else { return world };
+            self.local_vector(world - frame.origin)
+        }))
     }
 
     /// Adding zero turns -0 into 0, so the bits are the same with no frame as with the identity.
@@ -144,7 +150,7 @@ impl<L: Lanes> OrientedBox<L> {
     /// The point of the solid rectangle that is nearest to a local point.
     #[inline(always)]
     pub fn clamp(&self, local: Vec2<L>) -> Vec2<L> {
-        Vec2::new(local.x.within(self.min.x, self.max.x), local.y.within(self.min.y, self.max.y))
+        local.within(self.min, self.max)
     }
 
     /// The point of the face or corner with the outward `normal` that is nearest to a point, all of them local. The

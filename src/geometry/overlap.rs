@@ -55,12 +55,12 @@ impl<L: Lanes> Disc<L> {
     /// Whether this is a circle at all: a finite centre, and a radius that is neither negative nor NaN.
     #[inline(always)]
     pub fn valid(self) -> L::Mask {
-        L::short(inlined!(|| { self.center.finite() & self.radius.ge(L::zero()) }))
+        L::short(inlined!(|| self.center.finite() & self.radius.ge(L::zero())))
     }
 
     /// Whether this is a circle, and `velocity` a velocity.
     #[inline(always)]
     pub fn can_move(self, velocity: Vec2<L>) -> L::Mask {
-        L::short(inlined!(|| { self.valid() & velocity.has_finite_norm() }))
+        L::short(inlined!(|| self.valid() & velocity.has_finite_norm()))
     }
 }

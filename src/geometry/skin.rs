@@ -61,7 +61,7 @@ impl<L: Lanes> Skin<L> {
 
     #[inline(always)]
     pub fn at_least(self, magnitude: L) -> Self {
-        Self(self.0.larger(Self::at(magnitude).0))
+        L::short(inlined!(|| Self(self.0.larger(Self::at(magnitude).0))))
     }
 
     #[inline(always)]
@@ -73,11 +73,13 @@ impl<L: Lanes> Skin<L> {
     /// frame's origin and to the distance travelled along a slope.
     #[inline(always)]
     pub fn against(self, core: &OrientedBox<L>, center: Vec2<L>, step_length: L) -> Self {
-        if core.frame.is_none() {
-            return self;
-        }
-        let slide = L::select(core.is_rotated(), step_length.smaller(core.max.x + core.max.y), L::zero());
-        self.at_least(core.offset_from_frame(center).larger(slide))
+        L::short(inlined!(|| {
+            if core.frame.is_none() {
+                return self;
+            }
+            let slide = L::select(core.is_rotated(), step_length.smaller(core.max.x + core.max.y), L::zero());
+            self.at_least(core.offset_from_frame(center).larger(slide))
+        }))
     }
 
     #[inline(always)]
@@ -89,16 +91,18 @@ impl<L: Lanes> Skin<L> {
     /// point that was [born](Self::birth_distance) there.
     #[inline(always)]
     pub fn doubled_for_points(self, radius: L, core: &OrientedBox<L>, center: Vec2<L>, step_length: L) -> Self {
-        if core.frame.is_none() {
-            return self;
-        }
-        let is_point = core.has_own_frame() & self.is_point(radius);
-        if !L::any(is_point) {
-            return self;
-        }
-        // This unit may stem from a position far away, which the margins of the rectangle's bounds do not allow for.
-        let Self(here) = Self::at(center.max_norm()).against(core, center, step_length);
-        Self(L::select(is_point, self.0.larger(here + here), self.0))
+        L::short(inlined!(|| {
+            if core.frame.is_none() {
+                return self;
+            }
+            let is_point = core.has_own_frame() & self.is_point(radius);
+            if !L::any(is_point) {
+                return self;
+            }
+            // This unit may stem from a position far away, which the margins of the rectangle's bounds do not allow for.
+            let Self(here) = Self::at(center.max_norm()).against(core, center, step_length);
+            Self(L::select(is_point, self.0.larger(here + here), self.0))
+        }))
     }
 
     /// The distance from a rectangle within which a centre must have been born there, since no step brings it so close.
@@ -225,11 +229,13 @@ impl<L: Lanes> Skin<L> {
     /// leaves cracks between tiles, and small steps too if they are rotated, and neither may deflect a particle.
     #[inline(always)]
     pub fn bridge(self, normal: Vec2<L>, radius: L, core: &OrientedBox<L>) -> Vec2<L> {
-        let tilt = tilt(normal);
-        // How far the centre is past the face's end, or how far it has sunk below its level.
-        let past = tilt * radius;
-        let sunk = (tilt * tilt * radius).times(0.5);
-        Vec2::select(L::select(core.is_rotated(), sunk, past).le(self.0), nearest_face(normal), normal)
+        L::short(inlined!(|| {
+            let tilt = tilt(normal);
+            // How far the centre is past the face's end, or how far it has sunk below its level.
+            let past = tilt * radius;
+            let sunk = (tilt * tilt * radius).times(0.5);
+            Vec2::select(L::select(core.is_rotated(), sunk, past).le(self.0), nearest_face(normal), normal)
+        }))
     }
 
     /// The order of a particle's impacts. A corner yields to a face that is reached within a unit of it, because at a
@@ -237,8 +243,10 @@ impl<L: Lanes> Skin<L> {
     /// cannot reach the corner meanwhile.
     #[inline(always)]
     pub fn precedence(self, toi: &TimeOfImpact<L>, speed: L, radius: L) -> L {
-        let delay = self.0.smaller(radius.times(0.5)) / speed;
-        L::select(toi.on_corner, (Self::look_ahead(toi.time) + delay).smaller(L::splat(f32::MAX)), toi.time)
+        L::short(inlined!(|| {
+            let delay = self.0.smaller(radius.times(0.5)) / speed;
+            L::select(toi.on_corner, (Self::look_ahead(toi.time) + delay).smaller(L::splat(f32::MAX)), toi.time)
+        }))
     }
 }
 

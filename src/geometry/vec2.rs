@@ -33,7 +33,7 @@ impl<L: Lanes> Vec2<L> {
 
     #[inline(always)]
     pub fn dot(self, other: Self) -> L {
-        L::short(inlined!(|| { self.x * other.x + self.y * other.y }))
+        L::short(inlined!(|| self.x * other.x + self.y * other.y))
     }
 
     /// Rotated by a quarter turn, from +x toward +y.
@@ -44,13 +44,13 @@ impl<L: Lanes> Vec2<L> {
 
     #[inline(always)]
     pub fn abs(self) -> Self {
-        Self::new(self.x.abs(), self.y.abs())
+        L::short(inlined!(|| Self::new(self.x.abs(), self.y.abs())))
     }
 
     /// The larger coordinate's magnitude: a length that cannot overflow.
     #[inline(always)]
     pub fn max_norm(self) -> L {
-        L::short(inlined!(|| { self.x.abs().larger(self.y.abs()) }))
+        L::short(inlined!(|| self.x.abs().larger(self.y.abs())))
     }
 
     /// The sum of the coordinates' magnitudes, which is never less than the length.
@@ -61,18 +61,24 @@ impl<L: Lanes> Vec2<L> {
 
     #[inline(always)]
     pub fn larger(self, other: Self) -> Self {
-        Self::new(self.x.larger(other.x), self.y.larger(other.y))
+        L::short(inlined!(|| Self::new(self.x.larger(other.x), self.y.larger(other.y))))
     }
 
     #[inline(always)]
     pub fn smaller(self, other: Self) -> Self {
-        Self::new(self.x.smaller(other.x), self.y.smaller(other.y))
+        L::short(inlined!(|| Self::new(self.x.smaller(other.x), self.y.smaller(other.y))))
+    }
+
+    /// The nearest point of the box between two corners.
+    #[inline(always)]
+    pub fn within(self, low: Self, high: Self) -> Self {
+        L::short(inlined!(|| Self::new(self.x.within(low.x, high.x), self.y.within(low.y, high.y))))
     }
 
     /// Where neither coordinate is greater than the other's, or NaN.
     #[inline(always)]
     pub fn le(self, other: Self) -> L::Mask {
-        self.x.le(other.x) & self.y.le(other.y)
+        L::short(inlined!(|| self.x.le(other.x) & self.y.le(other.y)))
     }
 
     /// Right only where its square neither overflows nor underflows.
@@ -100,12 +106,12 @@ impl<L: Lanes> Vec2<L> {
     /// Whether the vector is finite, and small enough that rotating it cannot overflow.
     #[inline(always)]
     pub fn has_finite_norm(self) -> L::Mask {
-        L::short(inlined!(|| { self.taxicab_norm().le(L::splat(f32::MAX)) }))
+        L::short(inlined!(|| self.taxicab_norm().le(L::splat(f32::MAX))))
     }
 
     #[inline(always)]
     pub fn finite(self) -> L::Mask {
-        L::short(inlined!(|| { self.x.finite() & self.y.finite() }))
+        L::short(inlined!(|| self.x.finite() & self.y.finite()))
     }
 
     /// False if a coordinate is NaN.
@@ -116,12 +122,12 @@ impl<L: Lanes> Vec2<L> {
 
     #[inline(always)]
     pub fn nonzero(self) -> L::Mask {
-        self.max_norm().positive()
+        L::short(inlined!(|| self.max_norm().positive()))
     }
 
     #[inline(always)]
     pub fn select(mask: L::Mask, yes: Self, no: Self) -> Self {
-        L::short(inlined!(|| { Self::new(L::select(mask, yes.x, no.x), L::select(mask, yes.y, no.y)) }))
+        L::short(inlined!(|| Self::new(L::select(mask, yes.x, no.x), L::select(mask, yes.y, no.y))))
     }
 }
 
@@ -130,7 +136,7 @@ impl<L: Lanes> Add for Vec2<L> {
 
     #[inline(always)]
     fn add(self, other: Self) -> Self {
-        Self::new(self.x + other.x, self.y + other.y)
+        L::short(inlined!(|| Self::new(self.x + other.x, self.y + other.y)))
     }
 }
 
@@ -139,7 +145,7 @@ impl<L: Lanes> Sub for Vec2<L> {
 
     #[inline(always)]
     fn sub(self, other: Self) -> Self {
-        Self::new(self.x - other.x, self.y - other.y)
+        L::short(inlined!(|| Self::new(self.x - other.x, self.y - other.y)))
     }
 }
 
@@ -148,7 +154,7 @@ impl<L: Lanes> Mul<L> for Vec2<L> {
 
     #[inline(always)]
     fn mul(self, factor: L) -> Self {
-        Self::new(self.x * factor, self.y * factor)
+        L::short(inlined!(|| Self::new(self.x * factor, self.y * factor)))
     }
 }
 

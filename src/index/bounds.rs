@@ -52,14 +52,16 @@ impl<L: Lanes> Aabb<L> {
     /// column. A spinner may go in any direction at its top `speed`.
     #[inline(always)]
     pub(super) fn swept(&self, [vx, vy, rate, speed]: [L; 4], dt: f32) -> Self {
-        let displacement = Vec2::new(vx, vy) * L::splat(dt);
-        let furthest = drift(speed, dt);
-        let margin = Vec2::both(L::select(rate.abs().positive(), furthest, padded(L::zero(), furthest)));
-        // Infinities that cancel give a NaN. Clamping replaces that edge with an infinite one.
-        let far = Vec2::splat([f32::INFINITY; 2]);
-        let min = (self.min + (displacement.smaller(Vec2::zero()) - margin)).larger(-far);
-        let max = (self.max + (displacement.larger(Vec2::zero()) + margin)).smaller(far);
-        Self { min, max }
+        L::short(inlined!(|| {
+            let displacement = Vec2::new(vx, vy) * L::splat(dt);
+            let furthest = drift(speed, dt);
+            let margin = Vec2::both(L::select(rate.abs().positive(), furthest, padded(L::zero(), furthest)));
+            // Infinities that cancel give a NaN. Clamping replaces that edge with an infinite one.
+            let far = Vec2::splat([f32::INFINITY; 2]);
+            let min = (self.min + (displacement.smaller(Vec2::zero()) - margin)).larger(-far);
+            let max = (self.max + (displacement.larger(Vec2::zero()) + margin)).smaller(far);
+            Self { min, max }
+        }))
     }
 }
 

@@ -171,6 +171,11 @@ impl RectIndex {
         });
         let mut drifted = [0; 2 * LAYERS_PER_KIND];
         for &Change { id, ref collider, .. } in &changes {
+            // Only a layer of fixed colliders needs to know how many have drifted.
+            if collider.moves() {
+                self.overwrite(id, collider);
+                continue;
+            }
             let old = self.store.bounds(id);
             self.overwrite(id, collider);
             let new = self.store.bounds(id);
@@ -215,7 +220,7 @@ impl RectIndex {
     /// Changes a collider in the store and in the counts of its broad-phase layer. The caller must update its proxy.
     fn overwrite(&mut self, id: u32, collider: &Collider) {
         let layer = &mut self.broad_phase[usize::from(self.layer_of[id as usize])];
-        let record = &mut Record::new(collider);
+        let record = &mut Record::new_inlined(collider);
         let changes_counts = (record.features, record.layers) != (self.store.features(id), self.store.layers(id));
         if changes_counts {
             layer.count_out(id, &self.store);

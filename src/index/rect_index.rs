@@ -63,8 +63,8 @@ impl RectIndex {
         Self::with_store_only(items.into_iter().map(Into::into), None)?.with_broad_phase()
     }
 
-    /// The same with a hint: the largest radius plus travel in one step that the circles will have. It changes no
-    /// answer, and speed only a little, so [`new`](Self::new) is nearly always the one to use.
+    /// The same with a hint, the `reach`: the largest radius plus travel in one step that the circles will have. It
+    /// changes no answer, and speed only a little, so [`new`](Self::new) is nearly always the one to use.
     ///
     /// # Errors
     /// [`Error::InvalidReach`] if `reach` is negative or not finite, and those of [`new`](Self::new).
@@ -145,7 +145,7 @@ impl RectIndex {
 
     fn add_to_store(&mut self, collider: &Collider) -> Result<(), Error> {
         check(self.store.next_id(), collider)?;
-        self.store.add(&Record::new(collider)).map(drop)
+        self.store.add(&Record::new_inlined(collider)).map(drop)
     }
 
     /// Completes an index from [`with_store_only`](Self::with_store_only).

@@ -19,10 +19,12 @@ pub(crate) trait Indices<I: Ints>: Copy + Shr<usize, Output = Self> {
     /// The numbers as an array, of which the first `WIDTH` count.
     #[inline(always)]
     fn rows<L: Lanes<Ints = I>>(self) -> [u32; MAX_WIDTH] {
-        let Some((numbers, shift)) = self.list() else { return self.vector().spill() };
-        let (numbers, mut rows) = (&numbers[..L::WIDTH], [0; MAX_WIDTH]);
-        each_lane::<L>(inlined!(|lane| rows[lane] = numbers[lane] >> shift));
-        rows
+        L::short(inlined!(|| {
+            let Some((numbers, shift)) = self.list() else { return self.vector().spill() };
+            let (numbers, mut rows) = (&numbers[..L::WIDTH], [0; MAX_WIDTH]);
+            each_lane::<L>(inlined!(|lane| rows[lane] = numbers[lane] >> shift));
+            rows
+        }))
     }
 
     /// Lane `i` of the result is `table[self[i]]`.

@@ -57,9 +57,9 @@ pub(crate) trait Lanes:
     type Ints: Ints;
     /// At most eight lanes on the same processor, for work that comes in eights.
     type Narrow: Lanes;
-    /// The lanes for the long passes that few circles reach. Every further copy of those adds seconds to a build, so
-    /// there is none for sixteen lanes, nor for vectors that are not [preferred](Self::PREFERRED). Where eight lanes
-    /// are two registers these are four, whose code is half as long.
+    /// The lanes for the long passes that few circles reach, and for the sweep with all its cases. Every further copy
+    /// of those adds seconds to a build, so there is none for sixteen lanes, nor for vectors that are not
+    /// [preferred](Self::PREFERRED). Where eight lanes are two registers these are four, whose code is half as long.
     type Rare: Lanes;
 
     /// Runs `work` in a function that is compiled for these lanes. `work`, and all that it calls with vectors, must be
@@ -69,27 +69,32 @@ pub(crate) trait Lanes:
         work()
     }
 
-    /// Runs `work` in a function of its own, which the compiler is only asked to inline.
+    /// Runs a short piece of `work` that is used in many places, in a function that the compiler is only asked to inline.
+    /// It then optimises that once and inlines the result, where it would else optimise every copy. That changes nothing
+    /// but the time of a build.
+    #[cfg(not(for_size))]
     #[inline]
-    fn hinted<R>(work: impl FnOnce() -> R) -> R {
+    fn short<R>(work: impl FnOnce() -> R) -> R {
         work()
     }
 
-    /// Runs a short piece of `work` that is used in many places. The compiler then optimises it once and inlines the
-    /// result, where it would else optimise every copy. That changes nothing but the time of a build. One that is
-    /// optimised for size would not take the hint.
+    /// A build that is optimised for size would not take the hint.
+    #[cfg(for_size)]
     #[inline(always)]
     fn short<R>(work: impl FnOnce() -> R) -> R {
-        #[cfg(for_size)]
-        return Self::long(work);
-        #[cfg(not(for_size))]
-        return Self::hinted(work);
+        Self::long(work)
     }
 
     /// Runs a long piece, which is inlined except in vectors that are not [preferred](Self::PREFERRED).
     #[inline(always)]
     fn long<R>(work: impl FnOnce() -> R) -> R {
-        if const { Self::PREFERRED || Self::WIDTH == 1 } { work() } else { Self::hinted(work) }
+        if const { Self::PREFERRED || Self::WIDTH == 1 } { work() } else { Self::apart(work) }
+    }
+
+    /// A function for a long piece. A free one would be inlined before the compiler knows how long that is.
+    #[inline]
+    fn apart<R>(work: impl FnOnce() -> R) -> R {
+        work()
     }
 
     /// A hint that some memory will soon be used. Any address will do.
@@ -141,7 +146,7 @@ pub(crate) trait Lanes:
     /// The nearest value in `low..=high`. NaN becomes `low`.
     #[inline(always)]
     fn within(self, low: Self, high: Self) -> Self {
-        self.larger(low).smaller(high)
+        Self::short(inlined!(|| self.larger(low).smaller(high)))
     }
 
     #[inline(always)]
@@ -151,7 +156,7 @@ pub(crate) trait Lanes:
 
     #[inline(always)]
     fn times(self, factor: f32) -> Self {
-        self * Self::splat(factor)
+        Self::short(inlined!(|| self * Self::splat(factor)))
     }
 
     #[inline(always)]
@@ -171,23 +176,23 @@ pub(crate) trait Lanes:
 
     #[inline(always)]
     fn positive(self) -> Self::Mask {
-        Self::zero().lt(self)
+        Self::short(inlined!(|| Self::zero().lt(self)))
     }
 
     #[inline(always)]
     fn negative(self) -> Self::Mask {
-        self.lt(Self::zero())
+        Self::short(inlined!(|| self.lt(Self::zero())))
     }
 
     /// -1 below zero, else 1.
     #[inline(always)]
     fn sign(self) -> Self {
-        Self::select(self.negative(), Self::splat(-1.0), Self::splat(1.0))
+        Self::short(inlined!(|| Self::select(self.negative(), Self::splat(-1.0), Self::splat(1.0))))
     }
 
     #[inline(always)]
     fn finite(self) -> Self::Mask {
-        self.abs().le(Self::splat(f32::MAX))
+        Self::short(inlined!(|| self.abs().le(Self::splat(f32::MAX))))
     }
 
     #[inline(always)]
@@ -204,7 +209,9 @@ pub(crate) trait Lanes:
     /// A mask that is `value` in every lane.
     #[inline(always)]
     fn everywhere(value: bool) -> Self::Mask {
-        Self::ints_lt(Self::Ints::splat(u32::from(value).wrapping_neg()), Self::Ints::splat(0))
+        Self::short(inlined!(|| {
+            Self::ints_lt(Self::Ints::splat(u32::from(value).wrapping_neg()), Self::Ints::splat(0))
+        }))
     }
 
     /// The inverse of [`bits`](Self::bits).
@@ -218,12 +225,12 @@ pub(crate) trait Lanes:
     /// Where `ints` has any of the `bits`.
     #[inline(always)]
     fn has_any(ints: Self::Ints, bits: u32) -> Self::Mask {
-        !Self::is_zero(ints & Self::Ints::splat(bits))
+        Self::short(inlined!(|| !Self::is_zero(ints & Self::Ints::splat(bits))))
     }
 
     #[inline(always)]
     fn select_ints(mask: Self::Mask, yes: Self::Ints, no: Self::Ints) -> Self::Ints {
-        Self::select(mask, Self::from_bits(yes), Self::from_bits(no)).to_bits()
+        Self::short(inlined!(|| Self::select(mask, Self::from_bits(yes), Self::from_bits(no)).to_bits()))
     }
 
     /// Reads columns of equal length from `at` on. Lanes past the end are NaN, which hits nothing.

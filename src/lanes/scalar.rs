@@ -108,6 +108,11 @@ impl Lanes for f32 {
     }
 
     #[inline(always)]
+    fn gather_quads(table: &[Quad], at: impl Indices<Self::Ints>) -> [Self; 4] {
+        table[at.vector().0 as usize]
+    }
+
+    #[inline(always)]
     fn bits(mask: bool) -> u32 {
         mask.into()
     }

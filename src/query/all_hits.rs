@@ -56,7 +56,7 @@ struct EveryHit<'a, L> {
 impl<L: Lanes> Collector for EveryHit<'_, L> {
     fn collect(&mut self, candidates: &mut Candidates) {
         self.casts.keep_near::<L>(self.scene, candidates);
-        record_sweeps::<L::Narrow>(self.casts, self.scene, candidates, self.slots, &mut self.log);
+        record_sweeps::<L::Rare>(self.casts, self.scene, candidates, self.slots, &mut self.log);
     }
 
     fn path(&self, slot: usize) -> Option<Path> {

@@ -98,7 +98,7 @@ impl Kernel for RowRecords<'_> {
         match question {
             RowQuestion::Contacts(out) => contacts::<L::Narrow>(circles, pairing, rows, None, out),
             RowQuestion::Gaps(max_gap, out) => contacts::<L::Narrow>(circles, pairing, rows, Some(max_gap), out),
-            RowQuestion::Impacts(velocity, dt, out) => impacts::<L::Narrow>(circles, velocity, dt, pairing, rows, out),
+            RowQuestion::Impacts(velocity, dt, out) => impacts::<L::Rare>(circles, velocity, dt, pairing, rows, out),
         }
     }
 }

@@ -4,7 +4,7 @@
 use super::Rules;
 use super::particles::{Motion, State};
 use crate::geometry::{Cast, Disc, Hit, Material, Obstacle, Rotation, Side, Skin, Surface, Vec2};
-use crate::lanes::Lanes;
+use crate::lanes::{Lanes, inlined};
 
 /// A spinning surface is followed for as long as it turns by less than 60 degrees. Beyond that, lifting a particle
 /// along the normal of the impact no longer keeps it clear.
@@ -103,24 +103,26 @@ impl<L: Lanes> Flight<L> {
 
     #[cfg_attr(optimised, inline(always))]
     pub fn select(mask: L::Mask, yes: &Self, no: &Self) -> Self {
-        let disc = Disc {
-            center: Vec2::select(mask, yes.cast.disc.center, no.cast.disc.center),
-            radius: L::select(mask, yes.cast.disc.radius, no.cast.disc.radius),
-        };
-        let elapsed = L::select(mask, yes.cast.elapsed, no.cast.elapsed);
-        let skin = L::select(mask, yes.cast.skin.0, no.cast.skin.0);
-        let cast = Cast {
-            disc,
-            velocity: Vec2::select(mask, yes.cast.velocity, no.cast.velocity),
-            elapsed,
-            skin: Skin(skin),
-            ..no.cast
-        };
-        Self {
-            cast,
-            start_velocity: Vec2::select(mask, yes.start_velocity, no.start_velocity),
-            end_velocity: Vec2::select(mask, yes.end_velocity, no.end_velocity),
-        }
+        L::short(inlined!(|| {
+            let disc = Disc {
+                center: Vec2::select(mask, yes.cast.disc.center, no.cast.disc.center),
+                radius: L::select(mask, yes.cast.disc.radius, no.cast.disc.radius),
+            };
+            let elapsed = L::select(mask, yes.cast.elapsed, no.cast.elapsed);
+            let skin = L::select(mask, yes.cast.skin.0, no.cast.skin.0);
+            let cast = Cast {
+                disc,
+                velocity: Vec2::select(mask, yes.cast.velocity, no.cast.velocity),
+                elapsed,
+                skin: Skin(skin),
+                ..no.cast
+            };
+            Self {
+                cast,
+                start_velocity: Vec2::select(mask, yes.start_velocity, no.start_velocity),
+                end_velocity: Vec2::select(mask, yes.end_velocity, no.end_velocity),
+            }
+        }))
     }
 
     /// The flight from where this one starts, for a particle that has a `velocity` along one `side`, and rests on it.

@@ -150,8 +150,10 @@ impl<L: Lanes> Triangle<L> {
     /// How far a point is beyond the line of each face.
     #[inline(always)]
     fn heights(&self, point: Vec2<L>) -> [L; 3] {
-        let ([a, _, c], [ab, bc, ca]) = (self.corners, self.normals);
-        [(point - a).dot(ab), (point - c).dot(bc), (point - c).dot(ca)]
+        L::short(inlined!(|| {
+            let ([a, _, c], [ab, bc, ca]) = (self.corners, self.normals);
+            [(point - a).dot(ab), (point - c).dot(bc), (point - c).dot(ca)]
+        }))
     }
 
     /// The face beside the point at which a `ray` has come within `radius` of the lines of all, and the time of that.

@@ -72,7 +72,7 @@ impl<L: Lanes> Name<L> {
 
     #[inline(always)]
     pub fn is_present(self) -> L::Mask {
-        L::ints_lt(self.0 << PRESENT.leading_zeros() as usize, L::Ints::splat(0))
+        L::short(inlined!(|| L::ints_lt(self.0 << PRESENT.leading_zeros() as usize, L::Ints::splat(0))))
     }
 
     #[inline(always)]
@@ -93,8 +93,10 @@ impl<L: Lanes> Name<L> {
     /// Replaces the edges of a box on the sides where the run goes on.
     #[inline(always)]
     pub(super) fn replace_open_sides(self, bounds: &Aabb<L>, with: &Aabb<L>) -> Aabb<L> {
-        let (old, new) = (bounds.edges(), with.edges());
-        Aabb::from_edges(vectors(inlined!(|side| L::select(self.goes_on(side), new[side], old[side]))))
+        L::short(inlined!(|| {
+            let (old, new) = (bounds.edges(), with.edges());
+            Aabb::from_edges(vectors(inlined!(|side| L::select(self.goes_on(side), new[side], old[side]))))
+        }))
     }
 
     /// The bounds of each whole run, given those of its named tile.

@@ -1,10 +1,11 @@
 //! A strip of circles that move in a straight line, as the cull reads them.
 
+use core::convert::identity;
 use core::marker::PhantomData;
 
 use crate::geometry::{Disc, Vec2};
 use crate::index::margins::{PATH_SLACK, padded_half};
-use crate::lanes::{Lanes, inlined, trimmed, vector_at, vectors};
+use crate::lanes::{Lanes, inlined, trimmed, vector_at};
 use crate::pipeline::STRIP;
 use crate::shapes::Radii;
 
@@ -77,10 +78,10 @@ impl Steps<'_> {
         let ([x, y, vx, vy], len) = (self.columns, self.len());
         // Some column is read in any case, as a bounds check under a branch would stay in the caller's loop.
         let radii = if let Radii::Each(radii) = self.radii { radii } else { x };
-        let [x, y, vx, vy, radius] =
-            vectors(inlined!(|column| L::load(vector_at::<L, _>(&[x, y, vx, vy, radii][column][..len], at))));
+        let load = identity(inlined!(|column: &[f32]| L::load(vector_at::<L, _>(&column[..len], at))));
+        let radius = load(radii);
         let radius = if let Radii::Uniform(radius) = self.radii { L::splat(radius) } else { radius };
-        (Disc::new(x, y, radius), Vec2::new(vx, vy))
+        (Disc::new(load(x), load(y), radius), Vec2::new(load(vx), load(vy)))
     }
 
     /// The velocity is that along the chord but for rounding, and takes half of the work.
@@ -101,8 +102,10 @@ impl<L: Lanes> MovingDisc<L> {
     /// The centre and the half sizes of a box around the whole step, with its skin.
     #[inline(always)]
     pub(super) fn swept_box(&self) -> (Vec2<L>, Vec2<L>) {
-        let halfway = self.velocity * L::splat(self.duration * 0.5);
-        let margin = self.circle.radius + L::splat(self.error) + self.circle.center.max_norm().times(PATH_SLACK);
-        (self.circle.center + halfway, padded_half(halfway.abs() + Vec2::both(margin)))
+        L::short(inlined!(|| {
+            let halfway = self.velocity * L::splat(self.duration * 0.5);
+            let margin = self.circle.radius + L::splat(self.error) + self.circle.center.max_norm().times(PATH_SLACK);
+            (self.circle.center + halfway, padded_half(halfway.abs() + Vec2::both(margin)))
+        }))
     }
 }

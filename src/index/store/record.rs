@@ -149,8 +149,14 @@ pub(in crate::index) struct Record {
 }
 
 impl Record {
-    #[inline(always)]
+    #[inline(never)]
     pub fn new(collider: &Collider) -> Self {
+        Self::new_inlined(collider)
+    }
+
+    /// For a loop over many colliders, which then writes the fields straight to the store.
+    #[inline(always)]
+    pub fn new_inlined(collider: &Collider) -> Self {
         let Collider {
             core: shape,
             layers,

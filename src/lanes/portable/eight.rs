@@ -18,7 +18,8 @@ impl Lanes for f32x8 {
 
     shared_lanes!(i32x8);
 
-    #[inline(always)]
+    #[cfg_attr(for_size, inline(always))]
+    #[cfg_attr(not(for_size), inline)]
     fn splat(value: f32) -> Self {
         // Eight equal values are a loop, which a build that is optimised for size keeps.
         let half = <f32x4 as Lanes>::splat(value);
@@ -47,14 +48,16 @@ impl Lanes for f32x8 {
     }
 
     #[cfg(not(target_feature = "avx"))]
-    #[inline(always)]
+    #[cfg_attr(for_size, inline(always))]
+    #[cfg_attr(not(for_size), inline)]
     fn larger(self, other: Self) -> Self {
         let [a, b]: [[f32x4; 2]; 2] = cast([self, other]);
         cast([a[0].larger(b[0]), a[1].larger(b[1])])
     }
 
     #[cfg(not(target_feature = "avx"))]
-    #[inline(always)]
+    #[cfg_attr(for_size, inline(always))]
+    #[cfg_attr(not(for_size), inline)]
     fn smaller(self, other: Self) -> Self {
         let [a, b]: [[f32x4; 2]; 2] = cast([self, other]);
         cast([a[0].smaller(b[0]), a[1].smaller(b[1])])
@@ -71,13 +74,15 @@ impl Lanes for f32x8 {
 impl Ints for u32x8 {
     shared_ints!(f32x8);
 
-    #[inline(always)]
+    #[cfg_attr(for_size, inline(always))]
+    #[cfg_attr(not(for_size), inline)]
     fn splat(value: u32) -> Self {
         let half = <u32x4 as Ints>::splat(value);
         cast([half, half])
     }
 
-    #[inline(always)]
+    #[cfg_attr(for_size, inline(always))]
+    #[cfg_attr(not(for_size), inline)]
     fn compress_store(self, keep: u32, values: &mut [u32]) {
         let [low, high]: [u32x4; 2] = cast(self);
         low.compress_store(keep & 0xF, values);

@@ -1,6 +1,7 @@
 //! Lanes through `wide`, which compiles to whatever vector instructions the target promises.
 //!
 //! Nothing here leaves a loop over the lanes for the compiler to vectorise, as it does that only at the highest levels.
+//! The commonest operations are only asked to be inlined, for the reason that [`Lanes::short`](super::Lanes::short) gives.
 
 /// The methods of `Lanes` that are the same at either width.
 macro_rules! shared_lanes {
@@ -9,27 +10,32 @@ macro_rules! shared_lanes {
         type Mask = Self;
         type Narrow = Self;
 
-        #[inline(always)]
+        #[cfg_attr(for_size, inline(always))]
+        #[cfg_attr(not(for_size), inline)]
         fn load(values: &[f32]) -> Self {
             Self::from_array(*crate::lanes::first_vector(values))
         }
 
-        #[inline(always)]
+        #[cfg_attr(for_size, inline(always))]
+        #[cfg_attr(not(for_size), inline)]
         fn store(self, values: &mut [f32]) {
             *crate::lanes::first_vector_mut(values) = self.to_array();
         }
 
-        #[inline(always)]
+        #[cfg_attr(for_size, inline(always))]
+        #[cfg_attr(not(for_size), inline)]
         fn to_bits(self) -> Self::Ints {
             cast(self)
         }
 
-        #[inline(always)]
+        #[cfg_attr(for_size, inline(always))]
+        #[cfg_attr(not(for_size), inline)]
         fn from_bits(bits: Self::Ints) -> Self {
             cast(bits)
         }
 
-        #[inline(always)]
+        #[cfg_attr(for_size, inline(always))]
+        #[cfg_attr(not(for_size), inline)]
         fn abs(self) -> Self {
             // The compiler drops an absolute value that is only squared. On x86 it sees one in these shifts, which
             // become a mask, but not in the mask that `wide` uses.
@@ -75,7 +81,8 @@ macro_rules! shared_lanes {
             self.simd_le(other)
         }
 
-        #[inline(always)]
+        #[cfg_attr(for_size, inline(always))]
+        #[cfg_attr(not(for_size), inline)]
         fn ints_lt(ints: Self::Ints, others: Self::Ints) -> Self {
             cast(cast::<_, $signed>(others).simd_gt(cast::<_, $signed>(ints)))
         }
@@ -85,7 +92,8 @@ macro_rules! shared_lanes {
             cast(ints.simd_eq(<Self::Ints>::ZERO))
         }
 
-        #[inline(always)]
+        #[cfg_attr(for_size, inline(always))]
+        #[cfg_attr(not(for_size), inline)]
         fn select(mask: Self, yes: Self, no: Self) -> Self {
             mask.select(yes, no)
         }
@@ -100,12 +108,14 @@ macro_rules! shared_lanes {
 /// The same for `Ints`.
 macro_rules! shared_ints {
     ($floats:ty) => {
-        #[inline(always)]
+        #[cfg_attr(for_size, inline(always))]
+        #[cfg_attr(not(for_size), inline)]
         fn load(values: &[u32]) -> Self {
             Self::from_array(*crate::lanes::first_vector(values))
         }
 
-        #[inline(always)]
+        #[cfg_attr(for_size, inline(always))]
+        #[cfg_attr(not(for_size), inline)]
         fn store(self, values: &mut [u32]) {
             *crate::lanes::first_vector_mut(values) = self.to_array();
         }

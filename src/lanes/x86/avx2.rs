@@ -33,6 +33,9 @@ pub(super) struct F32x8(__m256);
 #[repr(transparent)]
 pub(super) struct U32x8(__m256i);
 
+/// The lanes whose instructions the macros use in this file.
+type Floats = F32x8;
+
 operators!(F32x8: Add add _mm256_add_ps, Sub sub _mm256_sub_ps, Mul mul _mm256_mul_ps, Div div _mm256_div_ps);
 operators!(F32x8: BitAnd bitand _mm256_and_ps, BitOr bitor _mm256_or_ps);
 operators!(U32x8: Add add _mm256_add_epi32, Sub sub _mm256_sub_epi32, Mul mul _mm256_mullo_epi32);
@@ -44,7 +47,7 @@ impl Neg for F32x8 {
 
     #[inline(always)]
     fn neg(self) -> Self {
-        Self(in_registers!(_mm256_xor_ps(self.0, Self::splat(-0.0).0)))
+        in_registers!(Self(_mm256_xor_ps(self.0, Self::splat(-0.0).0)))
     }
 }
 
@@ -53,7 +56,7 @@ impl Not for F32x8 {
 
     #[inline(always)]
     fn not(self) -> Self {
-        Self(in_registers!(_mm256_xor_ps(self.0, cast(U32x8::splat(u32::MAX).0))))
+        in_registers!(Self(_mm256_xor_ps(self.0, cast(U32x8::splat(u32::MAX).0))))
     }
 }
 
@@ -74,12 +77,12 @@ static SOURCES_OF_EIGHT: [[i8; 8]; 256] = {
 
 #[inline(always)]
 fn transpose_halves(vectors: [__m256; 4]) -> [__m256; 4] {
-    F32x8::short(inlined!(|| transposed!(vectors, _mm256_unpacklo_ps, _mm256_unpackhi_ps, _mm256_shuffle_ps)))
+    transposed!(vectors, _mm256_unpacklo_ps, _mm256_unpackhi_ps, _mm256_shuffle_ps)
 }
 
 #[inline(always)]
 pub(super) fn join(low: &Quad, high: &Quad) -> __m256 {
-    F32x8::short(inlined!(|| in_registers!(_mm256_set_m128(cast(*high), cast(*low)))))
+    in_registers!(_mm256_set_m128(cast(*high), cast(*low)))
 }
 
 /// The quads of every fourth lane from the `first` on.
@@ -121,7 +124,7 @@ impl Lanes for F32x8 {
     // The standard library's `set1` is a loop, which a build that is optimised for size keeps.
     #[inline(always)]
     fn splat(value: f32) -> Self {
-        Self(in_registers!(_mm256_broadcastss_ps(_mm_set_ss(value))))
+        in_registers!(Self(_mm256_broadcastss_ps(_mm_set_ss(value))))
     }
 
     #[inline(always)]
@@ -189,47 +192,47 @@ impl Lanes for F32x8 {
 
     #[inline(always)]
     fn sqrt(self) -> Self {
-        Self(in_registers!(_mm256_sqrt_ps(self.0)))
+        in_registers!(Self(_mm256_sqrt_ps(self.0)))
     }
 
     #[inline(always)]
     fn truncate(self) -> U32x8 {
-        U32x8(in_registers!(_mm256_cvttps_epi32(self.0)))
+        in_registers!(U32x8(_mm256_cvttps_epi32(self.0)))
     }
 
     #[inline(always)]
     fn round(self) -> U32x8 {
-        U32x8(in_registers!(_mm256_cvtps_epi32(self.0)))
+        in_registers!(U32x8(_mm256_cvtps_epi32(self.0)))
     }
 
     #[inline(always)]
     fn from_ints(ints: U32x8) -> Self {
-        Self(in_registers!(_mm256_cvtepi32_ps(ints.0)))
+        in_registers!(Self(_mm256_cvtepi32_ps(ints.0)))
     }
 
     #[inline(always)]
     fn lt(self, other: Self) -> Self {
-        Self(in_registers!(_mm256_cmp_ps::<_CMP_LT_OQ>(self.0, other.0)))
+        in_registers!(Self(_mm256_cmp_ps::<_CMP_LT_OQ>(self.0, other.0)))
     }
 
     #[inline(always)]
     fn le(self, other: Self) -> Self {
-        Self(in_registers!(_mm256_cmp_ps::<_CMP_LE_OQ>(self.0, other.0)))
+        in_registers!(Self(_mm256_cmp_ps::<_CMP_LE_OQ>(self.0, other.0)))
     }
 
     #[inline(always)]
     fn ints_lt(ints: U32x8, others: U32x8) -> Self {
-        Self(cast(in_registers!(_mm256_cmpgt_epi32(others.0, ints.0))))
+        in_registers!(Self(cast(_mm256_cmpgt_epi32(others.0, ints.0))))
     }
 
     #[inline(always)]
     fn is_zero(ints: U32x8) -> Self {
-        Self(cast(in_registers!(_mm256_cmpeq_epi32(ints.0, _mm256_setzero_si256()))))
+        in_registers!(Self(cast(_mm256_cmpeq_epi32(ints.0, _mm256_setzero_si256()))))
     }
 
     #[inline(always)]
     fn select(mask: Self, yes: Self, no: Self) -> Self {
-        Self(in_registers!(_mm256_blendv_ps(no.0, yes.0, mask.0)))
+        in_registers!(Self(_mm256_blendv_ps(no.0, yes.0, mask.0)))
     }
 
     #[inline(always)]
@@ -239,12 +242,12 @@ impl Lanes for F32x8 {
 
     #[inline(always)]
     fn larger(self, other: Self) -> Self {
-        Self(in_registers!(_mm256_max_ps(self.0, other.0)))
+        in_registers!(Self(_mm256_max_ps(self.0, other.0)))
     }
 
     #[inline(always)]
     fn smaller(self, other: Self) -> Self {
-        Self(in_registers!(_mm256_min_ps(self.0, other.0)))
+        in_registers!(Self(_mm256_min_ps(self.0, other.0)))
     }
 }
 
@@ -257,14 +260,14 @@ impl U32x8 {
     /// Shifts each lane so that its bit number `positions % 32` becomes the top one.
     #[inline(always)]
     fn bit_to_top(self, positions: Self) -> Self {
-        Self(in_registers!(_mm256_sllv_epi32(self.0, _mm256_andnot_si256(positions.0, Self::splat(31).0))))
+        in_registers!(Self(_mm256_sllv_epi32(self.0, _mm256_andnot_si256(positions.0, Self::splat(31).0))))
     }
 }
 
 impl Ints for U32x8 {
     #[inline(always)]
     fn splat(value: u32) -> Self {
-        Self(in_registers!(_mm256_broadcastd_epi32(_mm_cvtsi32_si128(value.cast_signed()))))
+        in_registers!(Self(_mm256_broadcastd_epi32(_mm_cvtsi32_si128(value.cast_signed()))))
     }
 
     #[inline(always)]
@@ -279,7 +282,7 @@ impl Ints for U32x8 {
 
     #[inline(always)]
     fn lesser(self, other: Self) -> Self {
-        Self(in_registers!(_mm256_min_epu32(self.0, other.0)))
+        in_registers!(Self(_mm256_min_epu32(self.0, other.0)))
     }
 
     #[inline(always)]
@@ -290,7 +293,7 @@ impl Ints for U32x8 {
     #[inline(always)]
     fn compress_store(self, keep: u32, values: &mut [u32]) {
         let order = cast(MEMBERS_OF_EIGHT[keep as u8 as usize]);
-        Self(in_registers!(_mm256_permutevar8x32_epi32(self.0, _mm256_cvtepu8_epi32(_mm_cvtsi64_si128(order)))))
+        in_registers!(Self(_mm256_permutevar8x32_epi32(self.0, _mm256_cvtepu8_epi32(_mm_cvtsi64_si128(order)))))
             .store(values);
     }
 }

@@ -39,6 +39,9 @@ struct F32x16(__m512);
 #[repr(transparent)]
 struct U32x16(__m512i);
 
+/// The lanes whose instructions the macros use in this file.
+type Floats = F32x16;
+
 operators!(F32x16: Add add _mm512_add_ps, Sub sub _mm512_sub_ps, Mul mul _mm512_mul_ps, Div div _mm512_div_ps);
 operators!(U32x16: Add add _mm512_add_epi32, Sub sub _mm512_sub_epi32, Mul mul _mm512_mullo_epi32);
 operators!(U32x16: BitAnd bitand _mm512_and_si512, BitOr bitor _mm512_or_si512);
@@ -49,18 +52,18 @@ impl Neg for F32x16 {
 
     #[inline(always)]
     fn neg(self) -> Self {
-        Self(in_registers!(_mm512_xor_ps(self.0, Self::splat(-0.0).0)))
+        in_registers!(Self(_mm512_xor_ps(self.0, Self::splat(-0.0).0)))
     }
 }
 
 #[inline(always)]
 fn transpose_quarters(vectors: [__m512; 4]) -> [__m512; 4] {
-    F32x16::short(inlined!(|| transposed!(vectors, _mm512_unpacklo_ps, _mm512_unpackhi_ps, _mm512_shuffle_ps)))
+    transposed!(vectors, _mm512_unpacklo_ps, _mm512_unpackhi_ps, _mm512_shuffle_ps)
 }
 
 #[inline(always)]
 fn join_four([a, b, c, d]: [&Quad; 4]) -> __m512 {
-    F32x16::short(inlined!(|| in_registers!(_mm512_insertf32x8::<1>(_mm512_castps256_ps512(join(a, b)), join(c, d)))))
+    in_registers!(_mm512_insertf32x8::<1>(_mm512_castps256_ps512(join(a, b)), join(c, d)))
 }
 
 /// The quads of every fourth lane from the `first` on.
@@ -96,7 +99,7 @@ impl Lanes for F32x16 {
     // The standard library's `set1` is a loop, which a build that is optimised for size keeps.
     #[inline(always)]
     fn splat(value: f32) -> Self {
-        Self(in_registers!(_mm512_broadcastss_ps(_mm_set_ss(value))))
+        in_registers!(Self(_mm512_broadcastss_ps(_mm_set_ss(value))))
     }
 
     #[inline(always)]
@@ -148,27 +151,27 @@ impl Lanes for F32x16 {
 
     #[inline(always)]
     fn abs(self) -> Self {
-        Self(in_registers!(_mm512_abs_ps(self.0)))
+        in_registers!(Self(_mm512_abs_ps(self.0)))
     }
 
     #[inline(always)]
     fn sqrt(self) -> Self {
-        Self(in_registers!(_mm512_sqrt_ps(self.0)))
+        in_registers!(Self(_mm512_sqrt_ps(self.0)))
     }
 
     #[inline(always)]
     fn truncate(self) -> U32x16 {
-        U32x16(in_registers!(_mm512_cvttps_epi32(self.0)))
+        in_registers!(U32x16(_mm512_cvttps_epi32(self.0)))
     }
 
     #[inline(always)]
     fn round(self) -> U32x16 {
-        U32x16(in_registers!(_mm512_cvtps_epi32(self.0)))
+        in_registers!(U32x16(_mm512_cvtps_epi32(self.0)))
     }
 
     #[inline(always)]
     fn from_ints(ints: U32x16) -> Self {
-        Self(in_registers!(_mm512_cvtepi32_ps(ints.0)))
+        in_registers!(Self(_mm512_cvtepi32_ps(ints.0)))
     }
 
     #[inline(always)]
@@ -193,7 +196,7 @@ impl Lanes for F32x16 {
 
     #[inline(always)]
     fn select(mask: u16, yes: Self, no: Self) -> Self {
-        Self(in_registers!(_mm512_mask_blend_ps(mask, no.0, yes.0)))
+        in_registers!(Self(_mm512_mask_blend_ps(mask, no.0, yes.0)))
     }
 
     #[inline(always)]
@@ -208,12 +211,12 @@ impl Lanes for F32x16 {
 
     #[inline(always)]
     fn larger(self, other: Self) -> Self {
-        Self(in_registers!(_mm512_max_ps(self.0, other.0)))
+        in_registers!(Self(_mm512_max_ps(self.0, other.0)))
     }
 
     #[inline(always)]
     fn smaller(self, other: Self) -> Self {
-        Self(in_registers!(_mm512_min_ps(self.0, other.0)))
+        in_registers!(Self(_mm512_min_ps(self.0, other.0)))
     }
 }
 
@@ -226,14 +229,14 @@ impl U32x16 {
     /// Shifts each lane so that its bit number `positions % 32` becomes the top one.
     #[inline(always)]
     fn bit_to_top(self, positions: Self) -> Self {
-        Self(in_registers!(_mm512_sllv_epi32(self.0, _mm512_andnot_si512(positions.0, Self::splat(31).0))))
+        in_registers!(Self(_mm512_sllv_epi32(self.0, _mm512_andnot_si512(positions.0, Self::splat(31).0))))
     }
 }
 
 impl Ints for U32x16 {
     #[inline(always)]
     fn splat(value: u32) -> Self {
-        Self(in_registers!(_mm512_broadcastd_epi32(_mm_cvtsi32_si128(value.cast_signed()))))
+        in_registers!(Self(_mm512_broadcastd_epi32(_mm_cvtsi32_si128(value.cast_signed()))))
     }
 
     #[inline(always)]
@@ -248,7 +251,7 @@ impl Ints for U32x16 {
 
     #[inline(always)]
     fn lesser(self, other: Self) -> Self {
-        Self(in_registers!(_mm512_min_epu32(self.0, other.0)))
+        in_registers!(Self(_mm512_min_epu32(self.0, other.0)))
     }
 
     #[inline(always)]

@@ -7,11 +7,12 @@
 //! use, and those of narrower ones. So wherever a method of these types runs, *support is proven*; the safety comments
 //! refer to that.
 
-/// Evaluates intrinsics that work on registers alone.
+/// Evaluates intrinsics that work on registers alone. Until it is inlined, an intrinsic takes its vectors through memory.
+/// As a [short](super::Lanes::short) piece, that is undone once and not in each of thousands of copies.
 macro_rules! in_registers {
     ($intrinsics:expr) => {
         // SAFETY: support is proven, and no pointer is involved.
-        unsafe { $intrinsics }
+        Floats::short(inlined!(|| unsafe { $intrinsics }))
     };
 }
 
@@ -22,7 +23,7 @@ macro_rules! operators {
 
             #[inline(always)]
             fn $method(self, other: Self) -> Self {
-                Self(in_registers!($intrinsic(self.0, other.0)))
+                in_registers!(Self($intrinsic(self.0, other.0)))
             }
         }
     )*};
@@ -35,7 +36,7 @@ macro_rules! shifts {
 
             #[inline(always)]
             fn $method(self, count: usize) -> Self {
-                Self(in_registers!($intrinsic(self.0, Self::splat(count as u32).0)))
+                in_registers!(Self($intrinsic(self.0, Self::splat(count as u32).0)))
             }
         }
     )*};
@@ -75,8 +76,9 @@ macro_rules! shared_lanes {
             unsafe { with_features(work) }
         }
 
+        #[cfg(not(for_size))]
         #[inline(always)]
-        fn hinted<R>(work: impl FnOnce() -> R) -> R {
+        fn short<R>(work: impl FnOnce() -> R) -> R {
             #[target_feature(enable = $features)]
             #[inline]
             fn to_be_inlined<R>(work: impl FnOnce() -> R) -> R {
@@ -120,12 +122,12 @@ macro_rules! shared_lanes {
             // The rows go through memory, as the shuffles of the quads would hold up their extraction. An address can
             // scale a number by the eight bytes of half a quad, but not by sixteen.
             let mut buffer = core::mem::MaybeUninit::uninit();
-            let doubled = in_memory(rows + rows, &mut buffer);
+            let doubled = crate::lanes::first_vector::<_, { Self::WIDTH }>(in_memory(rows + rows, &mut buffer));
             let halves = table.as_ptr().cast::<[f32; 2]>();
             // SAFETY: `CheckedRows` has checked the rows against the length of the table, and a quad has two halves. If
             // doubling a row overflows, it gives an even number that is smaller still.
             Self::from_quads(inlined!(|lane| unsafe {
-                &*halves.add(super::rows::from_memory(&doubled[lane])).cast::<Quad>()
+                &*halves.add(super::rows::from_memory(&doubled[lane % Self::WIDTH])).cast::<Quad>()
             }))
         }
 
@@ -135,7 +137,7 @@ macro_rules! shared_lanes {
             // The pairs of the first two lanes of every four, and those of the last two.
             let (mut front, mut back) = ([[0.0; 4]; Self::WIDTH / 4], [[0.0; 4]; Self::WIDTH / 4]);
             crate::lanes::unrolled::<{ Self::WIDTH / 4 }>(inlined!(|quad| {
-                let [a, b, c, d] = rows.four(quad);
+                let [a, b, c, d] = rows.four::<Self>(quad);
                 // SAFETY: `CheckedRows` has checked the rows against the length of the table.
                 (front[quad], back[quad]) = unsafe { (super::two_pairs(table, a, b), super::two_pairs(table, c, d)) };
             }));
@@ -150,10 +152,10 @@ macro_rules! shared_lanes {
             // Four lanes of every column at a time, so that each row is read once.
             let mut quads = [[[0.0; 4]; Self::WIDTH / 4]; N];
             crate::lanes::unrolled::<{ Self::WIDTH / 4 }>(inlined!(|quad| {
-                let rows = rows.four(quad);
+                let rows = rows.four::<Self>(quad);
                 crate::lanes::unrolled::<N>(inlined!(|at| {
                     // SAFETY: the rows were checked against the first column, and no other is shorter.
-                    quads[at][quad] = unsafe { super::four_values(columns[at], rows) };
+                    quads[at][quad] = Self::short(inlined!(|| unsafe { super::four_values(columns[at], rows) }));
                 }));
             }));
             vectors(inlined!(|at| Self::from_quarters(&quads[at])))
@@ -170,7 +172,7 @@ macro_rules! shared_lanes {
             let (z, w) = (in_memory(z.to_bits().0, new_c), in_memory(w.to_bits().0, new_d));
             // Four rows of one column at a time, as stores to the same line of the cache can go together.
             for quad in 0..Self::WIDTH / 4 {
-                let rows = rows.four(quad);
+                let rows = rows.four::<Self>(quad);
                 // SAFETY: the rows were checked against the first column, and no other is shorter.
                 unsafe {
                     super::put_four(a, rows, &x[quad * 4..]);
@@ -187,18 +189,22 @@ macro_rules! shared_lanes {
 /// The rows must be in the column.
 #[inline(always)]
 unsafe fn four_values(column: &[f32], [a, b, c, d]: [usize; 4]) -> crate::lanes::Quad {
-    // SAFETY: the caller has checked the rows.
-    let value = |row: usize| unsafe { *column.get_unchecked(row) };
-    bytemuck::cast(in_registers!(core::arch::x86_64::_mm_setr_ps(value(a), value(b), value(c), value(d))))
+    // SAFETY: the caller has checked the rows, and these lanes exist only on targets with SSE2.
+    unsafe {
+        let value = |row: usize| *column.get_unchecked(row);
+        bytemuck::cast(core::arch::x86_64::_mm_setr_ps(value(a), value(b), value(c), value(d)))
+    }
 }
 
 /// # Safety
 /// The rows must be in the table.
 #[inline(always)]
 unsafe fn two_pairs(table: &[[f32; 2]], first: usize, second: usize) -> crate::lanes::Quad {
-    // SAFETY: the caller has checked the rows.
-    let pair = |row: usize| bytemuck::cast(unsafe { *table.get_unchecked(row) });
-    bytemuck::cast(in_registers!(core::arch::x86_64::_mm_setr_pd(pair(first), pair(second))))
+    // SAFETY: the caller has checked the rows, and these lanes exist only on targets with SSE2.
+    unsafe {
+        let pair = |row: usize| bytemuck::cast(*table.get_unchecked(row));
+        bytemuck::cast(core::arch::x86_64::_mm_setr_pd(pair(first), pair(second)))
+    }
 }
 
 /// # Safety

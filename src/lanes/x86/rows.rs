@@ -27,41 +27,32 @@ impl<'a, I: Ints + bytemuck::Pod> CheckedRows<'a, I> {
     /// [`Indices`] agreeing with each other.
     #[inline(always)]
     pub fn new<L: Lanes<Ints = I>>(at: &'a impl Indices<I>, len: usize) -> Self {
-        let last = last_row(len);
-        let Some((list, shift)) = at.list() else {
-            let rows = at.vector();
-            assert!(L::short(inlined!(|| are_within::<L>(rows, last))), "rows past the end of a table");
-            return Self::InVector(rows);
-        };
-        let numbers = &list[..L::WIDTH];
-        // The check shifts a vector and the reads shift scalars. The two can differ for a longer shift.
-        assert!(shift < 32, "a shift past the width of a lane");
-        assert!(
-            L::short(inlined!(|| are_within::<L>(I::load(numbers) >> shift, last))),
-            "rows past the end of a table"
-        );
-        Self::InList(RowsInList { numbers, shift })
+        L::short(inlined!(|| {
+            let Some((list, shift)) = at.list() else {
+                let rows = at.vector();
+                assert_within::<L>(rows, len);
+                return Self::InVector(rows);
+            };
+            let numbers = &list[..L::WIDTH];
+            // The check shifts a vector and the reads shift scalars. The two can differ for a longer shift.
+            assert!(shift < 32, "a shift past the width of a lane");
+            assert_within::<L>(I::load(numbers) >> shift, len);
+            Self::InList(RowsInList { numbers, shift })
+        }))
     }
 
     /// The rows of the four lanes from `4 * quad` on.
     #[inline(always)]
-    pub fn four(&self, quad: usize) -> [usize; 4] {
-        let ([a, b], [c, d]) = (self.pair(2 * quad), self.pair(2 * quad + 1));
-        [a, b, c, d]
-    }
-
-    #[inline(always)]
-    fn pair(&self, pair: usize) -> [usize; 2] {
+    pub fn four<L: Lanes>(&self, quad: usize) -> [usize; 4] {
         match self {
-            Self::InVector(rows) => {
-                let mut pair: u64 = bytemuck::cast_slice(core::slice::from_ref(rows))[pair];
-                // SAFETY: there is no instruction. It only hides from the compiler that the pair came from a vector.
-                unsafe {
-                    core::arch::asm!("/* {0} */", inout(reg) pair, options(pure, nomem, nostack, preserves_flags))
-                };
-                [pair as u32 as usize, (pair >> 32) as usize]
-            }
-            Self::InList(rows) => [rows.get(2 * pair), rows.get(2 * pair + 1)],
+            Self::InVector(rows) => L::short(inlined!(move || {
+                let [front, back]: [u64; 2] = bytemuck::cast_slice(core::slice::from_ref(rows))[quad];
+                let (front, back) = (hidden(front), hidden(back));
+                [front as u32 as usize, (front >> 32) as usize, back as u32 as usize, (back >> 32) as usize]
+            })),
+            Self::InList(rows) => L::short(inlined!(move || {
+                [rows.get(4 * quad), rows.get(4 * quad + 1), rows.get(4 * quad + 2), rows.get(4 * quad + 3)]
+            })),
         }
     }
 }
@@ -73,16 +64,21 @@ impl RowsInList<'_> {
     }
 }
 
+/// Hides from the compiler that a `pair` of rows came from a vector.
 #[inline(always)]
-fn are_within<L: Lanes>(rows: L::Ints, last: u32) -> bool {
-    // With the top bit flipped, signed numbers are in the order of the unsigned ones.
-    let top = 1 << 31;
-    !L::any(L::ints_lt(L::Ints::splat(last ^ top), rows + L::Ints::splat(top)))
+fn hidden(mut pair: u64) -> u64 {
+    // SAFETY: there is no instruction.
+    unsafe { core::arch::asm!("/* {0} */", inout(reg) pair, options(pure, nomem, nostack, preserves_flags)) };
+    pair
 }
 
 #[inline(always)]
-fn last_row(len: usize) -> u32 {
-    u32::try_from((len as u64).wrapping_sub(1)).expect("a table with no rows, or too many")
+fn assert_within<L: Lanes>(rows: L::Ints, len: usize) {
+    let last = u32::try_from((len as u64).wrapping_sub(1)).expect("a table with no rows, or too many");
+    // With the top bit flipped, signed numbers are in the order of the unsigned ones.
+    let top = 1 << 31;
+    let is_past_end = L::ints_lt(L::Ints::splat(last ^ top), rows + L::Ints::splat(top));
+    assert!(!L::any(is_past_end), "rows past the end of a table");
 }
 
 /// Spills a vector, eight lanes to a store. Ice Lake cannot hand the upper half of a wider store to the load of one

@@ -49,8 +49,21 @@ impl SleepRows<'_> {
         awake.count = 0;
         L::enter(inlined!(|| self.check_words::<L, true>(first, strip, own, 0..whole, awake)));
         if whole < len {
-            f32::enter(inlined!(|| self.check_words::<f32, false>(first, strip, own, whole..len, awake)));
+            self.check_remainder(first, strip, own, whole..len, awake);
         }
+    }
+
+    /// For some `indices` that are less than a word.
+    #[inline(never)]
+    fn check_remainder(
+        &mut self,
+        first: usize,
+        strip: &Strip<'_>,
+        own: &OwnValues<'_>,
+        indices: Range<usize>,
+        awake: &mut Awake,
+    ) {
+        self.check_words::<f32, false>(first, strip, own, indices, awake);
     }
 
     /// For some `indices` that are `WHOLE` words, or else less than one.

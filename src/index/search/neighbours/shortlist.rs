@@ -4,7 +4,7 @@ use super::Neighbours;
 use crate::geometry::Aabb;
 use crate::index::cells::Name;
 use crate::index::search::Scene;
-use crate::lanes::Lanes;
+use crate::lanes::{Lanes, inlined};
 
 /// At most two neighbours a lane, which are all that can matter in the `known` lanes.
 #[derive(Clone, Copy)]
@@ -83,12 +83,14 @@ impl<L: Lanes> Shortlist<L> {
     /// Adds the `names` of some `lanes`. One that already has two is no longer known.
     #[inline(always)]
     fn push(&mut self, names: Name<L>, lanes: L::Mask) {
-        let [first, second] = self.names;
-        let names = Name::select(lanes, names, Name::nothing());
-        self.known = self.known & !(second.is_present() & names.is_present());
-        self.names = [
-            Name::select(first.is_present(), first, names),
-            Name::select(first.is_present() & names.is_present(), names, second),
-        ];
+        L::short(inlined!(|| {
+            let [first, second] = self.names;
+            let names = Name::select(lanes, names, Name::nothing());
+            self.known = self.known & !(second.is_present() & names.is_present());
+            self.names = [
+                Name::select(first.is_present(), first, names),
+                Name::select(first.is_present() & names.is_present(), names, second),
+            ];
+        }))
     }
 }
