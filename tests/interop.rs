@@ -3,13 +3,11 @@
 use circle_rect as cr;
 
 #[test]
-fn points_from_glam_nalgebra_and_mint_go_in_and_out_with_into() {
-    let rect = cr::Rect::from_corners(glam::vec2(0.0, 0.0).into(), nalgebra::Point2::new(4.0, 2.0).into());
-    let circle = cr::Circle::new(mint::Point2 { x: 2.0, y: 4.0 }.into(), 1.0);
-    let impact = circle.sweep(nalgebra::Vector2::new(0.0, -2.0).into(), 1.0, &rect).unwrap();
-    assert_eq!(glam::Vec2::from(impact.normal), glam::Vec2::Y);
-    assert_eq!(nalgebra::Point2::from(impact.point), nalgebra::Point2::new(2.0, 2.0));
-    assert_eq!(mint::Point2::from(rect.max()), mint::Point2 { x: 4.0, y: 2.0 });
+fn the_vectors_of_a_maths_library_go_in_and_out_with_into() {
+    let rect = cr::Rect::from_corners(glam::Vec2::ZERO.into(), glam::vec2(4.0, 2.0).into());
+    let circle = cr::Circle::new(glam::vec2(2.0, 4.0).into(), 1.0);
+    let impact = circle.sweep(glam::vec2(0.0, -2.0).into(), 1.0, &rect).unwrap();
+    assert_eq!([impact.normal, impact.point].map(glam::Vec2::from), [glam::Vec2::Y, glam::vec2(2.0, 2.0)]);
 }
 
 #[test]

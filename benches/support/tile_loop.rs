@@ -3,18 +3,19 @@
 
 use circle_rect::{Collider, Response};
 
-use crate::common::scenes::{DT, TILE};
-use crate::common::swarm::{Spark, Swarm};
+pub const TILE: f32 = 16.0;
 
 /// A byte a tile, from the origin.
 pub struct TileMap {
-    size: [usize; 2],
-    solid: Vec<bool>,
+    pub size: [usize; 2],
+    pub solid: Vec<bool>,
 }
 
 impl TileMap {
-    pub fn new(tiles: &[Collider]) -> Self {
-        let corners = Vec::from_iter(tiles.iter().map(|tile| tile.bounds().min().map(line)));
+    /// It knows nothing of the `colliders` that are not tiles.
+    pub fn new(colliders: &[Collider]) -> Self {
+        let tiles = colliders.iter().filter(|collider| is_tile(collider));
+        let corners = Vec::from_iter(tiles.map(|tile| tile.bounds().min().map(line)));
         let size = [0, 1].map(|axis| corners.iter().map(|corner| corner[axis] + 1).max().unwrap_or(0));
         let mut solid = vec![false; size[0] * size[1]];
         corners.iter().for_each(|[column, row]| solid[row * size[0] + column] = true);
@@ -22,7 +23,7 @@ impl TileMap {
     }
 
     #[inline(always)]
-    fn place(&self, column: usize, row: usize) -> Option<usize> {
+    pub fn place(&self, column: usize, row: usize) -> Option<usize> {
         (column < self.size[0] && row < self.size[1]).then(|| row * self.size[0] + column)
     }
 
@@ -32,67 +33,43 @@ impl TileMap {
     }
 
     /// With branches if `BRANCHES`, which wins when few particles hit, and else with arithmetic on the outcome.
-    pub fn step<const BRANCHES: bool>(&self, swarm: &mut Swarm, response: Response) {
-        let (Swarm { x, y, vx, vy, radius }, fall, turn) = (swarm, response.gravity()[1] * DT, -response.restitution());
+    pub fn step<const BRANCHES: bool>(&self, [x, y, vx, vy, radius]: [&mut Vec<f32>; 5], dt: f32, response: Response) {
+        let (fall, turn) = (response.gravity()[1] * dt, -response.restitution());
         let advance = |at: &mut f32, speed: &mut f32, is_blocked: bool| match (BRANCHES, is_blocked) {
             (true, true) => *speed *= turn,
-            (true, false) => *at += *speed * DT,
+            (true, false) => *at += *speed * dt,
             (false, _) => {
                 (*at, *speed) =
-                    (*at + *speed * [DT, 0.0][usize::from(is_blocked)], *speed * [1.0, turn][usize::from(is_blocked)])
+                    (*at + *speed * [dt, 0.0][usize::from(is_blocked)], *speed * [1.0, turn][usize::from(is_blocked)])
             }
         };
         for ((((x, y), vx), vy), radius) in x.iter_mut().zip(y).zip(vx).zip(vy).zip(radius) {
             *vy += fall;
-            advance(x, vx, self.is_solid(*x + *vx * DT + radius.copysign(*vx), *y));
-            advance(y, vy, self.is_solid(*x, *y + *vy * DT + radius.copysign(*vy)));
+            advance(x, vx, self.is_solid(*x + *vx * dt + radius.copysign(*vx), *y));
+            advance(y, vy, self.is_solid(*x, *y + *vy * dt + radius.copysign(*vy)));
         }
     }
 
-    /// Walks a ray from tile to tile, and gives the share of its velocity at which it enters a solid one.
-    #[inline(always)]
-    pub fn ray(&self, Spark { position, velocity, .. }: Spark) -> Option<f32> {
-        let (mut tile, paces) = (position.map(line), velocity.map(|speed| speed.abs().recip()));
-        let border = |axis: usize| (tile[axis] + usize::from(velocity[axis] > 0.0)) as f32 * TILE;
-        let (mut next, steps) = (
-            [0, 1].map(|axis| (border(axis) - position[axis]).abs() * paces[axis]),
-            velocity.map(|speed| speed.signum() as isize),
-        );
-        loop {
-            let time;
-            if next[0] < next[1] {
-                (time, tile[0], next[0]) = (next[0], tile[0].wrapping_add_signed(steps[0]), next[0] + TILE * paces[0]);
-            } else {
-                (time, tile[1], next[1]) = (next[1], tile[1].wrapping_add_signed(steps[1]), next[1] + TILE * paces[1]);
-            }
-            if self.solid[self.place(tile[0], tile[1]).filter(|_| time <= 1.0)?] {
-                return Some(time);
+    /// Moves bullets, and lists the rows of those that end in a tile.
+    pub fn shoot(&self, [x, y, vx, vy, _]: [&mut Vec<f32>; 5], dt: f32, spent: &mut Vec<u32>) {
+        spent.clear();
+        for (row, (((x, y), vx), vy)) in (0..).zip(x.iter_mut().zip(y).zip(vx).zip(vy)) {
+            (*x, *y) = (*x + *vx * dt, *y + *vy * dt);
+            if self.is_solid(*x, *y) {
+                spent.push(row);
             }
         }
     }
+}
 
-    /// A function that gives the same number to points that a way through open tiles connects, and none to one in a wall
-    /// or off the map.
-    pub fn caves(&self) -> impl Fn([f32; 2]) -> Option<usize> {
-        let mut caves = vec![None; self.solid.len()];
-        for seed in 0..caves.len() {
-            let mut reached = vec![seed];
-            while let Some(at) = reached.pop() {
-                // The level's border is solid, so an open tile has four neighbours.
-                if !self.solid[at] && caves[at].is_none() {
-                    caves[at] = Some(seed);
-                    reached.extend([at - 1, at + 1, at - self.size[0], at + self.size[0]]);
-                }
-            }
-        }
-        move |[x, y]| caves[self.place(line(x), line(y))?]
-    }
+pub fn is_tile(collider: &Collider) -> bool {
+    collider.bounds().half() == [TILE / 2.0; 2] && *collider == Collider::new(collider.bounds())
 }
 
 /// A negative line becomes one far past the map.
 #[inline(always)]
-fn line(coordinate: f32) -> usize {
-    // SAFETY: the scenes' coordinates are finite, and no particle gets a million units away. A checked conversion takes
-    // more instructions, and a rival is to be timed at its best.
+pub fn line(coordinate: f32) -> usize {
+    // SAFETY: callers keep the coordinates finite, and within a billion units. A checked conversion takes more
+    // instructions, and a rival is to be timed at its best.
     unsafe { (coordinate * (1.0 / TILE)).to_int_unchecked::<i32>() as usize }
 }

@@ -10,33 +10,12 @@ use std::io::{self, IsTerminal};
 use circle_rect as cr;
 pub use picture::Picture;
 
-/// Particles in columns, as the crate likes them.
-#[derive(Clone, Default, PartialEq)]
-pub struct Swarm {
-    pub x: Vec<f32>,
-    pub y: Vec<f32>,
-    pub vx: Vec<f32>,
-    pub vy: Vec<f32>,
-}
+use crate::scenes::{Scene, Swarm};
 
-/// The ends of each side of a closed outline.
-pub fn sides(outline: &[[f32; 2]]) -> impl Iterator<Item = [[f32; 2]; 2]> {
-    outline.iter().zip(outline.iter().cycle().skip(1)).map(|(&a, &b)| [a, b])
-}
-
-/// This asks the crate nothing: a ray from inside an outline crosses an odd number of its sides.
-pub fn is_inside(outline: &[[f32; 2]], [x, y]: [f32; 2]) -> bool {
-    let crosses =
-        |[[ax, ay], [bx, by]]: &[[f32; 2]; 2]| (*ay > y) != (*by > y) && x < ax + (bx - ax) * (y - ay) / (by - ay);
-    sides(outline).filter(crosses).count() % 2 == 1
-}
-
-/// Adds the particles that are outside an `outline` to `leaked`.
-pub fn mark_leaks(outline: &[[f32; 2]], swarm: &Swarm, leaked: &mut cr::HitMask) {
-    for (row, (&x, &y)) in swarm.x.iter().zip(&swarm.y).enumerate() {
-        if !is_inside(outline, [x, y]) {
-            leaked.set(row, true);
-        }
+/// Adds the particles that are out of the bounds of a `scene` to `leaked`.
+pub fn mark_leaks(scene: &impl Scene, swarm: &Swarm, leaked: &mut cr::HitMask) {
+    for row in (0..swarm.len()).filter(|&row| scene.is_out_of_bounds(swarm.position(row))) {
+        leaked.set(row, true);
     }
 }
 

@@ -7,7 +7,7 @@ use std::path::Path;
 
 use circle_rect as cr;
 
-use super::{Swarm, sides};
+use crate::scenes::{Outline, Swarm};
 
 /// Every third frame at 60 a second is a picture each five hundredths.
 const FRAMES_A_PICTURE: u32 = 3;
@@ -88,13 +88,16 @@ impl Picture {
         self.write(colours, level)
     }
 
-    fn write(&mut self, mut colours: Vec<u8>, level: &cr::RectIndex) -> Result<(), Box<dyn Error>> {
+    /// The `particles` go over the level, as those that lie on a wall share its pixels.
+    fn write(&mut self, particles: Vec<u8>, level: &cr::RectIndex) -> Result<(), Box<dyn Error>> {
+        let mut colours = vec![0; particles.len()];
         let mut walls = cr::HitMask::new();
         cr::batch_intersect(&self.pixels, level, &mut walls)?;
         walls.iter_hits().for_each(|at| colours[at] = INSIDE);
         for (_, collider) in level.iter() {
-            sides(&Vec::from_iter(collider.outline())).for_each(|ends| self.draw_line(ends, &mut colours));
+            Outline(collider.outline().collect()).sides().for_each(|ends| self.draw_line(ends, &mut colours));
         }
+        colours.iter_mut().zip(particles).filter(|&(_, shade)| shade > 0).for_each(|(colour, shade)| *colour = shade);
         let picture = gif::Frame::from_indexed_pixels(self.width as u16, self.height as u16, colours, None);
         Ok(self.encoder.write_frame(&gif::Frame { delay: HUNDREDTHS_A_PICTURE, ..picture })?)
     }

@@ -46,7 +46,7 @@ Usage: cargo run --release --example particles -- [OPTIONS]
 
   --count N       particles [default: {count}]
   --frames N      frames, at 60 a second [default: {frames}]
-  --seed N        seed of the level and the particles [default: {seed}]
+  --seed N        seed of the particles [default: {seed}]
   --backend NAME  one of {} [default: {backend}]
   --out FILE      where to write the animated GIF [default: {out}]
   -h, --help      print this help",
