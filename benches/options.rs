@@ -17,11 +17,16 @@ fn emitters(criterion: &mut Criterion) {
         let start = Game::new(design, chore, PARTICLES);
         let mut group = group(criterion, &format!("emitter/{name}"), start.rows_played());
         let mut expected = start.clone();
-        expected.play_ours(false);
+        expected.play_ours(Backend::detect(), false);
         for (name, sleeps) in [("with sleep", true), ("without", false)] {
             group.bench_function(name, |bencher| {
                 let mut game = start.clone();
-                from_the_start(bencher, &mut game, |game| game.clone_from(&start), |game| game.play_ours(sleeps));
+                from_the_start(
+                    bencher,
+                    &mut game,
+                    |game| game.clone_from(&start),
+                    |game| game.play_ours(Backend::detect(), sleeps),
+                );
                 assert!(game.emitter.swarm.motion_bits() == expected.emitter.swarm.motion_bits());
             });
         }

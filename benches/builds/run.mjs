@@ -1,5 +1,5 @@
-// Builds src/main.rs at each optimisation level, natively and as WebAssembly, and prints the tables of builds in
-// docs/performance.md. It fails if two builds give different answers.
+// Builds src/main.rs at each optimisation level, natively and as WebAssembly, and prints its times. The last table is
+// that of docs/performance.md. It fails if two builds give different answers.
 //
 //   node benches/builds/run.mjs [--job PART_OF_A_NAME] [BUILD...]     a build is such as native-s or simd128-3
 import { execFileSync } from "node:child_process";
@@ -10,7 +10,8 @@ import { parseArgs } from "node:util";
 const folder = fileURLToPath(new URL(".", import.meta.url));
 const program = "circle-rect-builds";
 const wasm = "wasm32-unknown-unknown";
-const everyBuild = "native-3 native-s native-z native-0 simd128-3 simd128-s simd128-z simd128-0 wasm-3".split(" ");
+const ROUNDS = 3;
+const usualBuilds = "native-3 native-s native-z native-0 simd128-3 simd128-s wasm-3".split(" ");
 const { values, positionals } = parseArgs({ options: { job: { type: "string", default: "" } }, allowPositionals: true });
 
 // Returns the folder of the program.
@@ -38,21 +39,32 @@ async function run(kind, built) {
   return lines;
 }
 
-const builds = positionals.length > 0 ? positionals : everyBuild;
+const builds = positionals.length > 0 ? positionals : usualBuilds;
+const programs = builds.map((build) => build.split("-")).map(([kind, level]) => [kind, compile(kind, level)]);
 const jobs = new Map();
-for (const build of builds) {
-  const [kind, level] = build.split("-");
-  for (const [job, answer, ...times] of (await run(kind, compile(kind, level))).map((line) => JSON.parse(line))) {
-    if (!jobs.has(job)) jobs.set(job, { answer, times: [] });
-    if (jobs.get(job).answer !== answer) throw new Error(`${build} gives another answer for ${job}`);
-    jobs.get(job).times.push(times);
+// The builds take turns, and the best time counts, as a machine may be busy for the whole of one turn.
+for (let round = 0; round < ROUNDS; round++) {
+  for (const [at, program] of programs.entries()) {
+    for (const [job, answer, ...times] of (await run(...program)).map((line) => JSON.parse(line))) {
+      if (!jobs.has(job)) jobs.set(job, { answer, times: [] });
+      const known = jobs.get(job);
+      if (known.answer !== answer) throw new Error(`${builds[at]} gives another answer for ${job}`);
+      known.times[at] = times.map((time, entrant) => time && Math.min(time, known.times[at]?.[entrant] ?? time));
+    }
   }
 }
 
 const figure = (time) => (time < 9.95 ? time.toPrecision(2) : time.toFixed(0));
-for (const [entrant, title] of ["the default backend", "the scalar path", "the tile loop"].entries()) {
+for (const [entrant, title] of ["circle-rect", "the scalar path", "the tile loop"].entries()) {
   console.log(`\n| ${title} | ${builds.join(" | ")} |\n| --- |${" ---: |".repeat(builds.length)}`);
   for (const [job, { times }] of jobs) {
     if (times[0][entrant] !== null) console.log(`| ${job} | ${times.map((all) => figure(all[entrant])).join(" | ")} |`);
   }
+}
+
+const summarised = ["an emitter with sleep", "falling", "pairs"].filter((job) => jobs.has(job));
+console.log(`\n| times as long as ${builds[0]} | ${summarised.join(" | ")} |\n| --- |${" ---: |".repeat(summarised.length)}`);
+for (const [at, build] of [...builds.entries()].slice(1)) {
+  const ratios = summarised.map((job) => jobs.get(job).times).map((times) => `${figure(times[at][0] / times[0][0])}x`);
+  console.log(`| ${build} | ${ratios.join(" | ")} |`);
 }

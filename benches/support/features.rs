@@ -27,12 +27,15 @@ pub fn with_and_without(tiles: &Scene, phase: Phase) -> Vec<(&'static str, [Fram
     let scattered = |kind| Scene::new(kind, 1000, tiles.swarm.len(), 1);
     let pegs_and_boxes = [scattered(Kind::Scatter).into_pegs(), scattered(Kind::Rotated)];
     vec![
-        ("surfaces on tiles", edited(&|level| level.set_many(surfaces.clone()).unwrap())),
+        ("tiles with their own bounce or friction", edited(&|level| level.set_many(surfaces.clone()).unwrap())),
         ("one spinner among tiles", edited(&|level| _ = level.insert(fan).unwrap())),
         (
             "20 movers among tiles",
             edited(&|level| places.iter().for_each(|place| _ = level.insert(lift(place)).unwrap())),
         ),
-        ("round pegs for rotated boxes", pegs_and_boxes.map(|scene| Frame::new(&scene.walled().in_flight(), phase))),
+        (
+            "round pegs in place of rotated boxes",
+            pegs_and_boxes.map(|scene| Frame::new(&scene.walled().in_flight(), phase)),
+        ),
     ]
 }

@@ -1,6 +1,6 @@
 //! Running emitters, with sleep and without, and what each option of a step costs.
 
-use circle_rect::{HitMask, Sleep, Step};
+use circle_rect::{Backend, HitMask, Sleep, Step};
 
 use super::common::designs::Design;
 use super::common::emitter::Emitter;
@@ -25,12 +25,12 @@ pub enum Chore {
 /// The name of each emitter's job, its level and its chore.
 pub const EMITTERS: [(&str, Design, Chore); 7] = [
     ("tiles", Design::Tiles, Chore::None),
-    ("tiles, digging", Design::Tiles, Chore::Digging),
-    ("tiles, removing rows", Design::Tiles, Chore::Removal),
     ("merged", Design::Merged, Chore::None),
     ("two layers", Design::TwoLayers, Chore::None),
     ("furnished", Design::Furnished, Chore::None),
     ("movers", Design::Movers, Chore::None),
+    ("tiles, digging", Design::Tiles, Chore::Digging),
+    ("tiles, removing rows", Design::Tiles, Chore::Removal),
 ];
 
 /// An emitter whose sleep has seen its last frames.
@@ -47,12 +47,12 @@ impl Game {
         let (emitter, random) = (Emitter::new(&design.scene(10_000, particles, 1)), &mut Random::new(2));
         let spent = (0..particles).map(|_| random.one_in(100)).collect();
         let mut game = Self { emitter, chore: Chore::None, sleep: Sleep::new(), spent };
-        game.play_ours(true);
+        game.play_ours(Backend::detect(), true);
         Self { chore, ..game }
     }
 
     /// Some frames of our step and of `advance`.
-    pub fn play_ours(&mut self, sleeps: bool) {
+    pub fn play_ours(&mut self, backend: Backend, sleeps: bool) {
         self.play(|Self { emitter: Emitter { level, swarm, response, .. }, chore, sleep, spent }, frame| {
             if *chore == Chore::Digging {
                 let tile = level.remove((frame * 7919 % level.len()) as u32).unwrap();
@@ -61,7 +61,7 @@ impl Game {
             if *chore == Chore::Removal && sleeps {
                 sleep.remove_hits(spent);
             }
-            let step = Step::new(DT, *response);
+            let step = Step::new(DT, *response).with_backend(backend);
             if sleeps { step.with_sleep(sleep) } else { step }.run(&mut swarm.particles(), level).unwrap();
             level.advance(DT).unwrap();
         });
@@ -98,5 +98,5 @@ pub fn each_option(frame: &Frame) -> (Options, [(&'static str, Options); 3]) {
     };
     let impacts = Options { lists_impacts: true, ..plain.clone() };
     let impulses = Options { impulse_layers: Some(u32::MAX), ..plain.clone() };
-    (plain, [("the three columns", columns), ("impacts", impacts), ("every impulse", impulses)])
+    (plain, [("its own bounce and wind for each particle", columns), ("impacts", impacts), ("every impulse", impulses)])
 }

@@ -48,7 +48,7 @@ fn main() {
 
 /// Nanoseconds a particle.
 struct Times {
-    /// The default backend, and the scalar path.
+    /// The usual backend, and the scalar path.
     backends: [f64; 2],
     tile_loop: Option<f64>,
     /// A hash of the answer.
@@ -71,8 +71,8 @@ fn step(design: Design, phase: Phase) -> Times {
         |copy| copy.reset_to(swarm),
         |entrant, swarm: &mut Swarm| match entrant {
             0 | 1 => backend(entrant).step(&mut swarm.particles(), DT, level, *response, &mut ()).unwrap(),
-            2 => tiles.step::<true>(swarm, *response),
-            _ => tiles.step::<false>(swarm, *response),
+            2 => tiles.step::<true>(swarm.columns(), DT, *response),
+            _ => tiles.step::<false>(swarm.columns(), DT, *response),
         },
     );
     let answer = agreed([&ours.motion_bits(), &reference.motion_bits()]);
@@ -111,8 +111,10 @@ fn row_by_row() -> Times {
     Times { backends, tile_loop: None, answer: agreed([bits(ours.words()), bits(reference.words())]) }
 }
 
+/// The fastest that most players have, or the scalar path.
 fn backend(entrant: usize) -> Backend {
-    [Backend::detect(), Backend::SCALAR][entrant]
+    let usual = Backend::available().filter(|backend| backend.name() != "avx512").last();
+    [usual.unwrap(), Backend::SCALAR][entrant]
 }
 
 /// The best time of each of `N` entrants, which take turns, and what it has made of its copy of `start`.

@@ -1,75 +1,72 @@
 //! Timing entrants against each other.
+//!
+//! They take turns, so a machine that speeds up or slows down does so for all. A turn has at least two runs, so that no
+//! figure depends on what the others have left in the caches. The best run counts.
 
 use std::hint::black_box;
 use std::time::{Duration, Instant};
 
 use crate::common::swarm::Swarm;
 
+const RACE: Duration = Duration::from_secs(3);
+/// A long run is seldom spared by a busy machine, so a race of those needs more of them.
+const LONG_RACE: Duration = Duration::from_secs(12);
+const TURN: Duration = Duration::from_millis(15);
+const MIN_TURNS: usize = 3;
+
 /// One way to do a job, which leaves its answer in `T`.
 pub type Entrant<'a, T> = Box<dyn FnMut(&mut T) + 'a>;
+/// All the ways of one library. It counts with the fastest, and has a time of NaN if it has none.
+pub type Team<'a, T> = Vec<Entrant<'a, T>>;
 
 pub fn entrant<'a, T>(job: impl FnMut(&mut T) + 'a) -> Entrant<'a, T> {
     Box::new(job)
 }
 
-/// The best time of each entrant in nanoseconds an item, and its answer. They take turns, so a machine that speeds up
-/// or slows down does so for all, and each finds the caches as the others left them.
-pub fn race<T: Default>(items: usize, entrants: Vec<Entrant<'_, T>>) -> (Vec<f64>, Vec<T>) {
-    let calls = 100_000_usize.div_ceil(items);
-    let (times, answers) = run(calls, T::default, |_, _| {}, entrants);
-    (times.iter().map(|time| time / items as f64).collect(), answers)
+/// A team of one.
+pub fn alone<'a, T>(job: impl FnMut(&mut T) + 'a) -> Team<'a, T> {
+    vec![entrant(job)]
 }
 
-/// The same for jobs that each change a copy of `start`. Making that is off the clock.
-pub fn race_from<T: Clone>(start: &T, items: usize, entrants: Vec<Entrant<'_, T>>) -> (Vec<f64>, Vec<T>) {
-    let (times, answers) = run(1, || start.clone(), |_, copy| copy.clone_from(start), entrants);
-    (times.iter().map(|time| time / items as f64).collect(), answers)
+/// The time of each team in nanoseconds an item, and the answer of each entrant.
+pub fn race<T: Default, const N: usize>(items: usize, teams: [Team<'_, T>; N]) -> ([f64; N], Vec<T>) {
+    let (times, answers) = run(RACE, 50_000_usize.div_ceil(items), |_| T::default(), |_, _| {}, teams);
+    (times.map(|time| time / items as f64), answers)
 }
 
-/// The same for steps, each of which starts from `start`. Putting it back is off the clock.
-pub fn race_steps(start: &Swarm, entrants: Vec<Entrant<'_, Swarm>>) -> Vec<f64> {
-    race_frames(entrants.into_iter().map(|entrant| (start, entrant)).collect())
+/// The same for long jobs that each change a copy of `start`. Making that is off the clock.
+pub fn race_from<T: Clone, const N: usize>(start: &T, items: usize, teams: [Team<'_, T>; N]) -> ([f64; N], Vec<T>) {
+    let (times, answers) = run(LONG_RACE, 1, |_| start.clone(), |_, copy| copy.clone_from(start), teams);
+    (times.map(|time| time / items as f64), answers)
 }
 
-/// The same with a start for each entrant.
-pub fn race_frames(entrants: Vec<(&Swarm, Entrant<'_, Swarm>)>) -> Vec<f64> {
-    let (starts, entrants): (Vec<_>, Vec<_>) = entrants.into_iter().unzip();
-    let reset = |place: usize, swarm: &mut Swarm| match swarm.len() {
-        0 => swarm.clone_from(starts[place]),
-        _ => swarm.reset_to(starts[place]),
-    };
-    run(1, Swarm::default, reset, entrants)
-        .0
-        .iter()
-        .zip(&starts)
-        .map(|(time, start)| time / start.len() as f64)
-        .collect()
+/// The same for steps, where each team has its own start.
+pub fn race_steps<const N: usize>(starts: [&Swarm; N], teams: [Team<'_, Swarm>; N]) -> ([f64; N], Vec<Swarm>) {
+    let (times, answers) = run(RACE, 1, |team| starts[team].clone(), |team, swarm| swarm.reset_to(starts[team]), teams);
+    (std::array::from_fn(|team| times[team] / starts[team].len() as f64), answers)
 }
 
-/// The best time of each entrant in nanoseconds a call, and its answer.
-fn run<T>(
+/// The times are in nanoseconds a call, and a run is so many `calls`.
+fn run<T, const N: usize>(
+    duration: Duration,
     calls: usize,
-    new: impl Fn() -> T,
+    new: impl Fn(usize) -> T,
     reset: impl Fn(usize, &mut T),
-    mut entrants: Vec<Entrant<'_, T>>,
-) -> (Vec<f64>, Vec<T>) {
-    let deadline = Instant::now() + Duration::from_secs(2);
-    let (mut best, mut answers): (Vec<_>, Vec<_>) = entrants.iter().map(|_| (f64::INFINITY, new())).unzip();
-    for _ in (0..1000).take_while(|&turn| turn < 6 || Instant::now() < deadline) {
-        for (place, (entrant, answer)) in entrants.iter_mut().zip(&mut answers).enumerate() {
-            reset(place, answer);
-            let start = Instant::now();
-            (0..calls).for_each(|_| black_box(&mut *entrant)(answer));
-            best[place] = best[place].min(start.elapsed().as_nanos() as f64 / calls as f64);
+    teams: [Team<'_, T>; N],
+) -> ([f64; N], Vec<T>) {
+    let numbered = teams.into_iter().enumerate().flat_map(|(team, all)| all.into_iter().map(move |one| (team, one)));
+    let mut entrants = Vec::from_iter(numbered.map(|(team, entrant)| (team, entrant, new(team))));
+    let (mut best, began) = ([f64::NAN; N], Instant::now());
+    for _ in (0..).take_while(|&turn| turn < MIN_TURNS || began.elapsed() < duration) {
+        for (team, entrant, answer) in &mut entrants {
+            let turn = Instant::now();
+            for _ in (0..).take_while(|&run| run < 2 || turn.elapsed() < TURN) {
+                reset(*team, answer);
+                let start = Instant::now();
+                (0..calls).for_each(|_| black_box(&mut *entrant)(answer));
+                best[*team] = best[*team].min(start.elapsed().as_nanos() as f64 / calls as f64);
+            }
         }
     }
-    (best, answers)
-}
-
-/// The best of each group of times, given their sizes: a rival that can be called in several ways counts with its
-/// fastest.
-pub fn fastest<const N: usize>(times: &[f64], ways: [usize; N]) -> [f64; N] {
-    assert_eq!(times.len(), ways.iter().sum());
-    let mut times = times.iter().copied();
-    ways.map(|ways| times.by_ref().take(ways).fold(f64::NAN, f64::min))
+    (best, entrants.into_iter().map(|(_, _, answer)| answer).collect())
 }

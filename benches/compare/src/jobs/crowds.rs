@@ -2,11 +2,12 @@
 
 use std::time::Instant;
 
-use circle_rect::{Backend, CirclePairs, Crowd};
+use circle_rect::{CirclePairs, Crowd};
 
+use super::avx2;
 use crate::common::crowds::{EQUAL, RADIUS, SCATTERS, Vessel, overlaps, scatter};
 use crate::common::scenes::DT;
-use crate::race::{entrant, fastest, race};
+use crate::race::{alone, entrant, race};
 use crate::rivals::box2d_world::World;
 use crate::rivals::broccoli::Broccoli;
 use crate::rivals::cell_list::{CellList, PairOrder};
@@ -26,29 +27,27 @@ const FRAMES: usize = 300;
 pub fn pairs() -> Table {
     let mut table = Table::new(&["pairs within a batch", "circle-rect", "cell list", "broccoli", "gain"]);
     for (count, size) in [(100_000, "100,000"), (1_000_000, "a million")] {
-        for (name, cover, radii) in SCATTERS {
-            let swarm = &scatter(count, cover, radii, 1);
-            let mut ours = CirclePairs::new();
-            let mut entrants =
-                vec![entrant(|_: &mut Vec<_>| circle_rect::batch_self_pairs(&swarm.circles(), &mut ours).unwrap())];
-            for diameters in CELL_SIZES {
+        for (name, cover, radii) in SCATTERS.into_iter().filter(|(name, ..)| name.ends_with("mixed")) {
+            let (swarm, backend, mut pairs) = (&scatter(count, cover, radii, 1), avx2(), CirclePairs::new());
+            let ours = alone(|_: &mut Vec<_>| backend.self_pairs(&swarm.circles(), &mut pairs).unwrap());
+            let cell_lists = CELL_SIZES.map(|diameters| {
                 let (mut cells, mut order) = (CellList::default(), PairOrder::default());
-                entrants.push(entrant(move |out| {
+                entrant(move |out| {
                     cells.fill(swarm, diameters);
                     cells.pairs(out);
                     order.sort(out, count);
-                }));
-            }
-            for keeps_balls in [true, false] {
+                })
+            });
+            let broccoli = [true, false].map(|keeps_balls| {
                 let (mut tree, mut order) = (Broccoli::default(), PairOrder::default());
-                entrants.push(entrant(move |out| {
+                entrant(move |out| {
                     tree.pairs(swarm, keeps_balls, out);
                     order.sort(out, count);
-                }));
-            }
-            let (times, answers) = race(count, entrants);
-            assert!(answers[1..].iter().all(|theirs| theirs[..] == ours[..]), "{name}");
-            table.add(&format!("{size}, {name}"), &fastest(&times, [1, CELL_SIZES.len(), 2]), 1..);
+                })
+            });
+            let (times, answers) = race(count, [ours, cell_lists.into(), broccoli.into()]);
+            assert!(answers[1..].iter().all(|theirs| theirs[..] == pairs[..]), "{name}");
+            table.add(&format!("{size}, {}", name.trim_end_matches(", mixed")), &times, 1..);
         }
     }
     table
@@ -72,7 +71,7 @@ pub fn pile() -> [Table; 2] {
             for (place, pile) in piles.iter_mut().enumerate() {
                 let start = Instant::now();
                 match place {
-                    0 => pile.play(1, crowd, Backend::detect()),
+                    0 => pile.play(1, crowd, avx2()),
                     1 => usual.step(&mut pile.swarm),
                     _ => worlds[place - 2].step(),
                 }

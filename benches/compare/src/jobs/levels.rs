@@ -4,18 +4,20 @@ use std::hint::black_box;
 
 use circle_rect::*;
 
+use super::avx2;
+use crate::answers::assert_same_impacts;
 use crate::common::scenes::{DT, Kind, Scene};
 use crate::common::{index, shifted};
-use crate::race::{entrant, fastest, race};
+use crate::race::{alone, entrant, race};
 use crate::rivals::packed::{NODE_SIZES, Packed};
-use crate::rivals::parry::{BOX_WAYS, BUILDS, Body, Parry};
-use crate::rivals::rstar::RStar;
-use crate::rivals::{Level, assert_same_impacts, box2d, first_impacts};
+use crate::rivals::parry::{BUILDS, Body, Parry};
+use crate::rivals::rstar::{Nodes, RStar};
+use crate::rivals::{Level, box2d, first_impacts};
 use crate::table::Table;
 
 /// Each frame gives every enemy a new place, and finds the first that each bullet hits.
 pub fn horde() -> Table {
-    let mut table = Table::new(&["a horde's frame, a bullet", "circle-rect", "parry2d", "gain"]);
+    let mut table = Table::new(&["a horde's frame, for each bullet", "circle-rect", "parry2d", "gain"]);
     for (name, enemies, bullets) in
         [("20,000 bullets, 2,000 enemies", 2000, 20_000), ("2,000 bullets, 2,000 enemies", 2000, 2000)]
     {
@@ -28,14 +30,14 @@ pub fn horde() -> Table {
             Vec::from_iter(colliders.iter().map(|enemy| Collider::new(moved(enemy)).with_velocity(enemy.velocity())))
         };
         let frames = &Vec::from_iter((1..=30).chain((0..30).rev()).map(at));
-        let mut level = index(colliders);
-        let mut entrants = vec![entrant(move |out| {
+        let (mut level, backend) = (index(colliders), avx2());
+        let ours = alone(move |out| {
             for enemies in frames {
                 level.set_many((0..).zip(enemies)).unwrap();
-                batch_sweep(&swarm.circles(), swarm.velocity(), DT, &level, out).unwrap();
+                backend.sweep(&swarm.circles(), swarm.velocity(), DT, &level, out).unwrap();
             }
-        })];
-        entrants.extend(Parry::for_box_queries(&Level::new(colliders)).map(|mut tree| {
+        });
+        let parry = Vec::from_iter(Parry::for_box_queries(&Level::new(colliders)).map(|mut tree| {
             let mut bodies = Vec::from_iter(colliders.iter().map(Body::new));
             entrant(move |out| {
                 for enemies in frames {
@@ -44,16 +46,16 @@ pub fn horde() -> Table {
                 }
             })
         }));
-        let (times, answers) = race(swarm.len() * frames.len(), entrants);
-        assert_same_impacts(name, DT, &answers);
-        table.add(name, &fastest(&times, [1, BOX_WAYS]), 1..);
+        let (times, answers) = race(swarm.len() * frames.len(), [ours, parry]);
+        assert_same_impacts(name, swarm, DT, &index(frames.last().unwrap()), &answers);
+        table.add(name, &times, 1..);
     }
     table
 }
 
 pub fn builds() -> Table {
     let mut table = Table::new(&[
-        "a build, a rectangle",
+        "building an index, for each rectangle",
         "circle-rect",
         "parry2d",
         "Box2D",
@@ -65,22 +67,19 @@ pub fn builds() -> Table {
         ("1,000 boxes", Kind::Scatter, 1000),
         ("100,000 boxes", Kind::Scatter, 100_000),
         ("10,000 tiles", Kind::Tiles, 10_000),
-        ("10,000 rotated", Kind::Rotated, 10_000),
-        ("1,000 long planks", Kind::Planks, 1000),
     ] {
         let level = &Level::new(&Scene::new(kind, rects, 0, 1).colliders);
-        let mut entrants = vec![entrant(|(): &mut ()| drop(black_box(index(&level.colliders))))];
-        entrants.extend(BUILDS.map(|build| entrant(move |()| drop(black_box(Parry::new(level, build))))));
-        entrants.extend([
-            entrant(|()| drop(black_box(box2d::Tree::new(level)))),
-            entrant(|()| drop(black_box(RStar::new(level)))),
-        ]);
-        entrants.extend(NODE_SIZES.map(|size| entrant(move |()| drop(black_box(Packed::new(level, size))))));
-        table.add(
-            name,
-            &fastest(&race(level.bounds.len(), entrants).0, [1, BUILDS.len(), 1, 1, NODE_SIZES.len()]),
-            1..,
-        );
+        let teams = [
+            alone(|(): &mut ()| drop(black_box(index(&level.colliders)))),
+            BUILDS.map(|build| entrant(move |()| drop(black_box(Parry::new(level, build))))).into(),
+            alone(|()| drop(black_box(box2d::Tree::new(level)))),
+            vec![
+                entrant(|()| drop(black_box(<RStar>::new(level)))),
+                entrant(|()| drop(black_box(RStar::<Nodes<32>>::new(level)))),
+            ],
+            NODE_SIZES.map(|size| entrant(move |()| drop(black_box(Packed::new(level, size))))).into(),
+        ];
+        table.add(name, &race(level.bounds.len(), teams).0, 1..);
     }
     table
 }

@@ -2,27 +2,37 @@
 
 use circle_rect::*;
 
-use super::{CASTERS, PARTICLES, casters, tile_level};
+use super::{PARTICLES, avx2, box2d_casters, caster, designed, parry_casters};
+use crate::answers::{assert_same_distances, assert_same_impacts, assert_same_pairs};
+use crate::common::designs::Design;
 use crate::common::index;
 use crate::common::scenes::{DT, Kind, MAX_RADIUS, STEP_REACH, Scene};
 use crate::common::swarm::Swarm;
-use crate::race::{Entrant, entrant, fastest, race};
+use crate::race::{Entrant, Team, alone, entrant, race};
 use crate::rivals::grid::{CELL_SIZES, Grid};
-use crate::rivals::packed::{NODE_SIZES, Packed, WidePacked};
-use crate::rivals::parry::{BOX_WAYS, BUILDS, Parry};
-use crate::rivals::rstar::RStar;
+use crate::rivals::packed::{self, NODE_SIZES, Packed, WidePacked};
+use crate::rivals::parry::{BUILDS, Parry};
+use crate::rivals::rstar::{RStar, each_node_size};
 use crate::rivals::tile_loop::TileMap;
-use crate::rivals::{self, BroadPhase, Level, assert_same_impacts, box2d};
+use crate::rivals::voxels::TileVoxels;
+use crate::rivals::{BroadPhase, Join, Level, box2d};
 use crate::table::Table;
 
 fn scene(kind: Kind, rects: usize) -> Scene {
     Scene::new(kind, rects, PARTICLES, 1)
 }
 
+/// A query for each circle.
+pub fn one_by_one<'a>(mut rival: impl BroadPhase + 'a, level: &'a Level, swarm: &'a Swarm) -> Entrant<'a, Vec<Pair>> {
+    entrant(move |out| level.pairs(&mut rival, swarm, out))
+}
+
+fn joined<'a>(rival: impl Join + 'a, level: &'a Level, swarm: &'a Swarm) -> Entrant<'a, Vec<Pair>> {
+    entrant(move |out| level.joined_pairs(&rival, swarm, out))
+}
+
+/// The gain is over the libraries.
 pub fn pairs() -> Table {
-    fn with<'a>(mut broad_phase: impl BroadPhase + 'a, level: &'a Level, swarm: &'a Swarm) -> Entrant<'a, Vec<Pair>> {
-        entrant(move |out| level.pairs(&mut broad_phase, swarm, out))
-    }
     let mut table = Table::new(&[
         "all touching pairs",
         "circle-rect",
@@ -33,61 +43,63 @@ pub fn pairs() -> Table {
         "packed_spatial_index",
         "gain",
     ]);
-    let with_radius = |radius: f32| {
-        let mut scene = scene(Kind::Scatter, 1000);
-        scene.swarm.radius.fill(radius);
-        scene
-    };
+    let mut large_circles = scene(Kind::Scatter, 1000);
+    large_circles.swarm.radius.fill(36.0);
     for (name, scene, suits_a_grid) in [
         ("16 boxes", scene(Kind::Scatter, 16), true),
         ("1,000 boxes", scene(Kind::Scatter, 1000), true),
         ("100,000 boxes", scene(Kind::Scatter, 100_000), true),
         ("10,000 tiles", scene(Kind::Tiles, 10_000), true),
-        ("1,000 rotated", scene(Kind::Rotated, 1000), true),
-        ("1,000 of mixed sizes", scene(Kind::MixedSizes, 1000), true),
         ("1,000 long planks", scene(Kind::Planks, 1000), true),
-        ("1,000 over a vast floor", scene(Kind::VastFloor, 1000), false),
-        ("10,000 in far clumps", scene(Kind::Clumps, 10_000), false),
         ("10,000 small and vast boxes", scene(Kind::TwoScales, 10_000), false),
-        ("1,000 boxes, circles as large", with_radius(4.5), false),
-        ("1,000 boxes, circles 8 times as large", with_radius(36.0), false),
-        ("1,000 boxes, one circle over and over", Scene::new(Kind::Scatter, 1000, 1, 1), true),
+        ("1,000 boxes, circles 8 times as large", large_circles, false),
     ] {
         let (level, index, swarm) = (&Level::new(&scene.colliders), index(&scene.colliders), &scene.swarm);
-        let cell_sizes = if suits_a_grid { &CELL_SIZES[..] } else { &[] };
-        let mut entrants = vec![entrant(|out| batch_pairs(&swarm.circles(), &index, out).unwrap())];
-        entrants.extend(cell_sizes.iter().map(|&size| with(Grid::new(level, size, MAX_RADIUS), level, swarm)));
-        entrants.extend(Parry::for_box_queries(level).map(|tree| with(tree, level, swarm)));
-        entrants.extend([with(box2d::Tree::new(level), level, swarm), with(RStar::new(level), level, swarm)]);
-        entrants.extend(NODE_SIZES.map(|size| with(Packed::new(level, size), level, swarm)));
-        let (times, mut answers) = race(swarm.len(), entrants);
-        answers[1..].iter_mut().for_each(|pairs| pairs.sort_unstable());
-        assert!(answers.iter().all(|pairs| *pairs == answers[0]), "{name}: the pairs differ");
-        table.add(name, &fastest(&times, [1, cell_sizes.len(), BOX_WAYS, 1, 1, NODE_SIZES.len()]), 2..);
+        let cell_sizes = CELL_SIZES.into_iter().filter(|_| suits_a_grid);
+        let grids = cell_sizes.map(|size| one_by_one(Grid::new(level, size, MAX_RADIUS), level, swarm));
+
+        let mut parry = Team::from_iter(Parry::for_box_queries(level).map(|tree| one_by_one(tree, level, swarm)));
+        parry.extend(BUILDS.map(|build| joined(Parry::new(level, build), level, swarm)));
+        parry.extend(TileVoxels::new(level).map(|tiles| one_by_one(tiles, level, swarm)));
+
+        let mut rstar = each_node_size!(level, |tree| one_by_one(tree, level, swarm));
+        rstar.push(joined(<RStar>::new(level), level, swarm));
+
+        let mut packed = Team::from(NODE_SIZES.map(|size| one_by_one(Packed::new(level, size), level, swarm)));
+        packed.extend(packed::JOIN_SIZES.map(|size| joined(WidePacked::new(level, size), level, swarm)));
+        packed.extend(packed::JOIN_SIZES.map(|size| joined(packed::PlainPacked::new(level, size), level, swarm)));
+
+        let (backend, box2d) = (avx2(), vec![one_by_one(box2d::Tree::new(level), level, swarm)]);
+        let ours = alone(|out| backend.pairs(&swarm.circles(), &index, out).unwrap());
+        let (times, answers) = race(swarm.len(), [ours, grids.collect(), parry, box2d, rstar, packed]);
+        assert_same_pairs(name, answers);
+        table.add(name, &times, 2..);
     }
     table
 }
 
+fn our_sweep<'a>(swarm: &'a Swarm, dt: f32, index: &'a RectIndex) -> Team<'a, Vec<Impact>> {
+    let backend = avx2();
+    alone(move |out| backend.sweep(&swarm.circles(), swarm.velocity(), dt, index, out).unwrap())
+}
+
+/// The gain is over the libraries.
 pub fn first_impacts() -> Table {
     let mut table = Table::new(&["first impacts", "circle-rect", "scalar grid", "parry2d", "Box2D", "gain"]);
     for (name, scene, suits_a_grid) in [
         ("1,000 boxes", scene(Kind::Scatter, 1000), true),
-        ("10,000 tiles", tile_level(), true),
-        ("every particle lands", scene(Kind::Landing, 64), true),
         ("1,000 boxes, 20 times as fast", scene(Kind::Scatter, 1000).hastened(20.0), false),
-        ("1,000 round pegs", scene(Kind::Scatter, 1000).into_pegs(), false),
+        ("10,000 tiles", designed(Design::Tiles), true),
+        ("a floor that every particle hits", scene(Kind::Landing, 64), true),
     ] {
         let Scene { colliders, swarm, .. } = &scene.in_flight();
-        let (level, index, cell_sizes) =
-            (&Level::new(colliders), index(colliders), if suits_a_grid { &CELL_SIZES[..] } else { &[] });
-        let mut entrants =
-            vec![entrant(|out| batch_sweep(&swarm.circles(), swarm.velocity(), DT, &index, out).unwrap())];
-        let grids = cell_sizes.iter().map(|&size| Grid::new(level, size, STEP_REACH));
-        entrants.extend(grids.map(|grid| entrant(move |out| grid.sweep(level, swarm, DT, out))));
-        entrants.extend(casters(level, swarm));
-        let (times, answers) = race(swarm.len(), entrants);
-        assert_same_impacts(name, DT, &answers);
-        table.add(name, &fastest(&times, [1, cell_sizes.len(), CASTERS[0], CASTERS[1]]), 2..);
+        let (level, index) = (&Level::new(colliders), &index(colliders));
+        let grids = CELL_SIZES.into_iter().filter(|_| suits_a_grid).map(|size| Grid::new(level, size, STEP_REACH));
+        let grids = grids.map(|grid| entrant(move |out| grid.sweep(level, swarm, DT, out))).collect();
+        let teams = [our_sweep(swarm, DT, index), grids, parry_casters(level, swarm), box2d_casters(level, swarm)];
+        let (times, answers) = race(swarm.len(), teams);
+        assert_same_impacts(name, swarm, DT, index, &answers);
+        table.add(name, &times, 2..);
     }
     table
 }
@@ -96,71 +108,55 @@ pub fn first_impacts() -> Table {
 pub fn rays() -> Table {
     let mut table =
         Table::new(&["long rays", "circle-rect", "tile walk", "parry2d", "Box2D", "packed_spatial_index", "gain"]);
-    for (name, scene, is_tiled) in
-        [("10,000 tiles", tile_level(), true), ("1,000 boxes", scene(Kind::Scatter, 1000), false)]
-    {
-        let Scene { colliders, swarm, .. } = &scene.in_flight().hastened(10.0);
-        let (level, index, points) =
-            (&Level::new(colliders), index(colliders), CircleSlices::uniform(&swarm.x, &swarm.y, 0.0).unwrap());
-        let mut entrants = vec![entrant(|out| batch_sweep(&points, swarm.velocity(), 1.0, &index, out).unwrap())];
-        let map = is_tiled.then(|| TileMap::new(colliders));
-        entrants.extend(
-            map.map(|map| entrant(move |out| rivals::first_impacts(swarm, 1.0, out, |ray| Some((0, map.ray(ray)?))))),
-        );
-        for tree in BUILDS.map(|build| Parry::new(level, build)) {
-            entrants.push(entrant(move |out| rivals::first_impacts(swarm, 1.0, out, |ray| tree.ray(level, ray))));
-        }
+    for (name, scene) in [("10,000 tiles", designed(Design::Tiles)), ("1,000 boxes", scene(Kind::Scatter, 1000))] {
+        let Scene { colliders, mut swarm, .. } = scene.in_flight().hastened(10.0);
+        swarm.radius.fill(0.0);
+        let (level, index, swarm) = (&Level::new(&colliders), &index(&colliders), &swarm);
+        let map = Some(TileMap::new(&colliders)).filter(|map| !map.solid.is_empty());
+        let walk = Team::from_iter(map.map(|map| caster(swarm, 1.0, move |ray| Some((0, map.ray(ray)?)))));
+
+        let trees = BUILDS.map(|build| Parry::new(level, build));
+        let mut parry = Team::from(trees.map(|tree| caster(swarm, 1.0, move |ray| tree.ray(level, ray))));
+        parry.extend(TileVoxels::new(level).map(|tiles| caster(swarm, 1.0, move |ray| tiles.ray(ray))));
+
         let (tree, bodies) = (box2d::Tree::new(level), Vec::from_iter(colliders.iter().map(box2d::Body::new)));
-        entrants.push(entrant(move |out| rivals::first_impacts(swarm, 1.0, out, |ray| tree.ray(&bodies, ray))));
-        for mut tree in NODE_SIZES.map(|size| WidePacked::new(level, size)) {
-            entrants.push(entrant(move |out| rivals::first_impacts(swarm, 1.0, out, |ray| tree.ray(ray))));
-        }
-        let (times, answers) = race(swarm.len(), entrants);
-        assert_same_impacts(name, 1.0, &answers);
-        table.add(name, &fastest(&times, [1, is_tiled.into(), BUILDS.len(), 1, NODE_SIZES.len()]), 1..);
+        let box2d = vec![caster(swarm, 1.0, move |ray| tree.ray(&bodies, ray))];
+        let trees = NODE_SIZES.map(|size| WidePacked::new(level, size));
+        let packed = trees.map(|mut tree| caster(swarm, 1.0, move |ray| tree.ray(ray))).into();
+        let (times, answers) = race(swarm.len(), [our_sweep(swarm, 1.0, index), walk, parry, box2d, packed]);
+        assert_same_impacts(name, swarm, 1.0, index, &answers);
+        table.add(name, &times, 1..);
     }
     table
 }
 
 pub fn nearest() -> Table {
-    fn with<'a>(swarm: &'a Swarm, mut nearest: impl FnMut([f32; 2]) -> Option<u32> + 'a) -> Entrant<'a, Vec<Contact>> {
-        entrant(move |out: &mut Vec<Contact>| {
+    fn with<'a>(swarm: &'a Swarm, mut distance: impl FnMut([f32; 2]) -> f32 + 'a) -> Entrant<'a, Vec<f32>> {
+        entrant(move |out: &mut Vec<f32>| {
             out.clear();
-            out.extend(
-                swarm
-                    .sparks()
-                    .filter_map(|spark| Some(Contact { rect: nearest(spark.position)?, ..Contact::default() })),
-            );
+            out.extend(swarm.sparks().map(|spark| distance(spark.position)));
         })
     }
     let mut table =
         Table::new(&["the nearest collider", "circle-rect", "parry2d", "rstar", "packed_spatial_index", "gain"]);
-    for (name, scene) in [("2,000 boxes", scene(Kind::Scatter, 2000).in_flight()), ("10,000 tiles", tile_level())] {
+    let boxes = scene(Kind::Scatter, 2000).in_flight();
+    for (name, scene) in [("2,000 boxes", boxes), ("10,000 tiles", designed(Design::Tiles))] {
         let (level, index, swarm) = (&Level::new(&scene.colliders), index(&scene.colliders), &scene.swarm);
-        let (points, rstar) = (CircleSlices::uniform(&swarm.x, &swarm.y, 0.0).unwrap(), RStar::new(level));
-        let mut entrants = vec![entrant(|out| batch_nearest(&points, f32::INFINITY, &index, out).unwrap())];
-        entrants.extend(
-            BUILDS
-                .map(|build| Parry::new(level, build))
-                .map(|tree| with(swarm, move |point| tree.nearest(level, point))),
-        );
-        entrants.push(with(swarm, |point| rstar.nearest(point)));
-        entrants.extend(
-            NODE_SIZES
-                .map(|size| WidePacked::new(level, size))
-                .map(|mut tree| with(swarm, move |point| tree.nearest(point))),
-        );
-        let (times, answers) = race(swarm.len(), entrants);
-        for theirs in &answers {
-            // Of equally near colliders, each picks its own.
-            let gap = |(row, contact): (usize, &Contact)| {
-                points.get(row).unwrap().distance(&scene.colliders[contact.rect as usize].shape())
-            };
-            let excess =
-                theirs.iter().enumerate().map(gap).zip(&answers[0]).map(|(gap, ours)| (gap + ours.depth).abs());
-            assert!(theirs.len() == swarm.len() && excess.fold(0.0, f32::max) < 1e-3, "{name}: the gaps differ");
-        }
-        table.add(name, &fastest(&times, [1, BUILDS.len(), 1, NODE_SIZES.len()]), 1..);
+        let (points, backend, mut contacts) = (CircleSlices::uniform(&swarm.x, &swarm.y, 0.0).unwrap(), avx2(), vec![]);
+        let ours = alone(|out: &mut Vec<f32>| {
+            backend.nearest(&points, f32::INFINITY, &index, &mut contacts).unwrap();
+            out.clear();
+            out.extend(contacts.iter().map(|contact| -contact.depth));
+        });
+        let trees = BUILDS.map(|build| Parry::new(level, build));
+        let mut parry = Team::from(trees.map(|tree| with(swarm, move |point| tree.distance(level, point))));
+        parry.extend(TileVoxels::new(level).map(|tiles| with(swarm, move |point| tiles.distance(point))));
+        let rstar = each_node_size!(level, |tree| with(swarm, move |point| tree.distance(point)));
+        let trees = NODE_SIZES.map(|size| WidePacked::new(level, size));
+        let packed = trees.map(|mut tree| with(swarm, move |point| tree.distance(level, point))).into();
+        let (times, answers) = race(swarm.len(), [ours, parry, rstar, packed]);
+        assert_same_distances(name, &answers);
+        table.add(name, &times, 1..);
     }
     table
 }

@@ -6,7 +6,7 @@ use bevy_shape::{Aabb2d, BoundingCircle, IntersectsVolume};
 use circle_rect::*;
 
 use crate::plain;
-use crate::race::{entrant, race};
+use crate::race::{alone, race};
 use crate::table::Table;
 
 pub fn row_by_row() -> Table {
@@ -20,7 +20,7 @@ pub fn row_by_row() -> Table {
         "read limit",
         "gain",
     ]);
-    for len in [8, 16, 64, 1 << 14, 1 << 22] {
+    for len in [8, 64, 1 << 14, 1 << 22] {
         let (circles, rects) = plain::rows(len);
         let bounding = |(circle, rect): (Circle, Rect)| {
             (
@@ -32,17 +32,15 @@ pub fn row_by_row() -> Table {
             (Vec::from_iter(circles.iter().zip(rects.iter()).map(bounding)), plain::textbook_rows(&circles, &rects));
         let ([mut hits, mut reference], [mut auto, mut bevy, mut textbook]) =
             ([const { HitMask::new() }; 2], [(); 3].map(|()| vec![false; len]));
-        let entrants = vec![
-            entrant(|(): &mut ()| batch_intersect(&circles, &rects, &mut hits).unwrap()),
-            entrant(|()| Backend::SCALAR.intersect(&circles, &rects, &mut reference).unwrap()),
-            entrant(|()| plain::auto_vectorised(&circles, &rects, &mut auto)),
-            entrant(|()| {
-                bevy.iter_mut().zip(&volumes).for_each(|(hit, (circle, rect))| *hit = rect.intersects(circle))
-            }),
-            entrant(|()| plain::early_out(&structs, &mut textbook)),
-            entrant(|()| _ = black_box(plain::read_only(&circles, &rects))),
+        let teams = [
+            alone(|(): &mut ()| batch_intersect(&circles, &rects, &mut hits).unwrap()),
+            alone(|()| Backend::SCALAR.intersect(&circles, &rects, &mut reference).unwrap()),
+            alone(|()| plain::auto_vectorised(&circles, &rects, &mut auto)),
+            alone(|()| bevy.iter_mut().zip(&volumes).for_each(|(hit, (circle, rect))| *hit = rect.intersects(circle))),
+            alone(|()| plain::early_out(&structs, &mut textbook)),
+            alone(|()| _ = black_box(plain::read_only(&circles, &rects))),
         ];
-        let (times, _) = race(len, entrants);
+        let (times, _) = race(len, teams);
         assert_eq!(hits, reference);
         for theirs in [auto, bevy, textbook] {
             plain::assert_agree((0..len).map(|row| hits.get(row)), &theirs);

@@ -3,7 +3,8 @@
 //! Every call here passes pointers to live values, which Box2D does not keep. A callback's context is a pointer to the
 //! closure whose type the callback was made for.
 
-use std::ffi::{c_int, c_void};
+use std::ffi::{c_char, c_int, c_void};
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use boxdd_sys::ffi::*;
 use circle_rect::{Collider, Shape};
@@ -19,6 +20,21 @@ pub enum Body {
     Circle(b2Circle),
 }
 
+/// Whether it was built with its assertions, which slow it.
+pub fn has_assertions() -> bool {
+    static HAS_FAILED: AtomicBool = AtomicBool::new(false);
+    extern "C" fn note(_: *const c_char, _: *const c_char, _: c_int) -> c_int {
+        HAS_FAILED.store(true, Ordering::Relaxed);
+        0
+    }
+    // SAFETY: a box of no size fails an assertion and does no harm, and the handler says to go on.
+    unsafe {
+        b2SetAssertFcn(Some(note));
+        b2MakeBox(0.0, 0.0);
+    }
+    HAS_FAILED.load(Ordering::Relaxed)
+}
+
 pub fn vec2([x, y]: [f32; 2]) -> b2Vec2 {
     b2Vec2 { x, y }
 }
@@ -29,6 +45,10 @@ fn aabb([min_x, min_y, max_x, max_y]: Bounds) -> b2AABB {
 
 impl Body {
     pub fn new(collider: &Collider) -> Self {
+        if let Some(corners) = collider.corners() {
+            // SAFETY: see the top of the file.
+            return Self::Polygon(unsafe { b2MakePolygon(&b2ComputeHull(corners.map(vec2).as_ptr(), 3), 0.0) });
+        }
         let center = vec2(collider.bounds().center());
         let ([half_x, half_y], [c, s]) = match collider.shape() {
             _ if collider.rounding() > 0.0 => return Self::Circle(b2Circle { center, radius: collider.rounding() }),

@@ -12,6 +12,8 @@ pub mod parry;
 pub mod rstar;
 #[path = "../../../support/tile_loop.rs"]
 pub mod tile_loop;
+mod tile_walk;
+pub mod voxels;
 
 use circle_rect::{Circle, Collider, Impact, Pair, Shape};
 
@@ -33,6 +35,12 @@ pub trait BroadPhase {
     fn near(&mut self, circle: [f32; 3], found: impl FnMut(u32));
 }
 
+/// A tree that can be walked together with a second one, of the circles.
+pub trait Join {
+    /// Builds that from the boxes around the `circles`, and calls `found` with each circle and rectangle that may meet.
+    fn join(&self, circles: impl ExactSizeIterator<Item = Bounds>, found: impl FnMut(u32, u32));
+}
+
 impl Level {
     pub fn new(colliders: &[Collider]) -> Self {
         let shapes = colliders.iter().map(Collider::shape);
@@ -41,19 +49,32 @@ impl Level {
         Self { colliders: colliders.to_vec(), bounds, rotated }
     }
 
-    /// All share this exact test. The pairs of each circle come in no particular order: sorting them is off the clock.
+    /// The pairs of each circle come in no particular order.
     pub fn pairs(&self, broad_phase: &mut impl BroadPhase, swarm: &Swarm, out: &mut Vec<Pair>) {
         out.clear();
-        for (circle, ((&x, &y), &radius)) in (0..).zip(swarm.x.iter().zip(&swarm.y).zip(&swarm.radius)) {
-            broad_phase.near([x, y, radius], |rect| {
-                let hit = match self.rotated.get(rect as usize) {
-                    Some(shape) => Circle::new([x, y], radius).intersects(shape),
-                    None => touches([x, y, radius], self.bounds[rect as usize]),
-                };
-                if hit {
-                    out.push(Pair { circle, rect });
-                }
-            });
+        for (circle, Spark { position: [x, y], radius, .. }) in (0..).zip(swarm.sparks()) {
+            broad_phase.near([x, y, radius], |rect| self.push_if_touching([x, y, radius], Pair { circle, rect }, out));
+        }
+    }
+
+    /// The same in no order at all.
+    pub fn joined_pairs(&self, tree: &impl Join, swarm: &Swarm, out: &mut Vec<Pair>) {
+        out.clear();
+        let disc = |row: usize| [swarm.x[row], swarm.y[row], swarm.radius[row]];
+        tree.join((0..swarm.len()).map(|row| around(disc(row))), |circle, rect| {
+            self.push_if_touching(disc(circle as usize), Pair { circle, rect }, out);
+        });
+    }
+
+    /// All share this exact test.
+    #[inline(always)]
+    fn push_if_touching(&self, [x, y, radius]: [f32; 3], pair: Pair, out: &mut Vec<Pair>) {
+        let hit = match self.rotated.get(pair.rect as usize) {
+            Some(shape) => Circle::new([x, y], radius).intersects(shape),
+            None => touches([x, y, radius], self.bounds[pair.rect as usize]),
+        };
+        if hit {
+            out.push(pair);
         }
     }
 }
@@ -77,20 +98,5 @@ pub fn first_impacts(
     out.clear();
     for (circle, spark) in (0..).zip(swarm.sparks()) {
         out.extend(first(spark).map(|(rect, share)| Impact { circle, rect, time: share * dt, ..Impact::default() }));
-    }
-}
-
-/// The libraries iterate to a tolerance, and Box2D lets a circle sink by 0.005. For a slow particle at a shallow angle
-/// that is some hundredths of its step, or a miss, so up to a tenth of the impacts may differ.
-#[track_caller]
-pub fn assert_same_impacts(scene: &str, dt: f32, answers: &[Vec<Impact>]) {
-    let ours = &answers[0];
-    for (entrant, theirs) in answers.iter().enumerate() {
-        let matching = |our: &&Impact| {
-            let found = theirs.binary_search_by_key(&our.circle, |their| their.circle);
-            found.is_ok_and(|at| (theirs[at].time - our.time).abs() < dt / 50.0)
-        };
-        let (same, most) = (ours.iter().filter(matching).count(), ours.len().max(theirs.len()));
-        assert!(same * 10 >= most * 9, "{scene}: only {same} of {most} impacts agree with entrant {entrant}");
     }
 }

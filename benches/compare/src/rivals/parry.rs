@@ -7,7 +7,7 @@ use parry2d::partitioning::{Bvh, BvhBuildStrategy, BvhWorkspace};
 use parry2d::query::{PointQuery, Ray, RayCast, ShapeCastOptions, cast_shapes};
 use parry2d::shape::{Ball, Cuboid, Triangle};
 
-use super::{Bounds, BroadPhase, Level, around, bounds_of};
+use super::{Bounds, BroadPhase, Join, Level, around, bounds_of};
 use crate::common::swarm::Spark;
 
 /// Its docs advise `Ploc` for scenes that stand still.
@@ -22,11 +22,10 @@ enum BoxQuery {
 }
 
 const BOX_QUERIES: [BoxQuery; 2] = [BoxQuery::IntersectAabb, BoxQuery::Leaves];
-/// How many trees [`Parry::for_box_queries`] gives.
-pub const BOX_WAYS: usize = BUILDS.len() * BOX_QUERIES.len();
 
 pub struct Parry {
     tree: Bvh,
+    build: BvhBuildStrategy,
     workspace: BvhWorkspace,
     box_query: BoxQuery,
 }
@@ -61,15 +60,28 @@ impl Body {
         let (from, options) =
             (Pose::from_translation(spark.position.into()), ShapeCastOptions::with_max_time_of_impact(until));
         let (ball, travel) = (Ball::new(spark.radius), Vector::from(spark.velocity) * dt);
-        Some(
-            cast_shapes(&from, travel, &ball, &self.pose, self.velocity * dt, &*self.shape, options)
-                .ok()??
-                .time_of_impact,
-        )
+        let hit = cast_shapes(&from, travel, &ball, &self.pose, self.velocity * dt, &*self.shape, options).ok()??;
+        Some(hit.time_of_impact)
     }
 }
 
-fn aabb([min_x, min_y, max_x, max_y]: Bounds) -> Aabb {
+/// Casts against one of the `bodies`, and makes that the `first` if it is hit earlier.
+#[inline(always)]
+pub fn keep_earlier(first: &mut Option<(u32, f32)>, bodies: &[Body], id: u32, spark: Spark, dt: f32) {
+    if let Some(time) = bodies[id as usize].cast(spark, dt, 1.0)
+        && first.is_none_or(|(_, earliest)| time < earliest)
+    {
+        *first = Some((id, time));
+    }
+}
+
+#[inline(always)]
+pub fn swept_box(spark: Spark, dt: f32) -> Aabb {
+    let (start, travel) = (Vector::from(spark.position), Vector::from(spark.velocity) * dt);
+    Aabb::new(start.min(start + travel) - spark.radius, start.max(start + travel) + spark.radius)
+}
+
+pub fn aabb([min_x, min_y, max_x, max_y]: Bounds) -> Aabb {
     Aabb::new([min_x, min_y].into(), [max_x, max_y].into())
 }
 
@@ -77,6 +89,7 @@ impl Parry {
     pub fn new(level: &Level, build: BvhBuildStrategy) -> Self {
         Self {
             tree: Bvh::from_iter(build, level.bounds.iter().copied().map(aabb).enumerate()),
+            build,
             workspace: BvhWorkspace::default(),
             box_query: BoxQuery::IntersectAabb,
         }
@@ -95,7 +108,7 @@ impl Parry {
         }
     }
 
-    /// Gives each leaf the ground that its collider covers in `dt`, as a physics engine's broad phase does.
+    /// Gives each leaf the swept bounds of its collider for `dt`, as a physics engine's broad phase does.
     pub fn follow(&mut self, colliders: &[Collider], bodies: &mut [Body], dt: f32) {
         for ((id, collider), body) in (0..).zip(colliders).zip(bodies) {
             let (now, way) = (aabb(bounds_of(collider)), body.velocity * dt);
@@ -112,16 +125,8 @@ impl Parry {
     /// Casts against all that meets the box around the path.
     #[inline(always)]
     pub fn cast_in_box(&self, bodies: &[Body], spark: Spark, dt: f32) -> Option<(u32, f32)> {
-        let (start, travel) = (Vector::from(spark.position), Vector::from(spark.velocity) * dt);
-        let path = Aabb::new(start.min(start + travel) - spark.radius, start.max(start + travel) + spark.radius);
         let mut first = None;
-        self.each_in_box(path, |id| {
-            if let Some(time) = bodies[id as usize].cast(spark, dt, 1.0)
-                && first.is_none_or(|(_, earliest)| time < earliest)
-            {
-                first = Some((id, time));
-            }
-        });
+        self.each_in_box(swept_box(spark, dt), |id| keep_earlier(&mut first, bodies, id, spark, dt));
         first
     }
 
@@ -140,7 +145,7 @@ impl Parry {
         )
     }
 
-    /// For levels of axis-aligned boxes, as is [`nearest`](Self::nearest).
+    /// For levels of axis-aligned boxes, as is [`distance`](Self::distance).
     #[inline(always)]
     pub fn ray(&self, level: &Level, spark: Spark) -> Option<(u32, f32)> {
         let ray = Ray::new(spark.position.into(), spark.velocity.into());
@@ -148,9 +153,9 @@ impl Parry {
     }
 
     #[inline(always)]
-    pub fn nearest(&self, level: &Level, point: [f32; 2]) -> Option<u32> {
+    pub fn distance(&self, level: &Level, point: [f32; 2]) -> f32 {
         let project = |id: u32, _| Some(aabb(level.bounds[id as usize]).project_local_point(point.into(), true));
-        Some(self.tree.project_point(point.into(), f32::MAX, project)?.0)
+        self.tree.project_point(point.into(), f32::MAX, project).map_or(f32::INFINITY, |(_, (distance, _))| distance)
     }
 }
 
@@ -158,5 +163,12 @@ impl BroadPhase for Parry {
     #[inline]
     fn near(&mut self, circle: [f32; 3], found: impl FnMut(u32)) {
         self.each_in_box(aabb(around(circle)), found);
+    }
+}
+
+impl Join for Parry {
+    fn join(&self, circles: impl ExactSizeIterator<Item = Bounds>, mut found: impl FnMut(u32, u32)) {
+        let circles = Bvh::from_iter(self.build, circles.map(aabb).enumerate());
+        circles.leaf_pairs(&self.tree, |a, b| a.intersects(b)).for_each(|(circle, rect)| found(circle, rect));
     }
 }

@@ -1,0 +1,91 @@
+//! Whole frames of bullets that fly until they hit something, and are then fired again.
+
+use circle_rect::{Backend, Impact, RectIndex, Response, Sleep, Step};
+
+use super::{avx2, backend_named, designed, table_of_frames};
+use crate::common::designs::Design;
+use crate::common::index;
+use crate::common::scenes::DT;
+use crate::common::swarm::Swarm;
+use crate::race::{Team, alone, entrant, race_from};
+use crate::rivals::tile_loop::TileMap;
+use crate::table::Table;
+
+/// How many frames are timed together.
+const FRAMES: usize = 30;
+
+#[derive(Clone)]
+struct Volley<'a> {
+    level: RectIndex,
+    bullets: Swarm,
+    /// Bullets as they are fired, and which of those comes next.
+    shots: &'a Swarm,
+    next: usize,
+    sleep: Sleep,
+    impacts: Vec<Impact>,
+    spent: Vec<u32>,
+}
+
+impl Volley<'_> {
+    fn play_ours(&mut self, backend: Backend, sleeps: bool) {
+        for _ in 0..FRAMES {
+            let step = Step::new(DT, Response::STOP).with_backend(backend).with_impacts(&mut self.impacts);
+            let step = if sleeps { step.with_sleep(&mut self.sleep) } else { step };
+            step.run(&mut self.bullets.particles(), &self.level).unwrap();
+            self.level.advance(DT).unwrap();
+            fire_again(&mut self.bullets, self.shots, &mut self.next, self.impacts.iter().map(|impact| impact.circle));
+        }
+    }
+
+    fn play_the_tile_loop(&mut self, map: &TileMap) {
+        for _ in 0..FRAMES {
+            map.shoot(self.bullets.columns(), DT, &mut self.spent);
+            fire_again(&mut self.bullets, self.shots, &mut self.next, self.spent.iter().copied());
+        }
+    }
+}
+
+/// Gives some `rows` the `next` shots.
+fn fire_again(bullets: &mut Swarm, shots: &Swarm, next: &mut usize, rows: impl Iterator<Item = u32>) {
+    let Swarm { x, y, vx, vy, radius } = bullets;
+    for row in rows.map(|row| row as usize) {
+        [x[row], y[row], vx[row], vy[row]] = shots.state(*next);
+        radius[row] = shots.radius[*next];
+        *next = if *next + 1 < shots.len() { *next + 1 } else { 0 };
+    }
+}
+
+/// The bullets go at up to 300 units a second along each axis. The tile loop knows only of the tiles.
+pub fn bullets() -> Table {
+    let mut table = table_of_frames("bullets");
+    let map = &TileMap::new(&designed(Design::Tiles).colliders);
+    for design in [Design::Tiles, Design::Merged, Design::TwoLayers, Design::Furnished, Design::Movers] {
+        let scene = designed(design).hastened(5.0);
+        let (level, shots) = (index(&scene.colliders), &scene.swarm);
+        let mut start = Volley {
+            level,
+            bullets: shots.clone(),
+            shots,
+            next: 0,
+            sleep: Sleep::new(),
+            impacts: Vec::new(),
+            spent: Vec::new(),
+        };
+        (0..2).for_each(|_| start.play_ours(avx2(), true));
+        let ours = |backend: Option<Backend>, sleeps| {
+            Team::from_iter(backend.map(|backend| entrant(move |all: &mut Volley| all.play_ours(backend, sleeps))))
+        };
+        let teams = [
+            ours(Some(avx2()), true),
+            ours(Some(avx2()), false),
+            alone(|all: &mut Volley| all.play_the_tile_loop(map)),
+            ours(backend_named("avx512"), true),
+            ours(backend_named("avx512"), false),
+        ];
+        let (times, ends) = race_from(&start, FRAMES * shots.len(), teams);
+        let bits = |end: &Volley| end.bullets.motion_bits();
+        assert!(ends[..2].iter().chain(&ends[3..]).all(|end| bits(end) == bits(&ends[0])), "{}", design.name());
+        table.add(design.name(), &times, 2..3);
+    }
+    table
+}
