@@ -134,6 +134,8 @@ fn compress<L: Lanes, const N: usize>(
             let lanes = awake.lanes::<L>(at);
             assert!(len <= STRIP, "more rows than a strip has");
             unrolled::<N>(inlined!(|column| {
+                // This loop reads nothing new, so the next strip can arrive meanwhile.
+                L::prefetch(from[column].as_ptr().wrapping_add(at + STRIP));
                 let values = L::load(&from[column][at..]).to_bits();
                 values.compress_store(lanes, bytemuck::cast_slice_mut(&mut to[column][len..]));
             }));

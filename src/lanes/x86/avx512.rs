@@ -112,7 +112,11 @@ impl Lanes for F32x16 {
 
     #[inline(always)]
     fn expand_store(self, places: u32, values: &mut [f32]) {
-        Self(in_registers!(_mm512_mask_expand_ps(Self::load(values).0, places as u16, self.0))).store(values);
+        // With no load of the old values, there is none to wait for the stores to the other columns.
+        let spread = in_registers!(_mm512_mask_expand_ps(self.0, places as u16, self.0));
+        let values = crate::lanes::first_vector_mut::<_, { Self::WIDTH }>(values);
+        // SAFETY: support is proven, and there is a value for every lane.
+        unsafe { _mm512_mask_storeu_ps(values.as_mut_ptr(), places as u16, spread) };
     }
 
     #[inline(always)]
