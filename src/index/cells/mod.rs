@@ -35,6 +35,7 @@ use super::tree::Tree;
 use crate::geometry::{Aabb, Vec2};
 use crate::memory;
 use crate::pipeline::work::{self, Work};
+use reader::Block;
 use ticks::{CellRange, Ticks};
 
 pub(crate) use names::{Name, Tile};
@@ -67,7 +68,7 @@ pub(crate) struct CellTable {
     /// For each page, the cells that it stands for, or `None` if several parts of the plane have claimed it.
     owners: Vec<Option<CellRange>>,
     /// The cells of the pages from number 1 on, column by column, for as long as there are no others.
-    block: Option<CellRange>,
+    block: Option<Block>,
     empty_boxes: Vec<[u32; 2]>,
     windows: Vec<WindowWords>,
     pub(super) oversized: Vec<u32>,
@@ -200,8 +201,8 @@ impl CellTable {
         mut changed: impl FnMut(&mut Self, usize) -> Result<(), Full>,
     ) -> Result<(), Full> {
         let Some(cells) = self.cells_near(store.bounds(id)) else { return self.add_oversized(id) };
-        if let Some(block) = self.block.take_if(|block| block.union(cells) != *block) {
-            self.release(block);
+        if let Some(block) = self.block.take_if(|block| block.cells.union(cells) != block.cells) {
+            self.release(block.cells);
         }
         for cells in cells.pages() {
             if let Some(page) = self.claim_page(cells, max_pages)? {
@@ -229,7 +230,7 @@ impl CellTable {
     fn claim_block(&mut self, block: CellRange, max_pages: usize) -> Result<(), Full> {
         block.pages().try_for_each(|cells| self.claim_page(cells, max_pages).map(drop))?;
         if self.pages.in_use() as u64 == block.page_count() {
-            self.block = Some(block)
+            self.block = Some(Block::new(block))
         } else {
             self.release(block)
         }

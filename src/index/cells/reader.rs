@@ -1,6 +1,6 @@
 //! Looking up a cell for each lane.
 
-use super::ticks::{Located, TickRange, Ticks};
+use super::ticks::{CellRange, Located, TickRange, Ticks};
 use super::{CellPages, CellTable, Name, PAGE_SIDE_BITS, WindowWords};
 use crate::geometry::{Aabb, Vec2};
 use crate::index::pages::{Address, Directory};
@@ -21,10 +21,17 @@ pub(in crate::index) struct Reader<'a> {
 
 /// Where the cells of a block are. Its pages follow each other column by column.
 #[derive(Clone, Copy)]
-struct Block {
+pub(super) struct Block {
+    pub cells: CellRange,
     ticks: TickRange,
     /// How many cells a column of pages has.
     stride: u32,
+}
+
+impl Block {
+    pub fn new(cells: CellRange) -> Self {
+        Self { cells, ticks: cells.ticks(), stride: cells.rows() as u32 * CellPages::SIDE }
+    }
 }
 
 /// A box a lane, made ready for a test against the empty boxes of the cell of its centre.
@@ -47,10 +54,8 @@ pub(in crate::index) struct Window<L: Lanes> {
 impl CellTable {
     #[inline(always)]
     pub(in crate::index) fn reader(&self) -> Reader<'_> {
-        let block =
-            self.block.map(|cells| Block { ticks: cells.ticks(), stride: cells.rows() as u32 * CellPages::SIDE });
         let (empty_boxes, windows) = (&self.empty_boxes[..], &self.windows[..]);
-        Reader { ticks: self.ticks, directory: self.pages.directory(), block, empty_boxes, windows }
+        Reader { ticks: self.ticks, directory: self.pages.directory(), block: self.block, empty_boxes, windows }
     }
 }
 
@@ -73,7 +78,7 @@ impl Reader<'_> {
     /// The same in a block. In any other table it has the number of a slot of the directory in place of that of a page.
     #[inline(always)]
     fn position<L: Lanes>(self, point: &Located<L>) -> L::Ints {
-        let Some(Block { ticks, stride }) = self.block else {
+        let Some(Block { ticks, stride, .. }) = self.block else {
             let (column, row) = point.cell();
             let Address { slot, within_page } = self.directory.address(column, row);
             return slot << PAGE_BITS | within_page;

@@ -60,17 +60,8 @@ pub(super) struct Located<L: Lanes> {
 pub(super) struct TickRange {
     first: [u32; 2],
     more: [u32; 2],
-}
-
-impl TickRange {
     /// The largest coordinate of any of its ticks.
-    #[inline(always)]
-    fn magnitude(self) -> f32 {
-        let along = |first: u32, more: u32| {
-            first.cast_signed().unsigned_abs().max(first.wrapping_add(more).cast_signed().unsigned_abs())
-        };
-        along(self.first[0], self.more[0]).max(along(self.first[1], self.more[1])) as f32
-    }
+    magnitude: f32,
 }
 
 /// The bytes `[min_x, min_y, max_x, max_y]`, each of them [`MAX_REACH`] less the reach of that side.
@@ -143,7 +134,7 @@ impl Ticks {
         let per_unit = L::splat(self.per_unit);
         let start = step.circle.center * per_unit;
         let halfway = step.velocity * L::splat(step.duration * 0.5 * self.per_unit);
-        let from_origin = if let Some(block) = block { L::splat(block.magnitude() + SPAN) } else { start.max_norm() };
+        let from_origin = if let Some(block) = block { L::splat(block.magnitude + SPAN) } else { start.max_norm() };
         // Half a tick more makes each edge round outward.
         let mut slack = L::splat(0.5 + SLACK + step.error * self.per_unit) + from_origin.times(PATH_SLACK);
         if let Some(furthest) = L::MAX_ROUNDED {
@@ -191,7 +182,7 @@ impl<L: Lanes> Located<L> {
     /// The same counted from the start of a `range`. A point outside it is moved to its far edge, where the cells are
     /// too far from the colliders to hold it up.
     #[inline(always)]
-    pub fn within(&self, TickRange { first, more }: TickRange) -> Self {
+    pub fn within(&self, TickRange { first, more, .. }: TickRange) -> Self {
         let splat = L::Ints::splat;
         Self {
             x: (self.x - splat(first[0])).lesser(splat(more[0])),
@@ -271,7 +262,10 @@ impl CellRange {
     #[inline]
     pub fn ticks(self) -> TickRange {
         let first = self.first.wrapped().map(|line| line.0 << TICK_BITS);
-        TickRange { first, more: [self.columns(), self.rows()].map(|lines| lines as u32 * TICKS - 1) }
+        let more = [self.columns(), self.rows()].map(|lines| lines as u32 * TICKS - 1);
+        let ends = [first[0], first[1], first[0].wrapping_add(more[0]), first[1].wrapping_add(more[1])];
+        let magnitude = ends.into_iter().fold(0, |most, end| end.cast_signed().unsigned_abs().max(most));
+        TickRange { first, more, magnitude: magnitude as f32 }
     }
 
     #[inline]
