@@ -8,8 +8,8 @@ use super::bits::{difference, difference_of_discs, load_discs, load_points, rows
 use super::rows::{SleepRows, WORD};
 use crate::geometry::Disc;
 use crate::index::WakeMap;
-use crate::lanes::{Ints, Lanes, inlined};
-use crate::pipeline::RowSet;
+use crate::lanes::{Ints, Lanes, inlined, unrolled};
+use crate::pipeline::{RowSet, STRIP};
 use crate::shapes::Radii;
 use crate::step::OwnValues;
 use crate::step::strip::Strip;
@@ -133,6 +133,8 @@ impl Word<'_> {
         let mut still = 0;
         let mut unchanged = 0;
         for at in (0..len).step_by(L::WIDTH) {
+            // Nothing else reads what is remembered, so it is seldom in the cache.
+            unrolled::<3>(inlined!(|column| L::prefetch([&*x, y, radii][column].as_ptr().wrapping_add(at + STRIP))));
             let velocity = velocity_bits::<L>(load_points(velocities, at));
             let moved = difference_of_discs::<L>(load_discs(discs, at), load_discs([x, y, radii], at));
             still |= u64::from(L::bits(L::is_zero(velocity << 1))) << at;
