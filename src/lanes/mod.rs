@@ -340,8 +340,8 @@ pub(crate) trait Lanes:
     }
 }
 
-/// Runs `work`, which has a loop, with a `flag` that is usually set. For that case the [preferred](Lanes::PREFERRED)
-/// lanes get a copy with no branch on it. The compiler makes one by itself only of a short loop.
+/// Runs `work`, which has a loop, with a `flag`. The [preferred](Lanes::PREFERRED) lanes get a copy for each value, with
+/// no branch on it. The compiler makes those by itself only of a short loop.
 #[inline(always)]
 pub(crate) fn unswitched<L: Lanes, R>(flag: bool, work: impl FnOnce(bool) -> R) -> R {
     if const { L::PREFERRED && cfg!(optimised) } { if flag { work(true) } else { work(false) } } else { work(flag) }

@@ -7,7 +7,7 @@ use bytemuck::{Pod, Zeroable};
 use super::flight::Flight;
 use super::particles::{Motion, State};
 use super::strip::Strip;
-use super::{OwnValues, Rules, Settings};
+use super::{OwnValues, Settings};
 use crate::geometry::Vec2;
 use crate::index::Cull;
 use crate::lanes::{Lanes, inlined, unswitched, vector_at};
@@ -90,20 +90,15 @@ fn move_free<L: Lanes, const OWN: bool>(
         let mut still_vectors = 0;
         let mut verdicts = cull.verdicts(first..first + len);
         unswitched::<L, _>(
-            !OWN && {
-                let rules = settings.shared_rules::<f32>();
-                rules.falls && rules.rests()
-            },
-            inlined!(|settles| {
+            !OWN && settings.falls,
+            inlined!(|falls| {
+                let shared = Settings { falls, ..settings }.shared_rules();
                 for (vector, lanes) in lanes[..len / L::WIDTH].iter_mut().enumerate() {
                     let at = vector * L::WIDTH;
                     if let Some(upcoming) = &given.upcoming {
                         upcoming.iter().for_each(|values| L::prefetch(values.wrapping_add(at)));
                     }
-                    let mut rules = settings.shared_rules();
-                    if settles {
-                        rules = Rules { falls: true, stops: false, ..rules };
-                    }
+                    let mut rules = shared;
                     if OWN {
                         let (ax, ay) = (vector_at::<L, _>(ax, at), vector_at::<L, _>(ay, at));
                         rules = rules.accelerated(Vec2::new(L::load(ax), L::load(ay)));
