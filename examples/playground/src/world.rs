@@ -173,10 +173,13 @@ impl World {
 
     pub fn dig(&mut self, spade: cr::Circle) -> Result<(), cr::Error> {
         cr::batch_pairs(&spade, &self.level, &mut self.pairs)?;
-        for pair in self.pairs.iter().filter(|pair| pair.rect >= self.essential) {
+        self.pairs.retain(|pair| pair.rect >= self.essential);
+        for pair in &self.pairs {
             self.level.remove(pair.rect)?;
         }
-        self.tiles = self.tiles.is_some().then(|| self.tile_map());
+        if self.tiles.is_some() && !self.pairs.is_empty() {
+            self.tiles = Some(self.tile_map());
+        }
         Ok(())
     }
 

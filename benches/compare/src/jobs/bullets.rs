@@ -2,12 +2,13 @@
 
 use circle_rect::{Backend, Impact, RectIndex, Response, Sleep, Step};
 
-use super::{avx2, backend_named, designed, table_of_frames};
+use super::frames::{Frames, race_frames, table_of_frames};
+use super::{avx2, designed};
 use crate::common::designs::Design;
 use crate::common::index;
 use crate::common::scenes::DT;
 use crate::common::swarm::Swarm;
-use crate::race::{Team, alone, entrant, race_from};
+use crate::race::alone;
 use crate::rivals::tile_loop::TileMap;
 use crate::table::Table;
 
@@ -26,7 +27,7 @@ struct Volley<'a> {
     spent: Vec<u32>,
 }
 
-impl Volley<'_> {
+impl Frames for Volley<'_> {
     fn play_ours(&mut self, backend: Backend, sleeps: bool) {
         for _ in 0..FRAMES {
             let step = Step::new(DT, Response::STOP).with_backend(backend).with_impacts(&mut self.impacts);
@@ -37,6 +38,16 @@ impl Volley<'_> {
         }
     }
 
+    fn rows_played(&self) -> usize {
+        FRAMES * self.bullets.len()
+    }
+
+    fn swarm(&self) -> &Swarm {
+        &self.bullets
+    }
+}
+
+impl Volley<'_> {
     fn play_the_tile_loop(&mut self, map: &TileMap) {
         for _ in 0..FRAMES {
             map.shoot(self.bullets.columns(), DT, &mut self.spent);
@@ -72,20 +83,7 @@ pub fn bullets() -> Table {
             spent: Vec::new(),
         };
         (0..2).for_each(|_| start.play_ours(avx2(), true));
-        let ours = |backend: Option<Backend>, sleeps| {
-            Team::from_iter(backend.map(|backend| entrant(move |all: &mut Volley| all.play_ours(backend, sleeps))))
-        };
-        let teams = [
-            ours(Some(avx2()), true),
-            ours(Some(avx2()), false),
-            alone(|all: &mut Volley| all.play_the_tile_loop(map)),
-            ours(backend_named("avx512"), true),
-            ours(backend_named("avx512"), false),
-        ];
-        let (times, ends) = race_from(&start, FRAMES * shots.len(), teams);
-        let bits = |end: &Volley| end.bullets.motion_bits();
-        assert!(ends[..2].iter().chain(&ends[3..]).all(|end| bits(end) == bits(&ends[0])), "{}", design.name());
-        table.add(design.name(), &times, 2..3);
+        race_frames(&mut table, design.name(), &start, alone(|all: &mut Volley| all.play_the_tile_loop(map)));
     }
     table
 }

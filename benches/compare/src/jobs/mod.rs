@@ -4,6 +4,7 @@ pub mod bullets;
 pub mod costs;
 pub mod crowds;
 pub mod emitters;
+mod frames;
 pub mod levels;
 pub mod queries;
 pub mod rows;
@@ -16,11 +17,10 @@ use crate::common::designs::Design;
 use crate::common::frames::Frame;
 use crate::common::scenes::{DT, Scene};
 use crate::common::swarm::{Spark, Swarm};
-use crate::race::{Entrant, Team, alone, entrant};
+use crate::race::{Entrant, Team, entrant};
 use crate::rivals::parry::{self, Parry};
 use crate::rivals::voxels::TileVoxels;
 use crate::rivals::{Level, box2d, first_impacts};
-use crate::table::Table;
 
 const PARTICLES: usize = 1 << 16;
 
@@ -36,11 +36,6 @@ fn avx2() -> Backend {
 /// A level as large as one of 10,000 tiles.
 fn designed(design: Design) -> Scene {
     design.scene(10_000, PARTICLES, 1)
-}
-
-/// For whole frames of some `job`, beside the tile loop.
-fn table_of_frames(job: &'static str) -> Table {
-    Table::new(&[job, "with sleep", "without sleep", "tile loop", "gain", "AVX-512 with sleep", "AVX-512 without"])
 }
 
 /// Our step on a backend, if the processor has it.
@@ -82,5 +77,5 @@ fn parry_casters<'a>(level: &Level, swarm: &'a Swarm) -> Team<'a, Vec<Impact>> {
 /// The same for Box2D.
 fn box2d_casters<'a>(level: &Level, swarm: &'a Swarm) -> Team<'a, Vec<Impact>> {
     let (tree, bodies) = (box2d::Tree::new(level), Vec::from_iter(level.colliders.iter().map(box2d::Body::new)));
-    alone(move |out| first_impacts(swarm, DT, out, |spark| tree.cast(&bodies, spark, DT)))
+    vec![caster(swarm, DT, move |spark| tree.cast(&bodies, spark, DT))]
 }

@@ -76,11 +76,10 @@ pub fn against_rivals() -> Table {
         let (level, map) = (Level::new(&scene.colliders), TileMap::new(&scene.colliders));
         for &phase in phases {
             let (frame, label) = (Frame::new(&scene, phase), format!("{name}, {}", phase.name()));
-            let mut libraries = [parry_casters, box2d_casters].map(|casters| casters(&level, &frame.swarm));
-            if phase == Phase::Settled {
-                // A particle with no velocity has nothing to cast.
-                libraries = Default::default();
-            }
+            // A particle with no velocity has nothing to cast.
+            let casts = phase != Phase::Settled;
+            let libraries = [parry_casters, box2d_casters]
+                .map(|casters| if casts { casters(&level, &frame.swarm) } else { Team::new() });
             let mut answers = vec![Vec::new(); libraries.iter().map(Vec::len).sum()];
             let mut lists = answers.iter_mut();
             let [parry, box2d] = libraries.map(|team| {
@@ -93,7 +92,9 @@ pub fn against_rivals() -> Table {
             if frame.response.gravity() == [0.0; 2] {
                 answers.push(frame.swarm.clone().step(DT, &frame.level, frame.response));
             }
-            assert_same_impacts(&label, &frame.swarm, DT, &frame.level, &answers);
+            if casts {
+                assert_same_impacts(&label, &frame.swarm, DT, &frame.level, &answers);
+            }
             table.add(&label, &times, 2..);
         }
     }
