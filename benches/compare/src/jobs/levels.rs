@@ -10,7 +10,7 @@ use crate::common::scenes::{DT, Kind, Scene};
 use crate::common::{index, shifted};
 use crate::race::{alone, entrant, race};
 use crate::rivals::packed::{NODE_SIZES, Packed};
-use crate::rivals::parry::{BUILDS, Body, Parry};
+use crate::rivals::parry::{BUILDS, Body, BoxSearch, Parry};
 use crate::rivals::rstar::{Nodes, RStar};
 use crate::rivals::{Level, box2d, first_impacts};
 use crate::table::Table;

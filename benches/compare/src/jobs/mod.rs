@@ -18,7 +18,7 @@ use crate::common::frames::Frame;
 use crate::common::scenes::{DT, Scene};
 use crate::common::swarm::{Spark, Swarm};
 use crate::race::{Entrant, Team, entrant};
-use crate::rivals::parry::{self, Parry};
+use crate::rivals::parry::{self, BoxSearch, Parry};
 use crate::rivals::voxels::TileVoxels;
 use crate::rivals::{Level, box2d, first_impacts};
 
@@ -69,7 +69,7 @@ fn parry_casters<'a>(level: &Level, swarm: &'a Swarm) -> Team<'a, Vec<Impact>> {
     }
     if let Some(tiles) = TileVoxels::new(level) {
         let bodies = bodies();
-        team.push(caster(swarm, DT, move |spark| tiles.cast(&bodies, spark, DT)));
+        team.push(caster(swarm, DT, move |spark| tiles.cast_in_box(&bodies, spark, DT)));
     }
     team
 }

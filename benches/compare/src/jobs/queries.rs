@@ -23,8 +23,14 @@ fn scene(kind: Kind, rects: usize) -> Scene {
 }
 
 /// A query for each circle.
-pub fn one_by_one<'a>(mut rival: impl BroadPhase + 'a, level: &'a Level, swarm: &'a Swarm) -> Entrant<'a, Vec<Pair>> {
+fn one_by_one<'a>(mut rival: impl BroadPhase + 'a, level: &'a Level, swarm: &'a Swarm) -> Entrant<'a, Vec<Pair>> {
     entrant(move |out| level.pairs(&mut rival, swarm, out))
+}
+
+/// parry2d's ways to make those.
+pub fn parry_one_by_one<'a>(level: &'a Level, swarm: &'a Swarm) -> Team<'a, Vec<Pair>> {
+    let trees = Parry::for_box_queries(level).map(|tree| one_by_one(tree, level, swarm));
+    trees.chain(TileVoxels::new(level).map(|tiles| one_by_one(tiles, level, swarm))).collect()
 }
 
 fn joined<'a>(rival: impl Join + 'a, level: &'a Level, swarm: &'a Swarm) -> Entrant<'a, Vec<Pair>> {
@@ -58,9 +64,8 @@ pub fn pairs() -> Table {
         let cell_sizes = CELL_SIZES.into_iter().filter(|_| suits_a_grid);
         let grids = cell_sizes.map(|size| one_by_one(Grid::new(level, size, MAX_RADIUS), level, swarm));
 
-        let mut parry = Team::from_iter(Parry::for_box_queries(level).map(|tree| one_by_one(tree, level, swarm)));
+        let mut parry = parry_one_by_one(level, swarm);
         parry.extend(BUILDS.map(|build| joined(Parry::new(level, build), level, swarm)));
-        parry.extend(TileVoxels::new(level).map(|tiles| one_by_one(tiles, level, swarm)));
 
         let mut rstar = each_node_size!(level, |tree| one_by_one(tree, level, swarm));
         rstar.push(joined(<RStar>::new(level), level, swarm));

@@ -2,7 +2,7 @@
 
 use circle_rect::*;
 
-use super::queries::one_by_one;
+use super::queries::parry_one_by_one;
 use super::{PARTICLES, avx2, designed, parry_casters};
 use crate::answers::{assert_same_impacts, assert_same_pairs};
 use crate::common::designs::Design;
@@ -11,8 +11,6 @@ use crate::common::scenes::{DT, Kind, Scene};
 use crate::common::swarm::{Spark, Swarm};
 use crate::race::{Team, alone, race};
 use crate::rivals::Level;
-use crate::rivals::parry::Parry;
-use crate::rivals::voxels::TileVoxels;
 use crate::table::Table;
 
 pub fn one_circle_a_call() -> Table {
@@ -30,8 +28,7 @@ pub fn one_circle_a_call() -> Table {
 fn pairs(name: &str, Scene { colliders, swarm, .. }: &Scene) -> [f64; 2] {
     let (level, index, backend) = (&Level::new(colliders), &index(colliders), avx2());
     let call = move |spark: Spark, out: &mut _| backend.pairs(&spark.circle(), index, out).unwrap();
-    let mut parry = Team::from_iter(Parry::for_box_queries(level).map(|tree| one_by_one(tree, level, swarm)));
-    parry.extend(TileVoxels::new(level).map(|tiles| one_by_one(tiles, level, swarm)));
+    let parry = parry_one_by_one(level, swarm);
     let (times, answers) = race(swarm.len(), [each(swarm, call, |circle, pair| Pair { circle, ..pair }), parry]);
     assert_same_pairs(name, answers);
     times

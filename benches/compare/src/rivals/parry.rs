@@ -65,23 +65,35 @@ impl Body {
     }
 }
 
-/// Casts against one of the `bodies`, and makes that the `first` if it is hit earlier.
-#[inline(always)]
-pub fn keep_earlier(first: &mut Option<(u32, f32)>, bodies: &[Body], id: u32, spark: Spark, dt: f32) {
-    if let Some(time) = bodies[id as usize].cast(spark, dt, 1.0)
-        && first.is_none_or(|(_, earliest)| time < earliest)
-    {
-        *first = Some((id, time));
+/// What parry2d can search with a box: its tree, and its voxels.
+pub trait BoxSearch {
+    fn each_in_box(&self, bounds: Aabb, found: impl FnMut(u32));
+
+    /// Casts against all that meets the box around the path.
+    #[inline(always)]
+    fn cast_in_box(&self, bodies: &[Body], spark: Spark, dt: f32) -> Option<(u32, f32)> {
+        let (start, travel) = (Vector::from(spark.position), Vector::from(spark.velocity) * dt);
+        let swept = Aabb::new(start.min(start + travel) - spark.radius, start.max(start + travel) + spark.radius);
+        let mut first = None;
+        self.each_in_box(swept, |id| {
+            if let Some(time) = bodies[id as usize].cast(spark, dt, 1.0)
+                && first.is_none_or(|(_, earliest)| time < earliest)
+            {
+                first = Some((id, time));
+            }
+        });
+        first
     }
 }
 
-#[inline(always)]
-pub fn swept_box(spark: Spark, dt: f32) -> Aabb {
-    let (start, travel) = (Vector::from(spark.position), Vector::from(spark.velocity) * dt);
-    Aabb::new(start.min(start + travel) - spark.radius, start.max(start + travel) + spark.radius)
+impl<T: BoxSearch> BroadPhase for T {
+    #[inline]
+    fn near(&mut self, circle: [f32; 3], found: impl FnMut(u32)) {
+        self.each_in_box(aabb(around(circle)), found);
+    }
 }
 
-pub fn aabb([min_x, min_y, max_x, max_y]: Bounds) -> Aabb {
+fn aabb([min_x, min_y, max_x, max_y]: Bounds) -> Aabb {
     Aabb::new([min_x, min_y].into(), [max_x, max_y].into())
 }
 
@@ -100,14 +112,6 @@ impl Parry {
         BUILDS.into_iter().flat_map(|build| BOX_QUERIES.map(|box_query| Self { box_query, ..Self::new(level, build) }))
     }
 
-    #[inline(always)]
-    fn each_in_box(&self, bounds: Aabb, found: impl FnMut(u32)) {
-        match self.box_query {
-            BoxQuery::IntersectAabb => self.tree.intersect_aabb(&bounds).for_each(found),
-            BoxQuery::Leaves => self.tree.leaves(|node| node.aabb().intersects(&bounds)).for_each(found),
-        }
-    }
-
     /// Gives each leaf the swept bounds of its collider for `dt`, as a physics engine's broad phase does.
     pub fn follow(&mut self, colliders: &[Collider], bodies: &mut [Body], dt: f32) {
         for ((id, collider), body) in (0..).zip(colliders).zip(bodies) {
@@ -120,14 +124,6 @@ impl Parry {
             );
         }
         self.tree.refit(&mut self.workspace);
-    }
-
-    /// Casts against all that meets the box around the path.
-    #[inline(always)]
-    pub fn cast_in_box(&self, bodies: &[Body], spark: Spark, dt: f32) -> Option<(u32, f32)> {
-        let mut first = None;
-        self.each_in_box(swept_box(spark, dt), |id| keep_earlier(&mut first, bodies, id, spark, dt));
-        first
     }
 
     /// Its own pruning cast, as it does it for a compound shape.
@@ -159,10 +155,13 @@ impl Parry {
     }
 }
 
-impl BroadPhase for Parry {
-    #[inline]
-    fn near(&mut self, circle: [f32; 3], found: impl FnMut(u32)) {
-        self.each_in_box(aabb(around(circle)), found);
+impl BoxSearch for Parry {
+    #[inline(always)]
+    fn each_in_box(&self, bounds: Aabb, found: impl FnMut(u32)) {
+        match self.box_query {
+            BoxQuery::IntersectAabb => self.tree.intersect_aabb(&bounds).for_each(found),
+            BoxQuery::Leaves => self.tree.leaves(|node| node.aabb().intersects(&bounds)).for_each(found),
+        }
     }
 }
 

@@ -5,9 +5,9 @@ use parry2d::math::{IVector, Vector};
 use parry2d::query::{PointQuery, Ray, RayCast};
 use parry2d::shape::Voxels;
 
-use super::parry::{Body, aabb, keep_earlier, swept_box};
+use super::Level;
+use super::parry::BoxSearch;
 use super::tile_loop::{TILE, TileMap, is_tile, line};
-use super::{BroadPhase, Level, around};
 use crate::common::swarm::Spark;
 
 pub struct TileVoxels {
@@ -32,27 +32,6 @@ impl TileVoxels {
         Some(Self { voxels: Voxels::new(Vector::splat(TILE), &cells), map, ids })
     }
 
-    /// Casts against the tiles in the box around the path. A cast against the whole shape would be simpler, but that misses
-    /// about one impact in a hundred in parry2d 0.31.
-    #[inline(always)]
-    pub fn cast(&self, bodies: &[Body], spark: Spark, dt: f32) -> Option<(u32, f32)> {
-        let mut first = None;
-        self.each_in_box(swept_box(spark, dt), |id| keep_earlier(&mut first, bodies, id, spark, dt));
-        first
-    }
-
-    #[inline(always)]
-    fn each_in_box(&self, Aabb { mins, maxs }: Aabb, mut found: impl FnMut(u32)) {
-        // The range of voxels is half open, and a circle that just touches a tile counts.
-        for voxel in self.voxels.voxels_intersecting_local_aabb(&Aabb::new(mins.map(f32::next_down), maxs)) {
-            if let Some(place) = self.map.place(voxel.grid_coords.x as usize, voxel.grid_coords.y as usize)
-                && !voxel.state.is_empty()
-            {
-                found(self.ids[place]);
-            }
-        }
-    }
-
     /// It does not tell which tile is hit.
     #[inline(always)]
     pub fn ray(&self, spark: Spark) -> Option<(u32, f32)> {
@@ -65,9 +44,18 @@ impl TileVoxels {
     }
 }
 
-impl BroadPhase for TileVoxels {
-    #[inline]
-    fn near(&mut self, circle: [f32; 3], found: impl FnMut(u32)) {
-        self.each_in_box(aabb(around(circle)), found);
+/// A cast against the whole shape would be simpler than one against each tile in a box, but that misses about one impact
+/// in a hundred in parry2d 0.31.
+impl BoxSearch for TileVoxels {
+    #[inline(always)]
+    fn each_in_box(&self, Aabb { mins, maxs }: Aabb, mut found: impl FnMut(u32)) {
+        // The range of voxels is half open, and a circle that just touches a tile counts.
+        for voxel in self.voxels.voxels_intersecting_local_aabb(&Aabb::new(mins.map(f32::next_down), maxs)) {
+            if let Some(place) = self.map.place(voxel.grid_coords.x as usize, voxel.grid_coords.y as usize)
+                && !voxel.state.is_empty()
+            {
+                found(self.ids[place]);
+            }
+        }
     }
 }
